@@ -8,6 +8,8 @@
 mod disconnect;
 mod ids;
 mod limits;
+pub mod link;
+pub mod socket;
 
 pub use disconnect::DisconnectReason;
 pub use ids::{NetId, PlayerId, Tick};

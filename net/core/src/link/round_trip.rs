@@ -1,0 +1,57 @@
+//! The round trip, timed from naia's pings as they pass.
+//!
+//! naia's own average starts at a fixed guess on the server and takes a minute to leave it.
+
+use std::{collections::VecDeque, time::Duration};
+
+const PINGS_KEPT: usize = 32;
+const SAMPLES_KEPT: usize = 8;
+
+#[derive(Default)]
+pub(super) struct RoundTrip {
+    pings: VecDeque<(u16, Duration)>,
+    samples: VecDeque<Duration>,
+}
+
+impl RoundTrip {
+    pub(super) fn ping_sent(&mut self, index: u16, now: Duration) {
+        self.pings.truncate(PINGS_KEPT - 1);
+        self.pings.push_front((index, now));
+    }
+
+    /// The round trip that this pong ends, unless it is a duplicate or answers no ping.
+    pub(super) fn pong_received(&mut self, index: u16, now: Duration) -> Option<Duration> {
+        let place = self.pings.iter().position(|(sent, _)| *sent == index)?;
+        let sample = now.saturating_sub(self.pings.remove(place)?.1);
+        self.add(sample);
+        Some(sample)
+    }
+
+    pub(super) fn add(&mut self, sample: Duration) {
+        self.samples.truncate(SAMPLES_KEPT - 1);
+        self.samples.push_front(sample);
+    }
+
+    pub(super) fn least(&self) -> Duration {
+        self.samples.iter().min().copied().unwrap_or_default()
+    }
+
+    pub(super) fn mean(&self) -> Duration {
+        self.average(|sample| sample)
+    }
+
+    pub(super) fn jitter(&self) -> Duration {
+        let mean = self.mean();
+        self.average(|sample| sample.abs_diff(mean))
+    }
+
+    /// Leaves out the longest of three or more samples, which may span a stall of either side.
+    fn average(&self, of: impl Fn(Duration) -> Duration) -> Duration {
+        let count = self.samples.len() as u32;
+        let sum: Duration = self.samples.iter().map(|sample| of(*sample)).sum();
+        match self.samples.iter().max() {
+            Some(longest) if count >= 3 => (sum - of(*longest)) / (count - 1),
+            _ => sum / count.max(1),
+        }
+    }
+}

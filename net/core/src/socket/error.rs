@@ -1,0 +1,48 @@
+//! Why a socket or a key could not be made.
+
+use std::{io, net::SocketAddr, path::PathBuf};
+
+/// Why a socket or a key could not be made. Its `Display` is one line.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SocketError {
+    /// Another socket has the port.
+    #[error("cannot listen on {0}: the port is already in use")]
+    PortInUse(SocketAddr),
+    /// The system refused the address.
+    #[error("cannot listen on {address}: {cause}")]
+    Bind {
+        /// The address that was asked for.
+        address: SocketAddr,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The text is not an address.
+    #[error("bad address {address:?}: {cause}")]
+    BadAddress {
+        /// The text that was given.
+        address: String,
+        /// What is wrong with it.
+        cause: &'static str,
+    },
+    /// The text is not a fingerprint.
+    #[error("bad fingerprint {0:?}: expected 64 hexadecimal digits")]
+    BadFingerprint(String),
+    /// A key or certificate file cannot be read, written or used.
+    #[error("cannot use {}: {cause}", path.display())]
+    KeyFile {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The network thread or the encryption could not be set up.
+    #[error("cannot set up the network: {0}")]
+    Setup(String),
+}
+
+impl SocketError {
+    pub(super) fn setup(cause: impl ToString) -> Self {
+        Self::Setup(cause.to_string())
+    }
+}

@@ -1,0 +1,171 @@
+//! quinn and rustls, set up for small, frequent datagrams.
+
+use super::{Fingerprint, ServerKey, congestion::GameCongestion, udp::ShapedSocket};
+use crate::socket::SocketError;
+use quinn::{
+    AckFrequencyConfig, Endpoint, EndpointConfig, TokioRuntime, TransportConfig,
+    crypto::rustls::{QuicClientConfig, QuicServerConfig},
+};
+use quinn_proto::RandomConnectionIdGenerator;
+use rustls::{
+    CertificateError, DigitallySignedStruct, SignatureScheme,
+    client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
+    crypto::{CryptoProvider, WebPkiSupportedAlgorithms, verify_tls13_signature},
+    pki_types::{CertificateDer, ServerName, UnixTime},
+    sign::SingleCertAndKey,
+    version::TLS13,
+};
+use std::{
+    io,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+/// Servers are known by fingerprint, so all share one name.
+pub(super) const SERVER_NAME: &str = "fyrox-naia";
+/// Never changes: versions are compared above QUIC, where a mismatch can be explained.
+const ALPN: &[u8] = b"fyrox-naia";
+/// A few ticks of a busy connection. When it is full, the oldest datagram is dropped.
+pub(super) const SEND_BUFFER_BYTES: usize = 64 * 1024;
+const RECEIVE_BUFFER_BYTES: usize = 512 * 1024;
+
+/// rustls deprecates ring for having no post-quantum key exchange. The alternative, aws-lc, is a
+/// far larger C build for every game.
+#[allow(deprecated)]
+pub(super) fn provider() -> CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
+fn transport() -> Arc<TransportConfig> {
+    // Datagrams are never resent, so acknowledgements can be as rare as quinn allows: one in each
+    // round trip or 25 ms.
+    let mut acks = AckFrequencyConfig::default();
+    acks.ack_eliciting_threshold(32u32.into())
+        .max_ack_delay(Some(Duration::from_millis(250)))
+        .reordering_threshold(0u32.into());
+    let mut config = TransportConfig::default();
+    config
+        .max_concurrent_bidi_streams(0u32.into())
+        .max_concurrent_uni_streams(0u32.into())
+        // The link times peers out, to its own setting.
+        .max_idle_timeout(None)
+        .mtu_discovery_config(None)
+        // A lost first packet is repeated after three times this.
+        .initial_rtt(Duration::from_millis(50))
+        // Reordering is not loss.
+        .packet_threshold(64)
+        .time_threshold(1.5)
+        .ack_frequency_config(Some(acks))
+        .datagram_send_buffer_size(SEND_BUFFER_BYTES)
+        .datagram_receive_buffer_size(Some(RECEIVE_BUFFER_BYTES))
+        .congestion_controller_factory(Arc::new(GameCongestion));
+    Arc::new(config)
+}
+
+/// Must be called inside the network thread's context.
+pub(super) fn endpoint(
+    socket: Arc<ShapedSocket>,
+    server: Option<quinn::ServerConfig>,
+) -> io::Result<Endpoint> {
+    // Every packet carries its receiver's id. A client has one connection and needs none.
+    let id_bytes = if server.is_some() { 4 } else { 0 };
+    let mut config = EndpointConfig::default();
+    config.cid_generator(move || Box::new(RandomConnectionIdGenerator::new(id_bytes)));
+    Endpoint::new_with_abstract_socket(config, server, socket, Arc::new(TokioRuntime))
+}
+
+pub(super) fn server(key: &ServerKey) -> Result<quinn::ServerConfig, SocketError> {
+    let mut tls = rustls::ServerConfig::builder_with_provider(Arc::new(provider()))
+        .with_protocol_versions(&[&TLS13])
+        .map_err(SocketError::setup)?
+        .with_no_client_auth()
+        .with_cert_resolver(Arc::new(SingleCertAndKey::from(key.certified.clone())));
+    tls.alpn_protocols = vec![ALPN.to_vec()];
+    tls.send_tls13_tickets = 0;
+    let tls = QuicServerConfig::try_from(tls).map_err(SocketError::setup)?;
+    let mut config = quinn::ServerConfig::with_crypto(Arc::new(tls));
+    config
+        .transport_config(transport())
+        .max_incoming(1024)
+        .incoming_buffer_size(16 * 1024);
+    Ok(config)
+}
+
+pub(super) fn client(pin: Arc<PinCheck>) -> Result<quinn::ClientConfig, SocketError> {
+    let mut tls = rustls::ClientConfig::builder_with_provider(Arc::new(provider()))
+        .with_protocol_versions(&[&TLS13])
+        .map_err(SocketError::setup)?
+        .dangerous()
+        .with_custom_certificate_verifier(pin)
+        .with_no_client_auth();
+    tls.alpn_protocols = vec![ALPN.to_vec()];
+    tls.resumption = rustls::client::Resumption::disabled();
+    let tls = QuicClientConfig::try_from(tls).map_err(SocketError::setup)?;
+    let mut config = quinn::ClientConfig::new(Arc::new(tls));
+    config.transport_config(transport());
+    Ok(config)
+}
+
+/// Accepts the pinned certificate, or any if there is no pin. The server must always prove that it
+/// has the certificate's key.
+#[derive(Debug)]
+pub(super) struct PinCheck {
+    pin: Option<Fingerprint>,
+    algorithms: WebPkiSupportedAlgorithms,
+    /// Why a certificate was refused, in words for the player.
+    pub(super) refusal: OnceLock<String>,
+}
+
+impl PinCheck {
+    pub(super) fn new(pin: Option<Fingerprint>) -> Self {
+        Self {
+            pin,
+            algorithms: provider().signature_verification_algorithms,
+            refusal: OnceLock::new(),
+        }
+    }
+}
+
+impl ServerCertVerifier for PinCheck {
+    fn verify_server_cert(
+        &self,
+        certificate: &CertificateDer<'_>,
+        _intermediates: &[CertificateDer<'_>],
+        _name: &ServerName<'_>,
+        _ocsp: &[u8],
+        _now: UnixTime,
+    ) -> Result<ServerCertVerified, rustls::Error> {
+        let found = Fingerprint::of(certificate);
+        match self.pin {
+            Some(pin) if pin != found => {
+                let _ = self.refusal.set(format!(
+                    "the server's fingerprint is {found}, not the pinned {pin}"
+                ));
+                Err(CertificateError::ApplicationVerificationFailure.into())
+            }
+            _ => Ok(ServerCertVerified::assertion()),
+        }
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        _: &[u8],
+        _: &CertificateDer<'_>,
+        _: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        Err(rustls::PeerIncompatible::Tls13RequiredForQuic.into())
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        verify_tls13_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.algorithms.supported_schemes()
+    }
+}
