@@ -9,7 +9,10 @@ mod disconnect;
 mod ids;
 mod limits;
 pub mod link;
+pub mod pack;
+pub mod session;
 pub mod socket;
+pub mod state;
 
 pub use disconnect::DisconnectReason;
 pub use ids::{NetId, PlayerId, Tick};

@@ -1,0 +1,112 @@
+//! Any `serde` type as MessagePack, for inputs, RPC arguments and custom values.
+
+use crate::Limits;
+use serde::Serialize;
+use serde::de::{self, DeserializeOwned, DeserializeSeed};
+use std::fmt;
+
+/// Why a value could not be encoded or decoded.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PackError {
+    /// The value's `Serialize` failed.
+    #[error("cannot encode the value: {0}")]
+    Encode(String),
+    /// The bytes are not a value of the type, are nested too deeply, or hold NaN or infinity.
+    #[error("cannot decode the value: {0}")]
+    Decode(String),
+    /// There are more bytes than [`Limits::message_bytes`].
+    #[error("{0} bytes is over the limit for one message (message_bytes)")]
+    TooLarge(usize),
+}
+
+/// Structs are written as lists of their fields, without names.
+pub fn encode<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, PackError> {
+    rmp_serde::to_vec(value).map_err(|error| PackError::Encode(error.to_string()))
+}
+
+/// Decodes bytes from the network. Every claimed length is checked against the bytes present
+/// before anything is allocated, and a float that is not finite as an `f32` is refused.
+pub fn decode<T: DeserializeOwned>(bytes: &[u8], limits: &Limits) -> Result<T, PackError> {
+    if bytes.len() > limits.message_bytes as usize {
+        return Err(PackError::TooLarge(bytes.len()));
+    }
+    let decode = || {
+        Check {
+            depth: limits.message_depth,
+        }
+        .deserialize(&mut rmp_serde::Deserializer::from_read_ref(bytes))?;
+        rmp_serde::from_slice(bytes)
+    };
+    decode().map_err(|error| PackError::Decode(error.to_string()))
+}
+
+/// Walks a value of any type, and keeps nothing of it.
+#[derive(Clone, Copy)]
+struct Check {
+    depth: u32,
+}
+
+impl Check {
+    fn inner<E: de::Error>(self) -> Result<Self, E> {
+        let depth = self
+            .depth
+            .checked_sub(1)
+            .ok_or_else(|| E::custom("it is nested too deeply (message_depth)"))?;
+        Ok(Self { depth })
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Check {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+macro_rules! allow {
+    ($($method:ident($($kind:ty)?)),*) => {
+        $(fn $method<E>(self $(, _: $kind)?) -> Result<(), E> {
+            Ok(())
+        })*
+    };
+}
+
+impl<'de> de::Visitor<'de> for Check {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("plain MessagePack, without extensions")
+    }
+
+    allow!(
+        visit_unit(),
+        visit_bool(bool),
+        visit_i64(i64),
+        visit_u64(u64),
+        visit_str(&str),
+        visit_bytes(&[u8])
+    );
+
+    // The sender chooses the width, and a large f64 read into an f32 field would be infinite.
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<(), E> {
+        if (value as f32).is_finite() {
+            Ok(())
+        } else {
+            Err(E::custom("a number is NaN, infinite or beyond 3.4e38"))
+        }
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let inner = self.inner()?;
+        while items.next_element_seed(inner)?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
+        let inner = self.inner()?;
+        while entries.next_entry_seed(inner, inner)?.is_some() {}
+        Ok(())
+    }
+}

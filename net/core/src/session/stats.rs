@@ -1,0 +1,47 @@
+//! Measurements of a connection.
+
+use crate::link::LinkStats;
+use std::time::Duration;
+
+/// Measurements of one connection, from one of its ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The smoothed round trip.
+    pub rtt: Duration,
+    /// How far a round trip is from `rtt`, on average.
+    pub jitter: Duration,
+    /// The share, from 0 to 1, of the other end's recent packets that did not arrive.
+    pub loss: f32,
+    /// Bytes received, with naia, QUIC, UDP and IP headers.
+    pub bytes_in: u64,
+    /// Bytes sent, with the same headers.
+    pub bytes_out: u64,
+    /// On a client: how long a state usually waits between arriving and being shown.
+    pub interpolation_delay: Duration,
+    /// Ticks for which the player's input was in time.
+    pub inputs_used: u64,
+    /// Ticks for which it was not. A pause in input of over a second does not count.
+    pub inputs_missed: u64,
+    /// On a server: the mean ticks from an input's first arrival to its use.
+    pub input_wait_ticks: f32,
+}
+
+impl From<LinkStats> for Stats {
+    fn from(
+        LinkStats {
+            rtt,
+            jitter,
+            bytes_in,
+            bytes_out,
+        }: LinkStats,
+    ) -> Self {
+        Self {
+            rtt,
+            jitter,
+            bytes_in,
+            bytes_out,
+            ..Self::default()
+        }
+    }
+}

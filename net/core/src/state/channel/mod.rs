@@ -1,0 +1,306 @@
+//! One side of a conversation over unreliable packets: acknowledgements, a reliable stream,
+//! unreliable notes and chunks of state. Server and client use the same one.
+
+mod acks;
+mod fragments;
+mod packet;
+mod stream;
+
+pub(crate) use packet::MAX_ITEM;
+pub(crate) use stream::StreamSender;
+
+use super::codec::cursor::Cursor;
+use super::codec::{Decoded, Fault};
+use acks::Arrivals;
+use fragments::Reassembly;
+use packet::{CHUNK, FRAGMENT, HAS_ACKS, MAX_ITEMS, NOTE, PIECE, Packer, SentPackets};
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::time::Duration;
+use stream::StreamReceiver;
+
+const FRAGMENT_BYTES: usize = MAX_ITEM - fragments::HEADER_BYTES;
+const PIECE_HEADER_BYTES: usize = 3;
+/// A smaller gap at the end of a packet is not worth a piece's header.
+const MIN_PIECE: usize = 48;
+/// A note that would wait behind others for longer than this is dropped.
+const NOTE_PATIENCE: Duration = Duration::from_millis(500);
+
+struct QueuedNote {
+    kind: usize,
+    bytes: Vec<u8>,
+    queued_at: Duration,
+}
+
+/// `R` is what the caller wants back when a chunk of state is acknowledged.
+pub(crate) struct Channel<R> {
+    pub(crate) outgoing: StreamSender,
+    pub(crate) incoming: StreamReceiver,
+    sent: SentPackets<R>,
+    arrivals: Arrivals,
+    urgent_notes: VecDeque<QueuedNote>,
+    notes: VecDeque<QueuedNote>,
+    split_notes: u32,
+    reassembly: Reassembly,
+    max_note_bytes: usize,
+    owes_ack: bool,
+    /// From sending to the acknowledgement, so with the other side's delay in answering.
+    round_trip: Duration,
+    round_trip_spread: Duration,
+    buffer: Vec<u8>,
+}
+
+/// The parts of a packet that the channel does not keep.
+pub(crate) struct Incoming<'a> {
+    pub(crate) sequence: u64,
+    pub(crate) notes: Vec<Cow<'a, [u8]>>,
+    pub(crate) chunk: Option<&'a [u8]>,
+}
+
+impl<R> Channel<R> {
+    pub(crate) fn new(max_note_bytes: usize) -> Self {
+        Self {
+            outgoing: StreamSender::default(),
+            incoming: StreamReceiver::default(),
+            sent: SentPackets::new(),
+            arrivals: Arrivals::new(),
+            urgent_notes: VecDeque::new(),
+            notes: VecDeque::new(),
+            split_notes: 0,
+            reassembly: Reassembly::default(),
+            max_note_bytes,
+            owes_ack: false,
+            round_trip: Duration::from_millis(150),
+            round_trip_spread: Duration::from_millis(30),
+            buffer: Vec::new(),
+        }
+    }
+
+    /// The share of the other side's packets that were lost lately.
+    pub(crate) fn loss(&self) -> f32 {
+        self.arrivals.loss()
+    }
+
+    /// Queues a note that goes out with the next packet, whatever the allowance.
+    pub(crate) fn push_urgent_note(&mut self, note: Vec<u8>, now: Duration) {
+        enqueue(&mut self.urgent_notes, &mut self.split_notes, note, now);
+    }
+
+    /// Queues a note, unless earlier ones are already stale: new ones are dropped rather than old,
+    /// so that a large note that has started also finishes.
+    pub(crate) fn push_note(&mut self, note: Vec<u8>, now: Duration) {
+        if self
+            .notes
+            .front()
+            .is_none_or(|oldest| oldest.queued_at + NOTE_PATIENCE > now)
+        {
+            enqueue(&mut self.notes, &mut self.split_notes, note, now);
+        }
+    }
+
+    /// Reads a packet; `None` for a duplicate. The caller then drains `incoming`, and calls
+    /// [`accept`](Self::accept) unless the chunk was of no use.
+    pub(crate) fn read<'a>(
+        &mut self,
+        packet: &'a [u8],
+        now: Duration,
+        mut acknowledged: impl FnMut(R),
+    ) -> Decoded<Option<Incoming<'a>>> {
+        let mut cursor = Cursor(packet);
+        let head = cursor.u24()?;
+        if head >= HAS_ACKS << 1 {
+            return Err(Fault::Malformed("a packet has unknown flags"));
+        }
+        let Some(sequence) = self.arrivals.see(head) else {
+            return Ok(None);
+        };
+        if head & HAS_ACKS != 0 {
+            self.read_acks(&mut cursor, now, &mut acknowledged)?;
+        }
+        let mut incoming = Incoming {
+            sequence,
+            notes: Vec::new(),
+            chunk: None,
+        };
+        for _ in 0..MAX_ITEMS {
+            if cursor.0.is_empty() {
+                break;
+            }
+            let tag = cursor.count()?;
+            let mut item = Cursor(cursor.take(tag >> 2)?);
+            match tag & 3 {
+                NOTE => incoming.notes.push(item.0.into()),
+                FRAGMENT => {
+                    let note =
+                        self.reassembly
+                            .insert(item.0, FRAGMENT_BYTES, self.max_note_bytes)?;
+                    incoming.notes.extend(note.map(Cow::Owned));
+                }
+                PIECE => self.incoming.insert(item.u24()?, item.0)?,
+                _ => incoming.chunk = Some(item.0),
+            }
+            self.owes_ack |= matches!(tag & 3, PIECE | CHUNK);
+        }
+        if !cursor.0.is_empty() {
+            return Err(Fault::Malformed("a packet has too many items"));
+        }
+        Ok(Some(incoming))
+    }
+
+    fn read_acks(
+        &mut self,
+        cursor: &mut Cursor,
+        now: Duration,
+        acknowledged: &mut impl FnMut(R),
+    ) -> Decoded<()> {
+        let mut newest = None;
+        for range in acks::read(cursor, self.sent.count())?.into_iter().rev() {
+            for contents in self.sent.take(range) {
+                contents
+                    .pieces
+                    .into_iter()
+                    .for_each(|piece| self.outgoing.acknowledge(piece));
+                contents.receipt.into_iter().for_each(&mut *acknowledged);
+                newest = Some(contents.sent_at);
+            }
+        }
+        if let Some(sent_at) = newest {
+            let sample = now.saturating_sub(sent_at);
+            self.round_trip_spread =
+                (self.round_trip_spread * 3 + sample.abs_diff(self.round_trip)) / 4;
+            self.round_trip = (self.round_trip * 7 + sample) / 8;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn accept(&mut self, sequence: u64) {
+        self.arrivals.accept(sequence);
+    }
+
+    /// Starts a batch of packets, each of which is passed to `emit`.
+    pub(crate) fn batch<'a>(
+        &'a mut self,
+        now: Duration,
+        emit: &'a mut dyn FnMut(&[u8]),
+    ) -> Batch<'a, R> {
+        self.sent.forget_old(now);
+        Batch {
+            timeout: self.round_trip + (self.round_trip_spread * 3).max(Duration::from_millis(25)),
+            packer: Packer::new(
+                &mut self.sent,
+                &mut self.arrivals,
+                &mut self.buffer,
+                emit,
+                now,
+            ),
+            stream: &mut self.outgoing,
+            urgent_notes: &mut self.urgent_notes,
+            notes: &mut self.notes,
+            owes_ack: &mut self.owes_ack,
+            now,
+        }
+    }
+}
+
+fn enqueue(
+    queue: &mut VecDeque<QueuedNote>,
+    split_notes: &mut u32,
+    note: Vec<u8>,
+    queued_at: Duration,
+) {
+    if note.len() <= MAX_ITEM {
+        return queue.push_back(QueuedNote {
+            kind: NOTE,
+            bytes: note,
+            queued_at,
+        });
+    }
+    *split_notes = split_notes.wrapping_add(1);
+    let fragments = fragments::split(*split_notes, &note, FRAGMENT_BYTES);
+    queue.extend(fragments.map(|bytes| QueuedNote {
+        kind: FRAGMENT,
+        bytes,
+        queued_at,
+    }));
+}
+
+/// The packets that leave together. Ends with [`finish`](Self::finish).
+pub(crate) struct Batch<'a, R> {
+    pub(crate) stream: &'a mut StreamSender,
+    packer: Packer<'a, R>,
+    urgent_notes: &'a mut VecDeque<QueuedNote>,
+    notes: &'a mut VecDeque<QueuedNote>,
+    owes_ack: &'a mut bool,
+    timeout: Duration,
+    now: Duration,
+}
+
+impl<R> Batch<'_, R> {
+    /// Bytes on the wire so far, with an estimate of the headers below.
+    pub(crate) fn cost(&self) -> f64 {
+        self.packer.cost as f64
+    }
+
+    /// Adds notes, then pieces to repeat, then new pieces, until `allowance` bytes are passed.
+    /// A small piece is repeated as soon as `eager_after`, if that is given.
+    pub(crate) fn events(&mut self, allowance: f64, eager_after: Option<Duration>) {
+        for note in self.urgent_notes.drain(..) {
+            self.packer.put(note.kind, &[], &note.bytes);
+        }
+        let start = self.cost();
+        self.queued_notes(start + allowance / 2.0);
+        // However much the notes overshoot, the stream gets its half.
+        let limit = (start + allowance).max(self.cost() + allowance / 2.0);
+        let mut from = 0;
+        while self.cost() < limit
+            && let Some(piece) = self
+                .stream
+                .next_due(from, self.now, self.timeout, eager_after)
+        {
+            self.piece(piece);
+            from = piece + 1;
+        }
+        while self.cost() < limit && self.stream.can_cut() {
+            let room = self
+                .packer
+                .reserve(PIECE_HEADER_BYTES + self.stream.unsent_bytes().min(MIN_PIECE));
+            let piece = self.stream.cut(room - PIECE_HEADER_BYTES);
+            self.piece(piece);
+        }
+        self.queued_notes(start + allowance);
+    }
+
+    fn queued_notes(&mut self, limit: f64) {
+        while self.cost() < limit
+            && let Some(note) = self.notes.pop_front()
+        {
+            self.packer.put(note.kind, &[], &note.bytes);
+        }
+    }
+
+    fn piece(&mut self, number: u64) {
+        let head = acks::shorten(number).to_le_bytes();
+        self.packer.put(
+            PIECE,
+            &head[..PIECE_HEADER_BYTES],
+            self.stream.send(number, self.now),
+        );
+        self.packer.contents.pieces.push(number);
+    }
+
+    /// `head` and `body` together are at most [`MAX_ITEM`] bytes.
+    pub(crate) fn chunk(&mut self, head: &[u8], body: &[u8], receipt: R) {
+        self.packer.put(CHUNK, head, body);
+        self.packer.contents.receipt = Some(receipt);
+    }
+
+    /// With `must_ack`, an owed acknowledgement goes even if nothing else does. Returns the cost.
+    pub(crate) fn finish(mut self, must_ack: bool) -> f64 {
+        if must_ack && *self.owes_ack && self.packer.packets == 0 {
+            self.packer.open();
+        }
+        self.packer.close();
+        *self.owes_ack &= self.packer.packets == 0;
+        self.cost()
+    }
+}

@@ -1,0 +1,125 @@
+//! Events on their way to the caller.
+
+use crate::state::codec::cursor::Cursor;
+use crate::state::codec::patch::apply_patch;
+use crate::state::codec::{Decoded, Fault};
+use crate::state::{Message, ObjectInfo, Value};
+use crate::{DisconnectReason, Limits, NetId, PlayerId, Tick};
+use std::collections::{HashMap, VecDeque};
+
+/// What a client has heard from the server. `tick` is when it happened there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each variant says what its fields are")]
+pub enum ClientEvent {
+    /// The server let this client in as `player`, and passed `welcome` to `accept`.
+    Connected { player: PlayerId, welcome: Vec<u8> },
+    /// The connection ended or could not be made. No event follows.
+    Disconnected { reason: DisconnectReason },
+    /// An object came into being or into sight, with its lanes at the end of that tick.
+    Spawn {
+        tick: Tick,
+        id: NetId,
+        info: ObjectInfo,
+        lanes: Vec<i32>,
+        slots: Vec<Value>,
+    },
+    /// An object ended or went out of sight.
+    Despawn { tick: Tick, id: NetId },
+    /// An object's owner, controller or header changed.
+    Info {
+        tick: Tick,
+        id: NetId,
+        info: ObjectInfo,
+    },
+    /// A slot has a new value, given whole.
+    Slot {
+        tick: Tick,
+        id: NetId,
+        index: usize,
+        value: Value,
+    },
+    /// The server sent a message.
+    Message { tick: Tick, message: Message },
+}
+
+enum Queued {
+    Ready(ClientEvent),
+    /// Applied only when polled: a burst of small patches to a large value would otherwise queue
+    /// a copy of the value for each.
+    Patch {
+        tick: Tick,
+        id: NetId,
+        index: usize,
+        patch: Vec<u8>,
+    },
+}
+
+#[derive(Default)]
+pub(super) struct Inbox {
+    queue: VecDeque<Queued>,
+    /// Each object's slots as of the last event polled.
+    slots: HashMap<NetId, Vec<Value>>,
+}
+
+impl Inbox {
+    pub(super) fn push(&mut self, event: ClientEvent) {
+        self.queue.push_back(Queued::Ready(event));
+    }
+
+    pub(super) fn push_patch(&mut self, tick: Tick, id: NetId, index: usize, patch: Vec<u8>) {
+        self.queue.push_back(Queued::Patch {
+            tick,
+            id,
+            index,
+            patch,
+        });
+    }
+
+    /// After a fault nothing more is given out.
+    pub(super) fn poll(&mut self, limits: &Limits) -> Decoded<Option<ClientEvent>> {
+        let event = match self.queue.pop_front() {
+            None => return Ok(None),
+            Some(Queued::Ready(event)) => event,
+            Some(Queued::Patch {
+                tick,
+                id,
+                index,
+                patch,
+            }) => {
+                let value = self
+                    .patch(id, index, &patch, limits)
+                    .inspect_err(|_| self.queue.clear())?;
+                ClientEvent::Slot {
+                    tick,
+                    id,
+                    index,
+                    value,
+                }
+            }
+        };
+        match &event {
+            ClientEvent::Spawn { id, slots, .. } if !slots.is_empty() => {
+                drop(self.slots.insert(*id, slots.clone()))
+            }
+            ClientEvent::Despawn { id, .. } => drop(self.slots.remove(id)),
+            _ => {}
+        }
+        Ok(Some(event))
+    }
+
+    fn patch(&mut self, id: NetId, index: usize, patch: &[u8], limits: &Limits) -> Decoded<Value> {
+        let slot = self
+            .slots
+            .get_mut(&id)
+            .and_then(|slots| slots.get_mut(index));
+        let slot = slot.ok_or(Fault::Malformed("an event names an unknown slot"))?;
+        *slot = apply_patch(
+            &mut Cursor(patch),
+            std::mem::take(slot),
+            limits.message_depth,
+        )?;
+        slot.check(limits)
+            .map_err(|_| Fault::OverLimit("message_bytes"))?;
+        Ok(slot.clone())
+    }
+}

@@ -1,0 +1,213 @@
+//! The client's copy of the objects' lanes, kept up from events and chunks.
+
+use super::track::{Confirmed, Track};
+use crate::state::codec::bits::BitReader;
+use crate::state::codec::record::{Baselines, ChunkHeader, Head, RecordCoder};
+use crate::state::codec::{Decoded, Fault};
+use crate::state::layout::Shape;
+use crate::state::{Layout, LayoutId, MAX_LANES};
+use crate::{NetId, Tick};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// A despawned object is still being shown for a while, and late chunks may name it.
+const LINGER: Duration = Duration::from_secs(2);
+/// Lanes in all layouts together; a bound on memory that is far above real use.
+const MAX_LAYOUT_LANES: usize = 1 << 20;
+/// Frames whose chunks are being counted.
+const OPEN_FRAMES: usize = 16;
+
+pub(super) struct Mirrored {
+    pub(super) track: Track,
+    pub(super) state_bits: u64,
+    shape: Arc<Shape>,
+    spawned: Tick,
+    despawned_at: Option<Duration>,
+}
+
+#[derive(Default)]
+struct Progress {
+    chunks: u32,
+    /// Known from the last chunk, if the frame is a whole one.
+    total: Option<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct Mirror {
+    pub(super) objects: HashMap<NetId, Mirrored>,
+    /// The ticks of history that a track keeps.
+    pub(super) keep_ticks: u32,
+    shapes: BTreeMap<LayoutId, Arc<Shape>>,
+    layout_lanes: usize,
+    alive: usize,
+    lingering: VecDeque<(Duration, NetId)>,
+    frames: BTreeMap<Tick, Progress>,
+    confirmed: Confirmed,
+    lanes: Vec<i32>,
+}
+
+impl Mirror {
+    pub(super) fn add_layout(&mut self, id: LayoutId, layout: Layout) -> Decoded<()> {
+        self.layout_lanes += layout.lanes.len() + 16;
+        if layout.lanes.len() > MAX_LANES || self.layout_lanes > MAX_LAYOUT_LANES {
+            return Err(Fault::Malformed("the layouts have too many lanes"));
+        }
+        self.shapes.insert(id, Arc::new(Shape::new(id, layout)));
+        Ok(())
+    }
+
+    /// The tick of the object's spawn, if it has not been despawned since.
+    pub(super) fn alive_since(&self, id: NetId) -> Option<Tick> {
+        self.objects
+            .get(&id)
+            .filter(|object| object.despawned_at.is_none())
+            .map(|object| object.spawned)
+    }
+
+    pub(super) fn require(&self, id: NetId) -> Decoded<()> {
+        self.alive_since(id)
+            .map(drop)
+            .ok_or(Fault::Malformed("an event names an unknown object"))
+    }
+
+    pub(super) fn spawn(
+        &mut self,
+        id: NetId,
+        layout: LayoutId,
+        tick: Tick,
+        lanes: &[i32],
+        max_objects: u32,
+    ) -> Decoded<()> {
+        let shape = self
+            .shapes
+            .get(&layout)
+            .filter(|shape| shape.zeros.len() == lanes.len());
+        let shape = shape
+            .ok_or(Fault::Malformed("a spawn does not match its layout"))?
+            .clone();
+        if self.alive_since(id).is_some() {
+            return Err(Fault::Malformed("an object is spawned twice"));
+        }
+        if self.alive >= max_objects as usize {
+            return Err(Fault::OverLimit("objects"));
+        }
+        self.alive += 1;
+        let track = Track::new(tick, lanes, self.confirmed.clone());
+        self.objects.insert(
+            id,
+            Mirrored {
+                track,
+                state_bits: 0,
+                shape,
+                spawned: tick,
+                despawned_at: None,
+            },
+        );
+        Ok(())
+    }
+
+    pub(super) fn despawn(&mut self, id: NetId, now: Duration) -> Decoded<()> {
+        self.require(id)?;
+        self.objects.entry(id).and_modify(|object| {
+            object.despawned_at = Some(now);
+            object.track.freeze();
+        });
+        self.alive -= 1;
+        self.lingering.push_back((now, id));
+        Ok(())
+    }
+
+    pub(super) fn forget_despawned(&mut self, now: Duration) {
+        while let Some((at, id)) = self.lingering.pop_front_if(|(at, _)| *at + LINGER < now) {
+            if self
+                .objects
+                .get(&id)
+                .is_some_and(|object| object.despawned_at == Some(at))
+            {
+                self.objects.remove(&id);
+            }
+        }
+    }
+
+    pub(super) fn set_lanes(
+        &mut self,
+        id: NetId,
+        tick: Tick,
+        lanes: &[i32],
+        bytes: usize,
+    ) -> Decoded<()> {
+        let object = self
+            .objects
+            .get_mut(&id)
+            .filter(|object| object.shape.zeros.len() == lanes.len());
+        let object = object.ok_or(Fault::Malformed("state does not match its object"))?;
+        object.state_bits += 8 * bytes as u64;
+        object.track.note_baseline(tick - self.keep_ticks, 0);
+        object.track.insert(tick, lanes, self.keep_ticks);
+        Ok(())
+    }
+
+    /// Returns whether the chunk may be acknowledged. One that was overtaken by much newer packets
+    /// can name objects or baselines that are gone, and is then as good as lost.
+    pub(super) fn read_chunk(&mut self, header: ChunkHeader, body: &[u8]) -> Decoded<bool> {
+        let mut bits = BitReader::new(body);
+        let mut coder = RecordCoder::new();
+        let mut all_kept = true;
+        for _ in 0..header.records {
+            let start = bits.position();
+            let head = coder.read_head(&mut bits)?;
+            let object = self.objects.get_mut(&head.id);
+            let object =
+                object.filter(|object| !head.basis.tentative || object.despawned_at.is_none());
+            let Some(object) = object else {
+                return Ok(all_kept && head.basis.tentative);
+            };
+            let Some(from) = baselines(object, head, header.tick) else {
+                return Ok(all_kept && head.basis.tentative);
+            };
+            coder.read_lanes(&mut bits, head, &object.shape, from, &mut self.lanes)?;
+            object.state_bits += (bits.position() - start) as u64;
+            if head.basis.age > 0 {
+                object
+                    .track
+                    .note_baseline(header.tick - head.basis.age, head.basis.hold);
+            }
+            all_kept &= object
+                .track
+                .insert(header.tick, &self.lanes, self.keep_ticks);
+        }
+        if all_kept {
+            self.count_chunk(header);
+        }
+        Ok(all_kept)
+    }
+
+    fn count_chunk(&mut self, header: ChunkHeader) {
+        let progress = self.frames.entry(header.tick).or_default();
+        progress.chunks = progress.chunks.saturating_add(1);
+        if header.completes_frame {
+            progress.total = Some(header.index + 1);
+        }
+        if progress.total == Some(progress.chunks) {
+            self.confirmed.raise(header.tick);
+        }
+        if self.frames.len() > OPEN_FRAMES {
+            self.frames.pop_first();
+        }
+    }
+}
+
+fn baselines(object: &Mirrored, Head { basis, .. }: Head, tick: Tick) -> Option<Baselines<'_>> {
+    if basis.age == 0 {
+        return Some(Baselines {
+            newer: &object.shape.zeros,
+            older: &object.shape.zeros,
+        });
+    }
+    let newer = tick - basis.age;
+    Some(Baselines {
+        newer: object.track.at(newer)?,
+        older: object.track.at(newer - basis.span)?,
+    })
+}

@@ -1,0 +1,280 @@
+//! The client's half: a copy of what the server shows it, and its two clocks.
+
+mod clock;
+mod inbox;
+mod inputs;
+mod mirror;
+mod timeline;
+mod track;
+
+pub use inbox::ClientEvent;
+pub use track::{Span, Track};
+
+use super::channel::{Channel, MAX_ITEM};
+use super::codec::cursor::Cursor;
+use super::codec::event::{self, Event, MESSAGE_OVERHEAD};
+use super::codec::note::{self, Note};
+use super::codec::record::ChunkHeader;
+use super::codec::welcome::Terms;
+use super::codec::{Decoded, Fault};
+use super::rate::{Bucket, Rates};
+use super::{Message, SessionError};
+use crate::{Limits, NetId, Tick};
+use inbox::Inbox;
+use inputs::InputSender;
+use mirror::Mirror;
+use std::collections::VecDeque;
+use std::time::Duration;
+use timeline::Timeline;
+
+/// How much of each object's past is kept.
+const HISTORY: Duration = Duration::from_millis(1250);
+/// Unreliable messages that wait for reliable events sent before them.
+const MAX_EARLY_MESSAGES: usize = 1024;
+
+/// The link's view of the server, in ticks.
+#[derive(Clone, Copy)]
+pub(crate) struct LinkTimes {
+    pub(crate) server_time: f64,
+    pub(crate) round_trip: f64,
+    pub(crate) jitter: f64,
+}
+
+/// `Client` documents these methods.
+pub(crate) struct Replica {
+    pub(crate) rates: Rates,
+    limits: Limits,
+    max_message_bytes: u32,
+    channel: Channel<()>,
+    budget: Bucket,
+    mirror: Mirror,
+    inbox: Inbox,
+    /// The tick of the events being read, and how many have been, wrapping.
+    event_tick: Tick,
+    events_read: u16,
+    early_messages: VecDeque<(u16, Tick, Message)>,
+    timeline: Timeline,
+    inputs: InputSender,
+    sent_at: Duration,
+}
+
+impl Replica {
+    pub(crate) fn new(terms: Terms, limits: Limits, now: Duration, link: LinkTimes) -> Self {
+        let rates = terms.rates;
+        let budget = f64::from(terms.upload_bytes_per_s);
+        let mut mirror = Mirror::default();
+        mirror.keep_ticks = rates.ticks(HISTORY) as u32;
+        Self {
+            rates,
+            max_message_bytes: terms.message_bytes,
+            channel: Channel::new(limits.message_bytes as usize + MESSAGE_OVERHEAD),
+            limits,
+            budget: Bucket::new(budget, (budget / 20.0).max(MAX_ITEM as f64), now),
+            mirror,
+            inbox: Inbox::default(),
+            event_tick: Tick(0),
+            events_read: 0,
+            early_messages: VecDeque::new(),
+            timeline: Timeline::new(rates, rates.ticks(now), link),
+            inputs: InputSender::new(rates, rates.ticks(now), link),
+            sent_at: now,
+        }
+    }
+
+    pub(crate) fn receive(&mut self, packet: &[u8], now: Duration) -> Decoded<()> {
+        let local = self.rates.ticks(now);
+        let Some(incoming) = self.channel.read(packet, now, drop)? else {
+            return Ok(());
+        };
+        for bytes in &incoming.notes {
+            match note::read(bytes, &self.limits)? {
+                Note::Report(report) => self.inputs.reported(report, local),
+                Note::Message {
+                    tick,
+                    after,
+                    message,
+                } => self.early_messages.push_back((after, tick, message)),
+                Note::Inputs(_) => return Err(Fault::Malformed("the server sent inputs")),
+            }
+        }
+        self.release_messages(self.early_messages.len() > MAX_EARLY_MESSAGES);
+        while let Some(bytes) = self
+            .channel
+            .incoming
+            .next_event(self.limits.queue_bytes as usize)?
+        {
+            let (event, size) = (event::read(bytes, &self.limits)?, bytes.len());
+            self.apply(event, size, now)?;
+            self.events_read = self.events_read.wrapping_add(1);
+            self.release_messages(false);
+        }
+        if let Some(chunk) = incoming.chunk {
+            let mut cursor = Cursor(chunk);
+            let header = ChunkHeader::read(&mut cursor)?;
+            self.timeline.frame_arrived(header.tick, local);
+            if !self.mirror.read_chunk(header, cursor.0)? {
+                return Ok(());
+            }
+        }
+        self.channel.accept(incoming.sequence);
+        Ok(())
+    }
+
+    fn apply(&mut self, event: Event, size: usize, now: Duration) -> Decoded<()> {
+        let tick = self.event_tick;
+        match event {
+            Event::Tick(tick) => self.event_tick = tick,
+            Event::Layout(id, layout) => self.mirror.add_layout(id, layout)?,
+            Event::Lanes(id, tick, lanes) => self.mirror.set_lanes(id, tick, &lanes, size)?,
+            Event::Spawn {
+                id,
+                layout,
+                info,
+                slots,
+                lanes,
+            } => {
+                self.mirror
+                    .spawn(id, layout, tick, &lanes, self.limits.objects)?;
+                self.inbox.push(ClientEvent::Spawn {
+                    tick,
+                    id,
+                    info,
+                    lanes,
+                    slots,
+                });
+            }
+            Event::Despawn(id) => {
+                self.mirror.despawn(id, now)?;
+                self.inbox.push(ClientEvent::Despawn { tick, id });
+            }
+            Event::Info(id, info) => {
+                self.mirror.require(id)?;
+                self.inbox.push(ClientEvent::Info { tick, id, info });
+            }
+            Event::Slot { id, index, patch } => self.inbox.push_patch(tick, id, index, patch),
+            Event::Message(message) => {
+                message
+                    .object
+                    .map_or(Ok(()), |id| self.mirror.require(id))?;
+                self.inbox.push(ClientEvent::Message { tick, message });
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes on the unreliable messages whose turn among the events has come, or `all` of them.
+    fn release_messages(&mut self, all: bool) {
+        let is_due = |(after, ..): &mut (u16, Tick, Message)| {
+            all || self.events_read.wrapping_sub(*after) as i16 >= 0
+        };
+        while let Some((_, tick, message)) = self.early_messages.pop_front_if(is_due) {
+            if message.object.is_none_or(|id| {
+                self.mirror
+                    .alive_since(id)
+                    .is_some_and(|spawned| spawned <= tick)
+            }) {
+                self.inbox.push(ClientEvent::Message { tick, message });
+            }
+        }
+    }
+
+    /// Called once all waiting packets have been read.
+    pub(crate) fn update(&mut self, now: Duration, link: LinkTimes) {
+        let local = self.rates.ticks(now);
+        self.release_messages(true);
+        self.mirror.forget_despawned(now);
+        self.timeline.steer(local, link, self.channel.loss());
+        self.inputs.steer(local, link);
+    }
+
+    pub(crate) fn poll_event(&mut self) -> Decoded<Option<ClientEvent>> {
+        self.inbox.poll(&self.limits)
+    }
+
+    pub(crate) fn send(&mut self, message: &Message, now: Duration) -> Result<(), SessionError> {
+        SessionError::check_size(message.bytes.len(), self.max_message_bytes)?;
+        if message.reliable {
+            self.channel.outgoing.push(&event::message(message));
+        } else {
+            self.channel
+                .push_note(note::message(Tick(0), 0, message), now);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn send_input(&mut self, tick: Tick, bytes: &[u8], view_time: f64) {
+        self.inputs.push(tick, bytes, view_time);
+    }
+
+    pub(crate) fn flush(&mut self, now: Duration, emit: &mut dyn FnMut(&[u8])) -> Decoded<()> {
+        if self.channel.outgoing.queued_bytes() > self.limits.queue_bytes.into() {
+            return Err(Fault::OverLimit("queue_bytes"));
+        }
+        let local = self.rates.ticks(now);
+        if let Some(note) = self.inputs.take_note(local) {
+            self.channel.push_urgent_note(note, now);
+        }
+        // An acknowledgement waits for an input's packet, and however fast the caller's frames
+        // are, goes alone at most twice a tick.
+        let must_ack =
+            !self.inputs.is_flowing(local) && now >= self.sent_at + self.rates.duration(0.5);
+        self.budget.refill(now);
+        let mut batch = self.channel.batch(now, emit);
+        batch.events(self.budget.tokens, Some(self.rates.duration(1.5)));
+        let cost = batch.finish(must_ack);
+        if cost > 0.0 {
+            // Inputs go whatever the budget, and must not put it so deep in debt that nothing else does.
+            self.budget.tokens = (self.budget.tokens - cost).max(-self.budget.capacity);
+            self.sent_at = now;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn next_tick(&mut self, now: Duration) -> Option<Tick> {
+        self.inputs.next_tick(self.rates.ticks(now))
+    }
+
+    pub(crate) fn tick(&self) -> Tick {
+        self.inputs.tick
+    }
+
+    pub(crate) fn tick_fraction(&self, now: Duration) -> f32 {
+        self.inputs.fraction(self.rates.ticks(now))
+    }
+
+    pub(crate) fn until_next_tick(&self, now: Duration) -> Duration {
+        self.rates
+            .duration(self.inputs.until_next_tick(self.rates.ticks(now)))
+    }
+
+    pub(crate) fn view_time(&self, now: Duration) -> f64 {
+        self.timeline.time(self.rates.ticks(now))
+    }
+
+    pub(crate) fn interpolation_delay(&self) -> Duration {
+        self.rates.duration(self.timeline.delay())
+    }
+
+    pub(crate) fn loss(&self) -> f32 {
+        self.channel.loss()
+    }
+
+    /// Inputs that were in time, and ticks that the server reports it had none for.
+    pub(crate) fn input_counts(&self) -> (u64, u64) {
+        (
+            self.inputs.sent.saturating_sub(self.inputs.missed),
+            self.inputs.missed,
+        )
+    }
+
+    pub(crate) fn track(&self, id: NetId) -> Option<&Track> {
+        self.mirror.objects.get(&id).map(|object| &object.track)
+    }
+
+    pub(crate) fn bytes_of(&self, id: NetId) -> u64 {
+        self.mirror
+            .objects
+            .get(&id)
+            .map_or(0, |object| object.state_bits / 8)
+    }
+}

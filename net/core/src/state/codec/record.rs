@@ -1,0 +1,281 @@
+//! One object's lanes, as differences from what the receiver can predict.
+
+use super::bits::{BitReader, BitWriter, unzigzag, zigzag};
+use super::cursor::{Cursor, Put};
+use super::rice::Rice;
+use super::{Decoded, Fault};
+use crate::state::layout::Shape;
+use crate::{NetId, Tick};
+
+/// The most ticks between the two baselines of a record. Clients keep that much history.
+pub(crate) const MAX_SPAN: u32 = 64;
+/// Lanes of different layouts may share a code, which costs bits and nothing else.
+const CODES: usize = 64;
+
+/// Starts each chunk of records. A frame is all the chunks of one tick.
+#[derive(Clone, Copy)]
+pub(crate) struct ChunkHeader {
+    pub(crate) tick: Tick,
+    pub(crate) index: u32,
+    /// This is the frame's last chunk, and every object that the frame leaves out is unchanged.
+    pub(crate) completes_frame: bool,
+    pub(crate) records: usize,
+}
+
+impl ChunkHeader {
+    pub(crate) const MAX_BYTES: usize = 10;
+
+    pub(crate) fn write(self, out: &mut Vec<u8>) {
+        out.varint(self.tick.0);
+        out.varint(self.index << 1 | u32::from(self.completes_frame));
+        out.count(self.records);
+    }
+
+    pub(crate) fn read(cursor: &mut Cursor) -> Decoded<Self> {
+        let tick = Tick(cursor.u32()?);
+        let place = cursor.u32()?;
+        Ok(Self {
+            tick,
+            index: place >> 1,
+            completes_frame: place & 1 == 1,
+            records: cursor.count()?,
+        })
+    }
+}
+
+/// Which earlier states a record is relative to, in ticks.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Basis {
+    /// The baseline travels as an event that may not have arrived. Such records come last in a
+    /// frame, and are never baselines themselves.
+    pub(crate) tentative: bool,
+    /// From the newer baseline to this record; 0 means that the baseline is all zeros.
+    pub(crate) age: u32,
+    /// From the older baseline to the newer; 0 means that there is only one.
+    pub(crate) span: u32,
+    /// How long the object rested after the newer baseline.
+    pub(crate) hold: u32,
+}
+
+/// The lanes at a record's two baselines; the same slice twice if it has one.
+#[derive(Clone, Copy)]
+pub(crate) struct Baselines<'a> {
+    pub(crate) newer: &'a [i32],
+    pub(crate) older: &'a [i32],
+}
+
+/// The start of a record.
+#[derive(Clone, Copy)]
+pub(crate) struct Head {
+    pub(crate) id: NetId,
+    pub(crate) basis: Basis,
+    /// A lane that was expected to stay has changed.
+    woke: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Guess {
+    /// Equal in both baselines, or discrete: costs nothing while it stays.
+    Still,
+    /// Goes on in a straight line.
+    Moving,
+    /// The largest part of a turning quaternion, which its length and other parts determine.
+    Derived,
+}
+
+/// What the records of one chunk learn from each other. Each chunk starts anew, to decode alone.
+pub(crate) struct RecordCoder {
+    codes: [[Rice; 3]; CODES],
+    next_id: u32,
+    basis: Basis,
+    /// `age / span` with 16 bits of fraction.
+    reach: i64,
+    guesses: Vec<(Guess, i32)>,
+}
+
+impl RecordCoder {
+    pub(crate) fn new() -> Self {
+        Self {
+            codes: [[Rice::NEW; 3]; CODES],
+            next_id: 0,
+            basis: Basis::default(),
+            reach: 0,
+            guesses: Vec::new(),
+        }
+    }
+
+    fn set_basis(&mut self, basis: Basis) {
+        self.basis = basis;
+        self.reach = (i64::from(basis.age) << 16)
+            .checked_div(basis.span.into())
+            .unwrap_or(0);
+    }
+
+    #[inline]
+    fn guess(&mut self, shape: &Shape, Baselines { newer, older }: Baselines) {
+        let reach = self.reach;
+        self.guesses.clear();
+        self.guesses
+            .extend(newer.iter().zip(older).zip(&shape.smooth).map(
+                |((&newer, &older), &smooth)| {
+                    let step = if smooth { newer.wrapping_sub(older) } else { 0 };
+                    let ahead = i64::from(step).wrapping_mul(reach).wrapping_add(1 << 15) >> 16;
+                    (
+                        if step == 0 {
+                            Guess::Still
+                        } else {
+                            Guess::Moving
+                        },
+                        newer.wrapping_add(ahead as i32),
+                    )
+                },
+            ));
+    }
+
+    /// The lane to derive in the quaternion that starts at `first`, if it is turning.
+    #[inline]
+    fn derived_lane(&self, first: usize, newer: &[i32]) -> Option<usize> {
+        let largest = (first..first + 4).max_by_key(|&lane| newer[lane].unsigned_abs())?;
+        (self.guesses[largest].0 != Guess::Still).then_some(largest)
+    }
+
+    #[inline]
+    pub(crate) fn write(
+        &mut self,
+        bits: &mut BitWriter,
+        id: NetId,
+        basis: Basis,
+        shape: &Shape,
+        from: Baselines,
+        lanes: &[i32],
+    ) {
+        let rebased = basis != self.basis;
+        if rebased {
+            self.set_basis(basis);
+        }
+        self.guess(shape, from);
+        for &first in &shape.rotations {
+            if let Some(lane) = self.derived_lane(first, from.newer) {
+                self.guesses[lane] = (Guess::Derived, derive(first, lane, from.newer, lanes));
+            }
+        }
+        let woke =
+            self.guesses
+                .iter()
+                .zip(lanes)
+                .fold(false, |woke, (&(guess, expected), &lane)| {
+                    woke | ((guess == Guess::Still) & (lane != expected))
+                });
+        self.write_head(bits, Head { id, basis, woke }, rebased);
+        for (index, (&(guess, expected), &lane)) in self.guesses.iter().zip(lanes).enumerate() {
+            let mut error = zigzag(lane.wrapping_sub(expected));
+            if guess == Guess::Still {
+                if woke {
+                    bits.flag(error != 0);
+                }
+                if error == 0 {
+                    continue;
+                }
+                error -= 1;
+            }
+            self.codes[code_index(shape, index)][guess as usize].write(bits, error);
+        }
+    }
+
+    #[inline]
+    fn write_head(&mut self, bits: &mut BitWriter, Head { id, basis, woke }: Head, rebased: bool) {
+        let gap = id.0.wrapping_sub(self.next_id);
+        self.next_id = id.0.wrapping_add(1);
+        let ordinary = gap == 0 && !rebased && !woke;
+        bits.flag(ordinary);
+        if ordinary {
+            return;
+        }
+        bits.golomb(gap);
+        bits.flag(woke);
+        bits.flag(rebased);
+        if rebased {
+            bits.flag(basis.tentative);
+            for ticks in [basis.age, basis.span, basis.hold] {
+                bits.golomb(ticks);
+            }
+        }
+    }
+
+    pub(crate) fn read_head(&mut self, bits: &mut BitReader) -> Decoded<Head> {
+        let (mut gap, mut woke) = (0, false);
+        if !bits.flag()? {
+            gap = bits.golomb()?;
+            woke = bits.flag()?;
+            if bits.flag()? {
+                let basis = Basis {
+                    tentative: bits.flag()?,
+                    age: bits.golomb()?,
+                    span: bits.golomb()?,
+                    hold: bits.golomb()?,
+                };
+                if basis.span > MAX_SPAN || basis.hold > basis.age {
+                    return Err(Fault::Malformed("a record has impossible baselines"));
+                }
+                self.set_basis(basis);
+            }
+        }
+        let id = self.next_id.wrapping_add(gap);
+        self.next_id = id.wrapping_add(1);
+        Ok(Head {
+            id: NetId(id),
+            basis: self.basis,
+            woke,
+        })
+    }
+
+    pub(crate) fn read_lanes(
+        &mut self,
+        bits: &mut BitReader,
+        head: Head,
+        shape: &Shape,
+        from: Baselines,
+        lanes: &mut Vec<i32>,
+    ) -> Decoded<()> {
+        self.guess(shape, from);
+        for &first in &shape.rotations {
+            if let Some(lane) = self.derived_lane(first, from.newer) {
+                self.guesses[lane] = (Guess::Derived, 0);
+            }
+        }
+        lanes.clear();
+        for (index, &(guess, expected)) in self.guesses.iter().enumerate() {
+            let code = &mut self.codes[code_index(shape, index)][guess as usize];
+            let error = match guess {
+                Guess::Still if head.woke && bits.flag()? => code.read(bits)?.wrapping_add(1),
+                Guess::Still => 0,
+                Guess::Moving | Guess::Derived => code.read(bits)?,
+            };
+            lanes.push(expected.wrapping_add(unzigzag(error)));
+        }
+        for &first in &shape.rotations {
+            if let Some(lane) = self.derived_lane(first, from.newer) {
+                lanes[lane] = lanes[lane].wrapping_add(derive(first, lane, from.newer, lanes));
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn code_index(shape: &Shape, lane: usize) -> usize {
+    (shape.id.0 as usize * 23 + lane) % CODES
+}
+
+/// The value of `lane` that keeps the quaternion as long as it was at the baseline. IEEE 754
+/// fixes the result of each operation here, so all platforms agree.
+#[inline]
+fn derive(first: usize, lane: usize, baseline: &[i32], lanes: &[i32]) -> i32 {
+    let square = |value: i32| f64::from(value) * f64::from(value);
+    let mut rest = 0.0;
+    for part in first..first + 4 {
+        rest += square(baseline[part]) - square(if part == lane { 0 } else { lanes[part] });
+    }
+    let size = (rest.max(0.0).sqrt() + 0.5) as i32;
+    if baseline[lane] < 0 { -size } else { size }
+}

@@ -1,0 +1,99 @@
+//! What an object is made of.
+
+/// The most lanes in a [`Layout`].
+pub const MAX_LANES: usize = 2048;
+
+/// How a lane's value behaves, which decides how it is predicted. Any `i32` survives in any kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LaneKind {
+    /// Changes gradually: a position or a velocity.
+    Smooth,
+    /// Changes in steps: a counter, a flag or health.
+    Discrete,
+    /// One of four consecutive lanes that hold a quaternion's x, y, z and w.
+    Rotation,
+}
+
+/// One quantised number of an object. Its newest value is sent until it is acknowledged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Lane {
+    /// How the value behaves.
+    pub kind: LaneKind,
+    /// Only the owner and the controller get it. Others read 0.
+    pub owner_only: bool,
+}
+
+/// Which values of a slot reach a client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Delivery {
+    /// The newest: values may be skipped, but the last always arrives.
+    Unreliable,
+    /// Every value, whole and in order.
+    Reliable,
+    /// Every value in order, sent as what changed.
+    ReliableDelta,
+}
+
+/// One [`Value`](super::Value) of an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Slot {
+    /// Which of its values are sent.
+    pub delivery: Delivery,
+    /// Only the owner and the controller get it. Others read [`Value::Unit`](super::Value::Unit).
+    pub owner_only: bool,
+}
+
+/// The lanes and slots of one kind of object. Clients learn it on first use.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Layout {
+    /// At most [`MAX_LANES`].
+    pub lanes: Vec<Lane>,
+    /// Values of any shape.
+    pub slots: Vec<Slot>,
+}
+
+/// A [`Layout`] that a server knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LayoutId(pub(crate) u32);
+
+/// A layout with what the codec needs of it worked out.
+pub(crate) struct Shape {
+    pub(crate) id: LayoutId,
+    pub(crate) layout: Layout,
+    /// For each lane, whether it can be extrapolated.
+    pub(crate) smooth: Vec<bool>,
+    /// The first lane of each quaternion.
+    pub(crate) rotations: Vec<usize>,
+    /// The baseline of an object that has none.
+    pub(crate) zeros: Vec<i32>,
+}
+
+impl Shape {
+    pub(crate) fn new(id: LayoutId, layout: Layout) -> Self {
+        let mut rotations = Vec::new();
+        let mut parts = 0;
+        for (index, lane) in layout.lanes.iter().enumerate() {
+            parts = if lane.kind == LaneKind::Rotation {
+                parts + 1
+            } else {
+                0
+            };
+            if parts == 4 {
+                rotations.push(index - 3);
+                parts = 0;
+            }
+        }
+        let smooth = layout
+            .lanes
+            .iter()
+            .map(|lane| lane.kind != LaneKind::Discrete)
+            .collect();
+        Self {
+            id,
+            smooth,
+            rotations,
+            zeros: vec![0; layout.lanes.len()],
+            layout,
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Finds the objects whose radius may reach a point.
+
+use super::world::Place;
+use std::collections::{BTreeMap, HashMap};
+
+/// Each power of two of reach has a grid of its own, so that a search is always 27 cells a grid.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Cell {
+    level: i32,
+    at: [i32; 3],
+}
+
+impl Cell {
+    pub(super) fn new(position: [f32; 3], reach: f32) -> Self {
+        let exponent = (reach.max(1.0).to_bits() >> 23) as i32 - 127;
+        Self::on_level(position, exponent + 1)
+    }
+
+    fn on_level(position: [f32; 3], level: i32) -> Self {
+        let size = 2f64.powi(level);
+        Self {
+            level,
+            at: position.map(|axis| (f64::from(axis) / size).floor() as i32),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Grid {
+    cells: HashMap<Cell, Vec<Place>>,
+    objects_by_level: BTreeMap<i32, usize>,
+}
+
+impl Grid {
+    pub(super) fn insert(&mut self, cell: Cell, place: Place) {
+        self.cells.entry(cell).or_default().push(place);
+        *self.objects_by_level.entry(cell.level).or_default() += 1;
+    }
+
+    pub(super) fn remove(&mut self, cell: Cell, place: Place) {
+        if let Some(places) = self.cells.get_mut(&cell) {
+            places.retain(|&other| other != place);
+            if places.is_empty() {
+                self.cells.remove(&cell);
+            }
+        }
+        self.objects_by_level
+            .entry(cell.level)
+            .and_modify(|count| *count -= 1);
+        self.objects_by_level.retain(|_, count| *count > 0);
+    }
+
+    pub(super) fn around(&self, point: [f32; 3]) -> impl Iterator<Item = Place> {
+        let cells = self.objects_by_level.keys().flat_map(move |&level| {
+            let Cell { at: [x, y, z], .. } = Cell::on_level(point, level);
+            (0..27).map(move |n| {
+                let at = [
+                    x.wrapping_add(n % 3 - 1),
+                    y.wrapping_add(n / 3 % 3 - 1),
+                    z.wrapping_add(n / 9 - 1),
+                ];
+                Cell { level, at }
+            })
+        });
+        cells
+            .filter_map(|cell| self.cells.get(&cell))
+            .flatten()
+            .copied()
+    }
+}

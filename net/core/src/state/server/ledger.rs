@@ -1,0 +1,191 @@
+//! What one client has of each object's lanes, and so what to send it next.
+
+use super::frame::{Baseline, Chunk, Planned};
+use super::world::{Place, World};
+use crate::state::channel::StreamSender;
+use crate::{NetId, PlayerId, Tick};
+
+/// When the budget is short, an object at this distance in metres is sent half as often as one at
+/// the viewpoint.
+const NEAR: f32 = 10.0;
+/// The least priority an object gains per update, where the nearest gains 1, so none starves.
+const LEAST_WEIGHT: f32 = 1.0 / 256.0;
+/// Puts what the player drives in every update, unless that alone is over the budget.
+const CONTROLLED_WEIGHT: f32 = 1024.0;
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    /// The client has the object.
+    open: bool,
+    /// It is in [`Ledger::unsettled`].
+    listed: bool,
+    trusted: bool,
+    newer: Baseline,
+    older: Baseline,
+    /// States before this tick cannot settle the object.
+    settles_from: Tick,
+    priority: f32,
+    /// The end, in the reliable stream, of the event that carries the first baseline.
+    event_end: u64,
+}
+
+/// An object is settled once the client has acknowledged its present value twice, from which the
+/// client can tell that it rests. A settled object costs nothing until it changes.
+#[derive(Default)]
+pub(super) struct Ledger {
+    entries: Vec<Entry>,
+    unsettled: Vec<(NetId, Place)>,
+    needs_sort: bool,
+}
+
+impl Ledger {
+    /// The client is sent the object's present lanes in an event that ends at `event_end`.
+    pub(super) fn open(&mut self, place: Place, baseline: Baseline, trusted: bool, event_end: u64) {
+        if self.entries.len() <= place as usize {
+            self.entries.resize(place as usize + 1, Entry::default());
+        }
+        self.entries[place as usize] = Entry {
+            open: true,
+            trusted,
+            newer: baseline,
+            older: baseline,
+            event_end,
+            ..Entry::default()
+        };
+    }
+
+    /// As [`open`](Self::open), for an object that the client has, and does not know to rest.
+    pub(super) fn rebase(&mut self, place: Place, baseline: Baseline, event_end: u64) {
+        let entry = &mut self.entries[place as usize];
+        (entry.newer, entry.older, entry.event_end) = (baseline, baseline, event_end);
+        entry.settles_from = baseline.tick + 1;
+    }
+
+    pub(super) fn close(&mut self, place: Place) {
+        if let Some(entry) = self.entries.get_mut(place as usize) {
+            *entry = Entry::default();
+        }
+    }
+
+    pub(super) fn set_trusted(&mut self, world: &World, place: Place, trusted: bool) {
+        if let Some(entry) = self.entries.get_mut(place as usize) {
+            entry.trusted = trusted;
+            entry.settles_from = world.ended + 1;
+        }
+        self.unsettle(world, place);
+    }
+
+    #[inline]
+    pub(super) fn unsettle(&mut self, world: &World, place: Place) {
+        if let Some(entry) = self.entries.get_mut(place as usize)
+            && entry.open
+            && !entry.listed
+        {
+            entry.listed = true;
+            self.unsettled.push((world.object(place).id, place));
+            self.needs_sort = true;
+        }
+    }
+
+    pub(super) fn acknowledge(&mut self, chunk: &Chunk) {
+        for &(place, version) in &chunk.states {
+            // A reused place has a later baseline than any chunk about its last object.
+            let entry = &mut self.entries[place as usize];
+            if chunk.tick > entry.newer.tick {
+                entry.older = std::mem::replace(
+                    &mut entry.newer,
+                    Baseline {
+                        tick: chunk.tick,
+                        version,
+                    },
+                );
+            }
+        }
+    }
+
+    /// Lists every unsettled object in id order. Returns false if any had to be left out.
+    pub(super) fn plan(
+        &mut self,
+        world: &World,
+        tick: Tick,
+        stream: &StreamSender,
+        plan: &mut Vec<Planned>,
+    ) -> bool {
+        if std::mem::take(&mut self.needs_sort) {
+            self.unsettled.sort();
+            self.unsettled.dedup();
+        }
+        plan.clear();
+        let (sent, delivered) = (stream.sent(), stream.delivered());
+        let mut whole = true;
+        self.unsettled.retain(|&(id, place)| {
+            let (object, entry) = (world.object(place), &mut self.entries[place as usize]);
+            if object.id != id || !entry.listed {
+                return false;
+            }
+            let version = object.history(entry.trusted).version();
+            let Entry { newer, older, .. } = *entry;
+            if older.version == version
+                && newer.version == version
+                && older.tick >= entry.settles_from
+            {
+                entry.listed = false;
+            } else if entry.event_end > sent || newer.tick >= tick {
+                whole = false;
+            } else {
+                plan.push(Planned {
+                    place,
+                    version,
+                    newer,
+                    older,
+                    tentative: entry.event_end > delivered,
+                });
+            }
+            entry.listed
+        });
+        whole
+    }
+
+    /// Cuts `plan` to `count` records: the player's own objects, then those that have waited
+    /// longest for their distance.
+    pub(super) fn prioritise(
+        &mut self,
+        world: &World,
+        player: PlayerId,
+        viewpoint: Option<[f32; 3]>,
+        count: usize,
+        plan: &mut Vec<Planned>,
+    ) {
+        let mut ranked = Vec::with_capacity(plan.len());
+        let mut chosen = vec![false; plan.len()];
+        for (index, planned) in plan.iter().enumerate() {
+            let (object, entry) = (
+                world.object(planned.place),
+                &mut self.entries[planned.place as usize],
+            );
+            let squared = object.distance_squared(viewpoint).unwrap_or(0.0);
+            let weight = (1.0 / (1.0 + squared / (NEAR * NEAR))).max(LEAST_WEIGHT);
+            entry.priority += if object.info.controller == Some(player) {
+                CONTROLLED_WEIGHT
+            } else {
+                weight
+            };
+            ranked.push((entry.priority, index));
+        }
+        ranked.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        for &(_, index) in &ranked[..count] {
+            chosen[index] = true;
+            self.entries[plan[index].place as usize].priority = 0.0;
+        }
+        let mut chosen = chosen.into_iter();
+        plan.retain(|_| chosen.next() == Some(true));
+    }
+
+    /// Lists an object that may be settled, so that the client hears of it in this update.
+    pub(super) fn confirm(&mut self, world: &World, place: Place, tick: Tick) {
+        if let Some(entry) = self.entries.get_mut(place as usize) {
+            entry.settles_from = tick;
+        }
+        self.unsettle(world, place);
+    }
+}

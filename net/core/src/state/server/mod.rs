@@ -1,0 +1,326 @@
+//! The server's half: one world, and what each client is told of it.
+
+mod frame;
+mod grid;
+mod history;
+mod inputs;
+mod ledger;
+mod sight;
+mod viewer;
+mod world;
+
+pub use inputs::PlayerInput;
+pub(crate) use viewer::{Dropped, Viewer};
+
+use super::codec::{Decoded, event};
+use super::rate::Rates;
+use super::{Delivery, Interest, Layout, LayoutId, Message, ObjectInfo, SessionError, Value};
+use crate::{Limits, NetId, PlayerId, Tick};
+use sight::PatchCache;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+use viewer::Scratch;
+use world::{Place, World};
+
+/// Spawns per tick for all joining clients together, so that joins cannot make a tick late.
+const ADMISSIONS_PER_TICK: usize = 1024;
+
+pub(crate) struct Settings {
+    pub(crate) rates: Rates,
+    pub(crate) budget_bytes_per_s: u32,
+    pub(crate) limits: Limits,
+}
+
+/// `Server` documents these methods.
+pub(crate) struct Replicator {
+    pub(crate) settings: Settings,
+    pub(crate) viewers: BTreeMap<PlayerId, Viewer>,
+    pub(crate) dropped: Dropped,
+    world: World,
+    /// Players without a connection have them too.
+    viewpoints: BTreeMap<PlayerId, [f32; 3]>,
+    scratch: Scratch,
+}
+
+impl Replicator {
+    pub(crate) fn new(settings: Settings) -> Self {
+        Self {
+            settings,
+            viewers: BTreeMap::new(),
+            dropped: Dropped::default(),
+            world: World::default(),
+            viewpoints: BTreeMap::new(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    pub(crate) fn add_viewer(&mut self, player: PlayerId, now: Duration) {
+        let viewpoint = self.viewpoints.get(&player).copied();
+        self.viewers
+            .insert(player, Viewer::new(player, viewpoint, &self.settings, now));
+    }
+
+    pub(crate) fn remove_viewer(&mut self, player: PlayerId) {
+        self.viewers.remove(&player);
+        self.viewpoints.remove(&player);
+    }
+
+    /// Reads one of the player's packets, and returns its messages. `time` is in ticks.
+    pub(crate) fn receive(
+        &mut self,
+        player: PlayerId,
+        packet: &[u8],
+        now: Duration,
+        time: f64,
+    ) -> Decoded<Vec<Message>> {
+        let Some(viewer) = self.viewers.get_mut(&player) else {
+            return Ok(Vec::new());
+        };
+        let mut messages = viewer.receive(packet, &self.settings, &mut self.dropped, now, time)?;
+        let count = messages.len();
+        let has = |id| {
+            self.world
+                .place(id)
+                .is_some_and(|place| viewer.sight.has(place))
+        };
+        messages.retain(|message| message.object.is_none_or(has));
+        self.dropped.unseen_object += (count - messages.len()) as u64;
+        Ok(messages)
+    }
+
+    pub(crate) fn begin_tick(&mut self, tick: Tick) {
+        self.viewers
+            .values_mut()
+            .for_each(|viewer| viewer.inputs.advance(tick, self.settings.rates));
+    }
+
+    pub(crate) fn add_layout(&mut self, layout: Layout) -> LayoutId {
+        self.world.add_layout(layout)
+    }
+
+    pub(crate) fn spawn(
+        &mut self,
+        id: NetId,
+        layout: LayoutId,
+        info: ObjectInfo,
+        interest: Interest,
+        lanes: &[i32],
+        slots: Vec<Value>,
+    ) -> Result<(), SessionError> {
+        SessionError::check_size(info.header.len(), self.settings.limits.message_bytes)?;
+        self.world
+            .check_spawn(id, layout, lanes.len(), &slots, &self.settings.limits)?;
+        let place = self.world.spawn(id, layout, info, interest, lanes, slots);
+        self.review(place);
+        Ok(())
+    }
+
+    pub(crate) fn despawn(&mut self, id: NetId) {
+        if let Some(place) = self.world.despawn(id) {
+            self.review(place);
+        }
+    }
+
+    fn review(&mut self, place: Place) {
+        self.viewers
+            .values_mut()
+            .for_each(|viewer| viewer.sight.review(&self.world, place));
+    }
+
+    pub(crate) fn set_info(&mut self, id: NetId, info: ObjectInfo) {
+        let Some(place) = self.world.place(id) else {
+            return;
+        };
+        let old = std::mem::replace(&mut self.world.objects[place as usize].info, info);
+        if old == self.world.object(place).info {
+            return;
+        }
+        for (&player, viewer) in self
+            .viewers
+            .iter_mut()
+            .filter(|(_, viewer)| viewer.sight.has(place))
+        {
+            viewer
+                .sight
+                .info_changed(&self.world, place, old.trusts(player));
+        }
+        self.review(place);
+    }
+
+    #[inline]
+    pub(crate) fn set_lanes(&mut self, id: NetId, lanes: &[i32]) {
+        if let Some(place) = self.world.place(id) {
+            self.world.set_lanes(place, lanes);
+        }
+    }
+
+    pub(crate) fn set_slot(
+        &mut self,
+        id: NetId,
+        index: usize,
+        value: Value,
+    ) -> Result<(), SessionError> {
+        let place = self
+            .world
+            .place(id)
+            .ok_or(SessionError::UnknownObject(id))?;
+        let slot = self
+            .world
+            .shape(self.world.object(place))
+            .layout
+            .slots
+            .get(index);
+        let slot = *slot.ok_or(SessionError::LayoutMismatch(id))?;
+        let object = &mut self.world.objects[place as usize];
+        value.check(&self.settings.limits)?;
+        if *object.slots[index] == value {
+            return Ok(());
+        }
+        let old = std::mem::replace(&mut object.slots[index], Arc::new(value));
+        let base = (slot.delivery == Delivery::ReliableDelta).then_some(&*old);
+        let mut shared: Option<Arc<[u8]>> = None;
+        for (&player, viewer) in &mut self.viewers {
+            if !viewer.sight.has(place) || (slot.owner_only && !object.info.trusts(player)) {
+                continue;
+            }
+            if slot.delivery == Delivery::Unreliable {
+                viewer.sight.mark_stale(place, index, &old);
+            } else {
+                let event = shared.get_or_insert_with(|| {
+                    event::slot(id, index, base, &object.slots[index]).into()
+                });
+                viewer.sight.push(event.clone());
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn set_position(&mut self, id: NetId, position: [f32; 3]) {
+        let Some(place) = self.world.place(id) else {
+            return;
+        };
+        let is_first = self.world.object(place).position.is_none();
+        self.world.set_position(place, position);
+        if is_first {
+            self.review(place);
+        }
+    }
+
+    pub(crate) fn set_viewpoint(&mut self, player: PlayerId, viewpoint: Option<[f32; 3]>) {
+        match viewpoint {
+            Some(point) => self.viewpoints.insert(player, point),
+            None => self.viewpoints.remove(&player),
+        };
+        if let Some(viewer) = self.viewers.get_mut(&player) {
+            viewer.sight.viewpoint = viewpoint;
+        }
+    }
+
+    pub(crate) fn set_visible(&mut self, id: NetId, player: PlayerId, visible: bool) {
+        let Some(place) = self.world.place(id) else {
+            return;
+        };
+        let listed = &mut self.world.objects[place as usize].listed;
+        let changed = if visible {
+            listed.insert(player)
+        } else {
+            listed.remove(&player)
+        };
+        if changed && let Some(viewer) = self.viewers.get_mut(&player) {
+            viewer.sight.review(&self.world, place);
+        }
+    }
+
+    pub(crate) fn sees(&self, player: PlayerId, id: NetId) -> bool {
+        self.world
+            .place(id)
+            .is_some_and(|place| match self.viewers.get(&player) {
+                Some(viewer) => viewer.sight.may_see(&self.world, place),
+                None => self.world.object(place).is_visible(
+                    player,
+                    self.viewpoints.get(&player).copied(),
+                    false,
+                ),
+            })
+    }
+
+    pub(crate) fn send(&mut self, player: PlayerId, message: Message) -> Result<(), SessionError> {
+        SessionError::check_size(message.bytes.len(), self.settings.limits.message_bytes)?;
+        let viewer = self
+            .viewers
+            .get_mut(&player)
+            .ok_or(SessionError::UnknownPlayer(player))?;
+        let place = message
+            .object
+            .map(|id| self.world.place(id).ok_or(SessionError::UnknownObject(id)));
+        viewer.hurry |= viewer.sight.send(&self.world, place.transpose()?, message);
+        Ok(())
+    }
+
+    /// Sends a player who is about to be disconnected what is waiting, once.
+    pub(crate) fn send_last(
+        &mut self,
+        player: PlayerId,
+        tick: Tick,
+        now: Duration,
+        emit: &mut dyn FnMut(&[u8]),
+    ) {
+        if let Some(viewer) = self
+            .viewers
+            .get_mut(&player)
+            .filter(|viewer| viewer.connected)
+        {
+            viewer
+                .sight
+                .post(&mut self.world, tick, &mut viewer.channel, now);
+            viewer.hurry = true;
+            viewer.send_events(now, emit);
+        }
+    }
+
+    /// Ends `tick`, passing every packet to `emit`. Returns the players whose queue has overflowed.
+    pub(crate) fn encode(
+        &mut self,
+        tick: Tick,
+        now: Duration,
+        mut emit: impl FnMut(PlayerId, &[u8]),
+    ) -> Vec<PlayerId> {
+        let is_update = self.settings.rates.sends_between(self.world.ended, tick);
+        let mut admissions = ADMISSIONS_PER_TICK;
+        let mut patches = PatchCache::new();
+        let mut overflowed = Vec::new();
+        for (&player, viewer) in &mut self.viewers {
+            let room = viewer.refill(now);
+            if is_update {
+                viewer
+                    .sight
+                    .update(&self.world, &viewer.channel, &mut patches);
+            }
+            if viewer.connected {
+                viewer.sight.admit(&self.world, room, &mut admissions);
+            }
+            viewer
+                .sight
+                .post(&mut self.world, tick, &mut viewer.channel, now);
+            let emit = &mut |packet: &[u8]| emit(player, packet);
+            if viewer.channel.outgoing.queued_bytes() > self.settings.limits.queue_bytes.into() {
+                overflowed.push(player);
+            } else if viewer.connected && is_update {
+                viewer.send_update(
+                    &self.world,
+                    tick,
+                    &self.settings,
+                    &mut self.scratch,
+                    now,
+                    emit,
+                );
+            } else if viewer.connected {
+                viewer.send_events(now, emit);
+            }
+        }
+        self.scratch.frames.clear();
+        self.world.end_tick(tick, is_update);
+        overflowed
+    }
+}

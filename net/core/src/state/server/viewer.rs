@@ -1,0 +1,238 @@
+//! The server's end of one connection: reads its packets, and spends its budget.
+
+use super::Settings;
+use super::frame::{Baseline, Chunk, FrameCache, Planned};
+use super::inputs::InputBuffer;
+use super::sight::Sight;
+use super::world::World;
+use crate::state::channel::{Channel, MAX_ITEM};
+use crate::state::codec::event::{self, MESSAGE_OVERHEAD};
+use crate::state::codec::note::{self, MAX_INPUTS, Note};
+use crate::state::codec::record::ChunkHeader;
+use crate::state::codec::{Decoded, Fault};
+use crate::state::rate::Bucket;
+use crate::state::{MAX_INPUT_BYTES, Message};
+use crate::{PlayerId, Tick};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// A budget can always save up for one full datagram.
+const MIN_BURST_BYTES: f64 = 1200.0;
+/// Seconds of allowance that a client may use at once, as after a stall.
+const BURST_SECONDS: f64 = 2.0;
+
+/// What was dropped of clients' traffic, by cause.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Dropped {
+    pub(crate) over_rate: u64,
+    pub(crate) unseen_object: u64,
+}
+
+pub(crate) struct Viewer {
+    pub(super) sight: Sight,
+    pub(crate) channel: Channel<Arc<Chunk>>,
+    pub(crate) inputs: InputBuffer,
+    /// The link has finished its handshake, so packets can be sent.
+    pub(crate) connected: bool,
+    /// A message should not wait for the next update.
+    pub(super) hurry: bool,
+    /// Events and state each have half of the budget, and whatever the other leaves.
+    event_budget: Bucket,
+    state_budget: Bucket,
+    messages: Bucket,
+    input_notes: Bucket,
+    bytes_per_record: f64,
+    /// The last frame left objects out.
+    short_of_budget: bool,
+}
+
+/// What is shared between clients while a tick is encoded.
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub(super) frames: FrameCache,
+    plan: Vec<Planned>,
+    head: Vec<u8>,
+}
+
+impl Viewer {
+    pub(super) fn new(
+        player: PlayerId,
+        viewpoint: Option<[f32; 3]>,
+        settings: &Settings,
+        now: Duration,
+    ) -> Self {
+        let budget = f64::from(settings.budget_bytes_per_s);
+        let burst = (budget * 1.25 / f64::from(settings.rates.send)).max(MIN_BURST_BYTES);
+        let bucket = |per_second: f64| Bucket::new(per_second, per_second * BURST_SECONDS, now);
+        let max_note = (settings.limits.message_bytes as usize).max(MAX_INPUTS * MAX_INPUT_BYTES);
+        Self {
+            sight: Sight::new(player, viewpoint),
+            channel: Channel::new(max_note + MESSAGE_OVERHEAD),
+            inputs: InputBuffer::default(),
+            connected: false,
+            hurry: false,
+            event_budget: Bucket::new(budget / 2.0, burst, now),
+            state_budget: Bucket::new(budget / 2.0, burst, now),
+            messages: bucket(settings.limits.rpcs_per_second.into()),
+            input_notes: bucket(4.0 * f64::from(settings.rates.tick)),
+            bytes_per_record: 8.0,
+            short_of_budget: false,
+        }
+    }
+
+    /// Reads one packet, and returns its messages. `time` is the server's, in ticks.
+    pub(super) fn receive(
+        &mut self,
+        packet: &[u8],
+        settings: &Settings,
+        dropped: &mut Dropped,
+        now: Duration,
+        time: f64,
+    ) -> Decoded<Vec<Message>> {
+        let mut messages = Vec::new();
+        let ledger = &mut self.sight.ledger;
+        let Some(incoming) = self
+            .channel
+            .read(packet, now, |chunk| ledger.acknowledge(&chunk))?
+        else {
+            return Ok(messages);
+        };
+        if incoming.chunk.is_some() {
+            return Err(Fault::Malformed("a client sent state"));
+        }
+        self.channel.accept(incoming.sequence);
+        self.messages.refill(now);
+        self.input_notes.refill(now);
+        let limits = &settings.limits;
+        while let Some(bytes) = self
+            .channel
+            .incoming
+            .next_event(limits.message_bytes as usize + MESSAGE_OVERHEAD)?
+        {
+            if !self.messages.take_one(0.0) {
+                return Err(Fault::OverLimit("rpcs_per_second"));
+            }
+            messages.push(event::read_from_client(bytes, limits)?);
+        }
+        for bytes in &incoming.notes {
+            // Unreliable messages leave half of the allowance to those that cannot be dropped.
+            let allowed = match note::holds_inputs(bytes) {
+                true => self.input_notes.take_one(0.0),
+                false => self.messages.take_one(self.messages.capacity / 2.0),
+            };
+            if !allowed {
+                dropped.over_rate += 1;
+                continue;
+            }
+            match note::read(bytes, limits)? {
+                Note::Inputs(inputs) => self.inputs.receive(&inputs, time),
+                Note::Message { message, .. } => messages.push(message),
+                Note::Report(_) => return Err(Fault::Malformed("a client sent a report")),
+            }
+        }
+        Ok(messages)
+    }
+
+    /// Tops up the budget, and returns how many more bytes of events it could send now.
+    pub(super) fn refill(&mut self, now: Duration) -> usize {
+        let (from_events, from_state) =
+            (self.event_budget.refill(now), self.state_budget.refill(now));
+        self.state_budget.add(from_events);
+        self.event_budget.add(from_state);
+        (self.event_budget.tokens as usize).saturating_sub(self.channel.outgoing.unsent_bytes())
+    }
+
+    /// Sends what cannot wait for the next update.
+    pub(super) fn send_events(&mut self, now: Duration, emit: &mut dyn FnMut(&[u8])) {
+        if std::mem::take(&mut self.hurry) || self.channel.outgoing.unsent_bytes() > MAX_ITEM {
+            let mut batch = self.channel.batch(now, emit);
+            batch.events(self.event_budget.tokens, None);
+            self.event_budget.tokens -= batch.finish(false);
+        }
+    }
+
+    pub(super) fn send_update(
+        &mut self,
+        world: &World,
+        tick: Tick,
+        settings: &Settings,
+        scratch: &mut Scratch,
+        now: Duration,
+        emit: &mut dyn FnMut(&[u8]),
+    ) {
+        self.hurry = false;
+        if let Some(report) = self.inputs.take_report() {
+            self.channel.push_urgent_note(note::report(report), now);
+        }
+        // A predicting client needs to hear that its objects are unchanged. A whole frame says so
+        // by leaving them out; a partial one has to name them.
+        let predicting = self.inputs.current(settings.rates).is_some();
+        let Sight {
+            ledger,
+            controlled,
+            player,
+            viewpoint,
+            ..
+        } = &mut self.sight;
+        if predicting && self.short_of_budget {
+            controlled
+                .iter()
+                .for_each(|&place| ledger.confirm(world, place, tick));
+        }
+        let mut batch = self.channel.batch(now, emit);
+        batch.events(self.event_budget.tokens, Some(settings.rates.duration(0.5)));
+        let event_cost = batch.cost();
+
+        let plan = &mut scratch.plan;
+        let mut whole = ledger.plan(world, tick, batch.stream, plan);
+        let affordable = (self.state_budget.tokens / self.bytes_per_record) as usize;
+        if plan.len() > affordable {
+            ledger.prioritise(world, *player, *viewpoint, affordable, plan);
+            whole = false;
+        }
+        plan.sort_by_key(|planned| planned.tentative);
+        if !plan.is_empty() || (predicting && whole) {
+            let frame = scratch
+                .frames
+                .frame(world, tick, settings.rates.send_interval(), plan);
+            whole &= frame.oversized.is_empty();
+            for (index, chunk) in frame.chunks.iter().enumerate() {
+                let completes_frame = whole && index + 1 == frame.chunks.len();
+                scratch.head.clear();
+                ChunkHeader {
+                    tick,
+                    index: index as u32,
+                    completes_frame,
+                    records: chunk.records,
+                }
+                .write(&mut scratch.head);
+                batch.chunk(&scratch.head, &chunk.bytes, chunk.clone());
+            }
+            for &place in &frame.oversized {
+                let object = world.object(place);
+                let history = object.history(object.info.trusts(*player));
+                let end = batch
+                    .stream
+                    .push(&event::lanes(object.id, tick, history.newest()));
+                ledger.rebase(
+                    place,
+                    Baseline {
+                        tick,
+                        version: history.version(),
+                    },
+                    end,
+                );
+            }
+        }
+        self.short_of_budget = !whole;
+        let state_cost = batch.finish(true) - event_cost;
+        self.event_budget.tokens -= event_cost;
+        self.state_budget.tokens -= state_cost;
+        if !plan.is_empty() {
+            // Weighted by records, so that the headers of a tiny frame say little about a large one.
+            let weight = (plan.len() as f64 / 64.0).min(0.5);
+            self.bytes_per_record +=
+                (state_cost / plan.len() as f64 - self.bytes_per_record) * weight;
+        }
+    }
+}

@@ -1,0 +1,300 @@
+//! The server's objects, stored once for all clients.
+
+use super::grid::{Cell, Grid};
+use super::history::{History, Version};
+use crate::state::layout::Shape;
+use crate::state::{Interest, Layout, LayoutId, MAX_LANES, ObjectInfo, SessionError, Value};
+use crate::{Limits, NetId, PlayerId, Tick};
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasherDefault, Hasher};
+use std::sync::Arc;
+
+/// An object stays in sight until it is this many radii away, so that it cannot flicker.
+const HYSTERESIS: f32 = 1.1;
+
+/// An index into [`World::objects`], and into each client's table. Reused after a despawn.
+pub(super) type Place = u32;
+
+pub(super) struct Object {
+    pub(super) id: NetId,
+    pub(super) alive: bool,
+    pub(super) layout: LayoutId,
+    /// Owner-only lanes are 0 here.
+    public: History,
+    /// Only if the layout has owner-only lanes.
+    private: Option<Box<History>>,
+    changed: bool,
+    moved: bool,
+    pub(super) position: Option<[f32; 3]>,
+    pub(super) interest: Interest,
+    pub(super) info: ObjectInfo,
+    pub(super) slots: Vec<Arc<Value>>,
+    pub(super) listed: BTreeSet<PlayerId>,
+}
+
+impl Object {
+    #[inline]
+    pub(super) fn history(&self, trusted: bool) -> &History {
+        self.private
+            .as_deref()
+            .filter(|_| trusted)
+            .unwrap_or(&self.public)
+    }
+
+    #[inline]
+    pub(super) fn at(&self, version: Version) -> Option<(&[i32], Option<Tick>)> {
+        self.history(version & 1 == 1).get(version)
+    }
+
+    pub(super) fn seal(&mut self) {
+        self.public.seal();
+        self.private.iter_mut().for_each(|history| history.seal());
+    }
+
+    pub(super) fn distance_squared(&self, viewpoint: Option<[f32; 3]>) -> Option<f32> {
+        let (a, b) = (self.position?, viewpoint?);
+        Some((0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum())
+    }
+
+    pub(super) fn is_visible(
+        &self,
+        player: PlayerId,
+        viewpoint: Option<[f32; 3]>,
+        was_visible: bool,
+    ) -> bool {
+        let interested = match self.interest {
+            Interest::Everyone => true,
+            Interest::OwnerOnly => false,
+            Interest::Listed => self.listed.contains(&player),
+            Interest::Radius(radius) => {
+                let reach = radius.max(0.0) * if was_visible { HYSTERESIS } else { 1.0 };
+                self.distance_squared(viewpoint)
+                    .is_some_and(|squared| squared <= reach * reach)
+            }
+        };
+        self.alive && (interested || self.info.trusts(player))
+    }
+
+    fn cell(&self) -> Option<Cell> {
+        let Interest::Radius(radius) = self.interest else {
+            return None;
+        };
+        Some(Cell::new(self.position?, radius))
+    }
+}
+
+/// Ids are the server's own, so they need no defence against chosen collisions, and the default
+/// hash would cost more than the rest of `set_lanes`.
+#[derive(Default)]
+struct IdHasher(u64);
+
+impl Hasher for IdHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u32(byte.into()));
+    }
+
+    fn write_u32(&mut self, id: u32) {
+        self.0 = (self.0 ^ u64::from(id))
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            .rotate_left(26);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+#[derive(Default)]
+pub(super) struct World {
+    pub(super) shapes: Vec<Shape>,
+    pub(super) objects: Vec<Object>,
+    pub(super) grid: Grid,
+    /// The last tick that has ended.
+    pub(super) ended: Tick,
+    /// Objects whose lanes changed since the last update.
+    pub(super) changed: Vec<Place>,
+    /// Objects with a radius that moved since the last update.
+    pub(super) moved: Vec<Place>,
+    places: HashMap<NetId, Place, BuildHasherDefault<IdHasher>>,
+    free: Vec<Place>,
+    /// Despawned in this tick. A spawn in an outbox may still need their lanes.
+    dying: Vec<Place>,
+    masked: Vec<i32>,
+}
+
+impl World {
+    pub(super) fn add_layout(&mut self, layout: Layout) -> LayoutId {
+        if let Some(known) = self.shapes.iter().find(|shape| shape.layout == layout) {
+            return known.id;
+        }
+        let id = LayoutId(self.shapes.len() as u32);
+        self.shapes.push(Shape::new(id, layout));
+        id
+    }
+
+    #[inline]
+    pub(super) fn place(&self, id: NetId) -> Option<Place> {
+        self.places.get(&id).copied()
+    }
+
+    #[inline]
+    pub(super) fn object(&self, place: Place) -> &Object {
+        &self.objects[place as usize]
+    }
+
+    #[inline]
+    pub(super) fn shape(&self, object: &Object) -> &Shape {
+        &self.shapes[object.layout.0 as usize]
+    }
+
+    pub(super) fn check_spawn(
+        &self,
+        id: NetId,
+        layout: LayoutId,
+        lanes: usize,
+        slots: &[Value],
+        limits: &Limits,
+    ) -> Result<(), SessionError> {
+        let layout = self
+            .shapes
+            .get(layout.0 as usize)
+            .map(|shape| &shape.layout);
+        if self.places.contains_key(&id) {
+            Err(SessionError::DuplicateObject(id))
+        } else if self.places.len() >= limits.objects as usize {
+            Err(SessionError::TooManyObjects {
+                limit: limits.objects,
+            })
+        } else if lanes > MAX_LANES {
+            Err(SessionError::TooManyLanes { lanes })
+        } else if layout
+            .is_none_or(|layout| (layout.lanes.len(), layout.slots.len()) != (lanes, slots.len()))
+        {
+            Err(SessionError::LayoutMismatch(id))
+        } else {
+            slots.iter().try_for_each(|value| value.check(limits))
+        }
+    }
+
+    /// The arguments have passed [`check_spawn`](Self::check_spawn).
+    pub(super) fn spawn(
+        &mut self,
+        id: NetId,
+        layout: LayoutId,
+        info: ObjectInfo,
+        interest: Interest,
+        lanes: &[i32],
+        slots: Vec<Value>,
+    ) -> Place {
+        let shape = &self.shapes[layout.0 as usize];
+        let has_private = shape.layout.lanes.iter().any(|lane| lane.owner_only);
+        let object = Object {
+            id,
+            alive: true,
+            layout,
+            public: History::new(mask(&mut self.masked, shape, lanes), false),
+            private: has_private.then(|| Box::new(History::new(lanes, true))),
+            changed: false,
+            moved: false,
+            position: None,
+            interest,
+            info,
+            slots: slots.into_iter().map(Arc::new).collect(),
+            listed: BTreeSet::new(),
+        };
+        let place = self.free.pop().unwrap_or(self.objects.len() as Place);
+        match self.objects.get_mut(place as usize) {
+            Some(vacant) => *vacant = object,
+            None => self.objects.push(object),
+        }
+        self.places.insert(id, place);
+        place
+    }
+
+    pub(super) fn despawn(&mut self, id: NetId) -> Option<Place> {
+        let place = self.places.remove(&id)?;
+        let object = &mut self.objects[place as usize];
+        object.alive = false;
+        object
+            .cell()
+            .into_iter()
+            .for_each(|cell| self.grid.remove(cell, place));
+        self.dying.push(place);
+        Some(place)
+    }
+
+    #[inline]
+    pub(super) fn set_lanes(&mut self, place: Place, lanes: &[i32]) {
+        let object = &mut self.objects[place as usize];
+        let shape = &self.shapes[object.layout.0 as usize];
+        assert_eq!(
+            lanes.len(),
+            shape.zeros.len(),
+            "object {} has another number of lanes",
+            object.id
+        );
+        let changed = match &mut object.private {
+            None => object.public.set(lanes, self.ended),
+            Some(private) => {
+                object
+                    .public
+                    .set(mask(&mut self.masked, shape, lanes), self.ended);
+                private.set(lanes, self.ended)
+            }
+        };
+        if changed && !std::mem::replace(&mut object.changed, true) {
+            self.changed.push(place);
+        }
+    }
+
+    pub(super) fn set_position(&mut self, place: Place, position: [f32; 3]) {
+        let object = &mut self.objects[place as usize];
+        if object.position == Some(position) {
+            return;
+        }
+        let before = object.cell();
+        object.position = Some(position);
+        let Some(cell) = object.cell() else { return };
+        if before != Some(cell) {
+            before
+                .into_iter()
+                .for_each(|before| self.grid.remove(before, place));
+            self.grid.insert(cell, place);
+        }
+        if !std::mem::replace(&mut object.moved, true) {
+            self.moved.push(place);
+        }
+    }
+
+    /// `updated` says that the clients were sent the changes.
+    pub(super) fn end_tick(&mut self, tick: Tick, updated: bool) {
+        self.ended = tick;
+        if updated {
+            for place in self.changed.drain(..) {
+                let object = &mut self.objects[place as usize];
+                object.changed = false;
+                object.seal();
+            }
+            self.moved
+                .drain(..)
+                .for_each(|place| self.objects[place as usize].moved = false);
+        }
+        for place in self.dying.drain(..) {
+            let object = &mut self.objects[place as usize];
+            (object.public, object.private) = (History::new(&[], false), None);
+            (object.info, object.slots) = Default::default();
+            self.free.push(place);
+        }
+    }
+}
+
+fn mask<'a>(masked: &'a mut Vec<i32>, shape: &Shape, lanes: &[i32]) -> &'a [i32] {
+    masked.clear();
+    masked.extend(
+        lanes
+            .iter()
+            .zip(&shape.layout.lanes)
+            .map(|(&value, lane)| if lane.owner_only { 0 } else { value }),
+    );
+    masked
+}
