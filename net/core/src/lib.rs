@@ -6,9 +6,11 @@
 #![warn(missing_docs)]
 
 mod disconnect;
+pub mod discovery;
 mod ids;
 mod limits;
 pub mod link;
+pub mod ops;
 pub mod pack;
 pub mod session;
 pub mod socket;

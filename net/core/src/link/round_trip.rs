@@ -6,11 +6,14 @@ use std::{collections::VecDeque, time::Duration};
 
 const PINGS_KEPT: usize = 32;
 const SAMPLES_KEPT: usize = 8;
+/// Pings leave a second apart, so pongs closer than this were held up together by a stall.
+const TOGETHER: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 pub(super) struct RoundTrip {
     pings: VecDeque<(u16, Duration)>,
     samples: VecDeque<Duration>,
+    last_pong: Option<Duration>,
 }
 
 impl RoundTrip {
@@ -23,7 +26,13 @@ impl RoundTrip {
     pub(super) fn pong_received(&mut self, index: u16, now: Duration) -> Option<Duration> {
         let place = self.pings.iter().position(|(sent, _)| *sent == index)?;
         let sample = now.saturating_sub(self.pings.remove(place)?.1);
-        self.add(sample);
+        let previous = self.last_pong.replace(now);
+        match self.samples.front_mut() {
+            Some(last) if previous.is_some_and(|at| now.saturating_sub(at) < TOGETHER) => {
+                *last = sample.min(*last);
+            }
+            _ => self.add(sample),
+        }
         Some(sample)
     }
 

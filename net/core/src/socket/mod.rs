@@ -13,6 +13,7 @@ pub(crate) use close::plain_line;
 pub use conditions::Conditions;
 pub use error::SocketError;
 pub use memory::{MemoryClient, MemoryNetwork, MemoryServer, MemoryWire};
+pub(crate) use quic::runtime;
 pub use quic::{Fingerprint, QuicClient, QuicServer, ServerKey};
 
 use crate::DisconnectReason;

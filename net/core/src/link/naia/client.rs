@@ -2,7 +2,7 @@
 
 use super::{
     MOST_QUEUED, Payload, Unreliable, connection_config, handshake_packet,
-    no_world::NoWorld,
+    no_world::{Entity, NoWorld},
     pipe::{Pipe, address_of},
     protocol, set_clock,
 };
@@ -20,7 +20,7 @@ use std::time::Duration;
 const SERVER: PeerId = PeerId(0);
 
 pub(in crate::link) struct NaiaClient {
-    client: Client<()>,
+    client: Client<Entity>,
     pipes: Pipes,
     queued: u32,
 }
@@ -115,9 +115,9 @@ impl NaiaClient {
 }
 
 #[derive(Clone, Default)]
-struct Pipes {
-    incoming: Pipe,
-    outgoing: Pipe,
+pub(super) struct Pipes {
+    pub(super) incoming: Pipe,
+    pub(super) outgoing: Pipe,
 }
 
 type Ends = (

@@ -1,6 +1,8 @@
 //! naia as a function of the packets and the time that it is given.
 
 mod client;
+#[cfg(test)]
+mod faults;
 mod no_world;
 mod payload;
 mod pipe;

@@ -2,7 +2,7 @@
 
 use super::{
     MOST_QUEUED, NEVER, Payload, Unreliable, connection_config, handshake_packet,
-    no_world::NoWorld,
+    no_world::{Entity, NoWorld},
     pipe::{Pipe, address_of, peer_at},
     protocol, set_clock, tick_interval,
 };
@@ -18,7 +18,7 @@ use naia_shared::{IdentityToken, Instant, ProtocolId, handshake::HandshakeHeader
 use std::{collections::BTreeMap, net::SocketAddr, time::Duration};
 
 pub(in crate::link) struct NaiaServer {
-    server: Server<()>,
+    server: Server<Entity>,
     pipes: Pipes,
     users: BTreeMap<PeerId, User>,
     /// The time by which naia decides to tick: one interval further for each of the link's ticks.
@@ -143,10 +143,10 @@ impl NaiaServer {
 }
 
 #[derive(Clone, Default)]
-struct Pipes {
-    auth: Pipe,
-    incoming: Pipe,
-    outgoing: Pipe,
+pub(super) struct Pipes {
+    pub(super) auth: Pipe,
+    pub(super) incoming: Pipe,
+    pub(super) outgoing: Pipe,
 }
 
 impl Socket for Pipes {

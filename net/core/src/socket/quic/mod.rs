@@ -25,7 +25,7 @@ use std::{
 use tokio::runtime::{Builder, Handle};
 
 /// The network thread, which starts on first use and sleeps while there is no traffic.
-fn runtime() -> Result<&'static Handle, SocketError> {
+pub(crate) fn runtime() -> Result<&'static Handle, SocketError> {
     static RUNTIME: OnceLock<std::io::Result<Handle>> = OnceLock::new();
     let started = RUNTIME.get_or_init(|| {
         let runtime = Builder::new_current_thread().enable_all().build()?;

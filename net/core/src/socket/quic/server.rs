@@ -149,6 +149,8 @@ async fn accept(
             if is_proven {
                 proven.insert(task.id(), from);
             }
+            // Each handshake signs, which is slow: let the players' packets go in between.
+            tokio::task::yield_now().await;
         }
     }
 }

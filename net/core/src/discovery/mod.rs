@@ -1,0 +1,44 @@
+//! Finding games on the local network, with multicast DNS.
+
+mod announcer;
+mod browser;
+
+pub use announcer::Announcer;
+pub use browser::{Browser, LanGame};
+
+use mdns_sd::{IfKind, ServiceDaemon};
+
+const SERVICE: &str = "_fyrox-naia._udp.local.";
+const NAME: &str = "name";
+const GAME: &str = "game";
+const PLAYERS: &str = "players";
+
+/// Why discovery could not start. Joining by address still works.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot use the local network's game list: {0}")]
+pub struct DiscoveryError(String);
+
+fn failed(error: mdns_sd::Error) -> DiscoveryError {
+    DiscoveryError(error.to_string())
+}
+
+/// The mDNS thread, which runs for as long as this exists.
+struct Daemon(ServiceDaemon);
+
+impl Daemon {
+    /// Uses only `interfaces`, and never loopback, whose addresses are no use to anyone else.
+    fn start(interfaces: IfKind) -> Result<Self, DiscoveryError> {
+        let daemon = Self(ServiceDaemon::new().map_err(failed)?);
+        daemon.0.disable_interface(IfKind::All).map_err(failed)?;
+        daemon.0.enable_interface(interfaces).map_err(failed)?;
+        let loopback = vec![IfKind::LoopbackV4, IfKind::LoopbackV6];
+        daemon.0.disable_interface(loopback).map_err(failed)?;
+        Ok(daemon)
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        let _ = self.0.shutdown();
+    }
+}

@@ -1,0 +1,130 @@
+//! The HTTP endpoint that Prometheus scrapes.
+//!
+//! It answers one fixed request, and is written by hand so that connections, bytes and time are
+//! all bounded. The small HTTP crates spend a thread on each connection and read headers of any size.
+
+use super::{OpsError, Snapshot, exposition::Figures};
+use crate::socket::{lock, runtime};
+use std::{
+    collections::VecDeque,
+    io,
+    net::SocketAddr,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+use tokio::{
+    io::Interest,
+    net::{TcpListener, TcpStream},
+    task::JoinHandle,
+    time::{sleep, timeout},
+};
+
+/// A further connection ends the oldest, so idle ones cannot keep a scrape out.
+const MOST_CONNECTIONS: usize = 32;
+const MOST_REQUEST_BYTES: usize = 8 * 1024;
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// Serves `GET /metrics` on the network thread until it is dropped.
+#[derive(Debug)]
+pub struct MetricsServer {
+    address: SocketAddr,
+    figures: Arc<Mutex<Figures>>,
+    _listener: Task,
+}
+
+/// A task that ends when this is dropped.
+#[derive(Debug)]
+struct Task(JoinHandle<()>);
+
+impl Drop for Task {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+impl MetricsServer {
+    /// Listens on the TCP `address`. Port 0 picks a free one.
+    pub fn bind(address: SocketAddr) -> Result<Self, OpsError> {
+        let start = || {
+            let _context = runtime().map_err(io::Error::other)?.enter();
+            let listener = std::net::TcpListener::bind(address)?;
+            listener.set_nonblocking(true)?;
+            let figures = Arc::<Mutex<Figures>>::default();
+            Ok(Self {
+                address: listener.local_addr()?,
+                _listener: Task(tokio::spawn(serve(
+                    TcpListener::from_std(listener)?,
+                    figures.clone(),
+                ))),
+                figures,
+            })
+        };
+        start().map_err(|cause| OpsError::Metrics { address, cause })
+    }
+
+    /// The address that it listens on.
+    pub fn local_addr(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Counts one tick and the time that it took.
+    pub fn record_tick(&self, took: Duration) {
+        lock(&self.figures).record_tick(took);
+    }
+
+    /// Replaces the figures that a scrape shows.
+    pub fn publish(&self, snapshot: Snapshot) {
+        lock(&self.figures).snapshot = snapshot;
+    }
+}
+
+async fn serve(listener: TcpListener, figures: Arc<Mutex<Figures>>) {
+    let mut connections = VecDeque::new();
+    loop {
+        let Ok((stream, _)) = listener.accept().await else {
+            // Out of file descriptors, most likely.
+            sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        connections.retain(|Task(task)| !task.is_finished());
+        connections.truncate(MOST_CONNECTIONS - 1);
+        let answer = timeout(REQUEST_TIMEOUT, answer(stream, figures.clone()));
+        connections.push_front(Task(tokio::spawn(async move { _ = answer.await })));
+        // Lets each connection be read before later ones can push it out.
+        tokio::task::yield_now().await;
+    }
+}
+
+async fn answer(stream: TcpStream, figures: Arc<Mutex<Figures>>) -> io::Result<()> {
+    let (mut request, mut length) = (vec![0; MOST_REQUEST_BYTES], 0);
+    while !request[..length].windows(4).any(|end| end == b"\r\n\r\n") {
+        let read = || stream.try_read(&mut request[length..]);
+        match stream.async_io(Interest::READABLE, read).await? {
+            0 => return Ok(()),
+            count if length + count == MOST_REQUEST_BYTES => return Ok(()),
+            count => length += count,
+        }
+    }
+    let mut words = request.split(|byte| b" ?".contains(byte));
+    let (status, body) = match (words.next(), words.next()) {
+        (Some(b"GET"), Some(b"/metrics" | b"/")) => {
+            // Copied, so that the tick never waits for the formatting.
+            let figures = lock(&figures).clone();
+            ("200 OK", figures.to_string())
+        }
+        _ => ("404 Not Found", "try GET /metrics\n".to_owned()),
+    };
+    let response = format!(
+        "HTTP/1.1 {status}\r\nContent-Type: text/plain; version=0.0.4; charset=utf-8\r\n\
+         Content-Length: {}\r\nConnection: close\r\n\r\n{body}",
+        body.len()
+    );
+    let mut rest = response.as_bytes();
+    while !rest.is_empty() {
+        let written = stream
+            .async_io(Interest::WRITABLE, || stream.try_write(rest))
+            .await?;
+        rest = &rest[written..];
+    }
+    Ok(())
+}
