@@ -289,6 +289,7 @@ impl Server {
         let inputs = &viewer.inputs;
         Some(Stats {
             loss: viewer.channel.loss(),
+            updates_deferred: viewer.deferred,
             inputs_used: inputs.used,
             inputs_missed: inputs.missed,
             input_wait_ticks: (inputs.waited_ticks / inputs.used.max(1) as f64) as f32,

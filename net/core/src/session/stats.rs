@@ -25,6 +25,8 @@ pub struct Stats {
     pub inputs_missed: u64,
     /// On a server: the mean ticks from an input's first arrival to its use.
     pub input_wait_ticks: f32,
+    /// On a server: how often a changed object was left out of an update to keep to the budget.
+    pub updates_deferred: u64,
 }
 
 impl From<LinkStats> for Stats {

@@ -8,6 +8,8 @@ pub(crate) mod channel;
 pub(crate) mod client;
 pub(crate) mod codec;
 mod error;
+#[doc(hidden)]
+pub mod fuzz;
 mod layout;
 mod object;
 pub mod quantise;

@@ -90,7 +90,7 @@ fn inputs_are_on_time_again_after_either_side_stalls() {
         rig.now += rig.frame;
         rig.run_clients();
     }
-    rig.idle(600);
+    rig.idle(480);
     let (missed, wait) = play(&mut rig, 120);
     assert!(
         missed == 0 && wait <= 2.01,
@@ -151,4 +151,18 @@ fn a_large_input_and_its_view_time_arrive() {
         (input.bytes, input.view_time),
         (&[7; 4096][..], f64::from(due.0) - 9.25)
     );
+}
+
+#[test]
+fn inputs_lost_before_a_pause_do_not_raise_the_lead_after_it() {
+    let mut rig = playing(link(80, 0, 0.0), 60);
+    rig.players[0].wire.set_cut(true);
+    rig.idle(3);
+    rig.players[0].sends_input = false;
+    rig.players[0].wire.set_cut(false);
+    rig.idle(300);
+    rig.players[0].sends_input = true;
+    rig.idle(30);
+    let (missed, wait) = play(&mut rig, 120);
+    assert!(missed == 0 && wait < 3.0, "missed {missed}, waited {wait}");
 }

@@ -91,7 +91,7 @@ pub(crate) struct Rig {
     pub(crate) now: Duration,
     /// How often everyone runs. The default is one tick.
     pub(crate) frame: Duration,
-    network: MemoryNetwork,
+    pub(crate) network: MemoryNetwork,
 }
 
 impl Rig {
@@ -176,8 +176,12 @@ impl Rig {
     }
 
     /// One frame for everyone, with `tick` as the server's game.
-    pub(crate) fn step(&mut self, mut tick: impl FnMut(&mut Server, Tick)) {
+    pub(crate) fn step(&mut self, tick: impl FnMut(&mut Server, Tick)) {
         self.begin_frame();
+        self.end_frame(tick);
+    }
+
+    pub(crate) fn end_frame(&mut self, mut tick: impl FnMut(&mut Server, Tick)) {
         while let Some(number) = self.server.next_tick(self.now) {
             tick(&mut self.server, number);
             self.server.end_tick(self.now);

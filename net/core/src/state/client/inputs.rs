@@ -20,6 +20,9 @@ const SLEW: Slew = Slew {
 const MEMORY: Duration = Duration::from_secs(3);
 /// An input that is this much earlier than the others shows that the server's clock fell behind.
 const SERVER_STALL: Duration = Duration::from_millis(500);
+/// Reports cannot raise the lead further than this over the link's estimate. The clock never goes
+/// back, so whatever it gained from one freak delay it would have to sit out.
+const MAX_EXTRA_LEAD: Duration = Duration::from_millis(400);
 /// The time to spare, in ticks, that the slowest input should have.
 const MARGIN: f64 = 1.25;
 /// An input is repeated in this many packets at most. Later than that it is of no use.
@@ -81,6 +84,7 @@ impl InputSender {
             .needed
             .front()
             .map_or_else(|| estimate(link), |&(_, offset)| local + offset + MARGIN);
+        let target = target.min(estimate(link) + self.rates.ticks(MAX_EXTRA_LEAD));
         if self.clock.steer(local, target, &SLEW) {
             self.tick = self.tick.max(Tick(target as u32) - MAX_CATCH_UP);
         }
@@ -103,7 +107,7 @@ impl InputSender {
     }
 
     /// Keeps the first input given for each tick, in rising order.
-    pub(super) fn push(&mut self, tick: Tick, bytes: &[u8], view_time: f64) {
+    pub(super) fn push(&mut self, tick: Tick, bytes: &[u8], view_time: f64, local: f64) {
         let last = self
             .pending
             .back()
@@ -111,6 +115,15 @@ impl InputSender {
             .max(self.sent_at.back().map(|sent| sent.0));
         if last.is_some_and(|last| tick <= last) {
             return;
+        }
+        // Repeating an input from before a pause would look to the server like a long delay.
+        if self
+            .sent_at
+            .back()
+            .is_some_and(|&(_, at)| local - at > REPEATS as f64)
+            && !self.has_new
+        {
+            self.pending.clear();
         }
         if self.pending.len() == note::MAX_INPUTS {
             self.pending.pop_front();

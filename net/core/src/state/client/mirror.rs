@@ -150,7 +150,12 @@ impl Mirror {
 
     /// Returns whether the chunk may be acknowledged. One that was overtaken by much newer packets
     /// can name objects or baselines that are gone, and is then as good as lost.
-    pub(super) fn read_chunk(&mut self, header: ChunkHeader, body: &[u8]) -> Decoded<bool> {
+    pub(super) fn read_chunk(
+        &mut self,
+        header: ChunkHeader,
+        body: &[u8],
+        events_read: u16,
+    ) -> Decoded<bool> {
         let mut bits = BitReader::new(body);
         let mut coder = RecordCoder::new();
         let mut all_kept = true;
@@ -178,15 +183,15 @@ impl Mirror {
                 .insert(header.tick, &self.lanes, self.keep_ticks);
         }
         if all_kept {
-            self.count_chunk(header);
+            self.count_chunk(header, events_read);
         }
         Ok(all_kept)
     }
 
-    fn count_chunk(&mut self, header: ChunkHeader) {
+    fn count_chunk(&mut self, header: ChunkHeader, events_read: u16) {
         let progress = self.frames.entry(header.tick).or_default();
         progress.chunks = progress.chunks.saturating_add(1);
-        if header.completes_frame {
+        if header.whole_after == Some(events_read) {
             progress.total = Some(header.index + 1);
         }
         if progress.total == Some(progress.chunks) {

@@ -40,6 +40,20 @@ pub(crate) struct LinkTimes {
     pub(crate) jitter: f64,
 }
 
+impl LinkTimes {
+    /// These times, `elapsed` ticks after `earlier`, with rises in the round trip and jitter slowed.
+    /// A stall of either side looks like seconds of both, and a clock that jumped ahead on that
+    /// account could only wait for the server to catch up.
+    fn steadied(self, earlier: Self, elapsed: f64) -> Self {
+        let rise = elapsed.clamp(0.0, 1.0) * 0.02;
+        Self {
+            round_trip: self.round_trip.min(earlier.round_trip + rise),
+            jitter: self.jitter.min(earlier.jitter + rise),
+            ..self
+        }
+    }
+}
+
 /// `Client` documents these methods.
 pub(crate) struct Replica {
     pub(crate) rates: Rates,
@@ -55,6 +69,8 @@ pub(crate) struct Replica {
     early_messages: VecDeque<(u16, Tick, Message)>,
     timeline: Timeline,
     inputs: InputSender,
+    link: LinkTimes,
+    updated_at: f64,
     sent_at: Duration,
 }
 
@@ -77,6 +93,8 @@ impl Replica {
             early_messages: VecDeque::new(),
             timeline: Timeline::new(rates, rates.ticks(now), link),
             inputs: InputSender::new(rates, rates.ticks(now), link),
+            link,
+            updated_at: rates.ticks(now),
             sent_at: now,
         }
     }
@@ -112,7 +130,7 @@ impl Replica {
             let mut cursor = Cursor(chunk);
             let header = ChunkHeader::read(&mut cursor)?;
             self.timeline.frame_arrived(header.tick, local);
-            if !self.mirror.read_chunk(header, cursor.0)? {
+            if !self.mirror.read_chunk(header, cursor.0, self.events_read)? {
                 return Ok(());
             }
         }
@@ -183,8 +201,10 @@ impl Replica {
         let local = self.rates.ticks(now);
         self.release_messages(true);
         self.mirror.forget_despawned(now);
-        self.timeline.steer(local, link, self.channel.loss());
-        self.inputs.steer(local, link);
+        self.link = link.steadied(self.link, local - self.updated_at);
+        self.updated_at = local;
+        self.timeline.steer(local, self.link, self.channel.loss());
+        self.inputs.steer(local, self.link);
     }
 
     pub(crate) fn poll_event(&mut self) -> Decoded<Option<ClientEvent>> {
@@ -203,7 +223,7 @@ impl Replica {
     }
 
     pub(crate) fn send_input(&mut self, tick: Tick, bytes: &[u8], view_time: f64) {
-        self.inputs.push(tick, bytes, view_time);
+        self.inputs.push(tick, bytes, view_time, self.updated_at);
     }
 
     pub(crate) fn flush(&mut self, now: Duration, emit: &mut dyn FnMut(&[u8])) -> Decoded<()> {

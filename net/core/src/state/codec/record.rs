@@ -17,27 +17,33 @@ const CODES: usize = 64;
 pub(crate) struct ChunkHeader {
     pub(crate) tick: Tick,
     pub(crate) index: u32,
-    /// This is the frame's last chunk, and every object that the frame leaves out is unchanged.
-    pub(crate) completes_frame: bool,
+    /// On the last chunk of a frame that leaves out only unchanged objects: the number of events
+    /// sent before it, wrapping. A client that is short of one may have objects that it should not.
+    pub(crate) whole_after: Option<u16>,
     pub(crate) records: usize,
 }
 
 impl ChunkHeader {
-    pub(crate) const MAX_BYTES: usize = 10;
+    pub(crate) const MAX_BYTES: usize = 12;
 
     pub(crate) fn write(self, out: &mut Vec<u8>) {
         out.varint(self.tick.0);
-        out.varint(self.index << 1 | u32::from(self.completes_frame));
+        out.varint(self.index << 1 | u32::from(self.whole_after.is_some()));
+        out.extend(self.whole_after.into_iter().flat_map(u16::to_le_bytes));
         out.count(self.records);
     }
 
     pub(crate) fn read(cursor: &mut Cursor) -> Decoded<Self> {
         let tick = Tick(cursor.u32()?);
         let place = cursor.u32()?;
+        let whole_after = match place & 1 {
+            1 => Some(u16::from_le_bytes([cursor.byte()?, cursor.byte()?])),
+            _ => None,
+        };
         Ok(Self {
             tick,
             index: place >> 1,
-            completes_frame: place & 1 == 1,
+            whole_after,
             records: cursor.count()?,
         })
     }

@@ -57,10 +57,10 @@ impl InputBuffer {
             if is_new && self.tightest.is_none_or(|(_, least)| spare < least) {
                 self.tightest = Some((input.tick, spare));
             }
-            if input.tick.since(self.tick) > MAX_AHEAD {
-                break;
-            }
             self.newest = self.newest.max(Some(input.tick));
+            if input.tick.since(self.tick) > MAX_AHEAD {
+                continue;
+            }
             let held = || Held {
                 bytes: input.bytes.to_vec(),
                 view_lag: input.view_lag,

@@ -6,8 +6,8 @@ use crate::state::channel::StreamSender;
 use crate::{NetId, PlayerId, Tick};
 
 /// When the budget is short, an object at this distance in metres is sent half as often as one at
-/// the viewpoint.
-const NEAR: f32 = 10.0;
+/// the viewpoint. Further away, priority falls with the fourth power, faster than objects add up.
+const NEAR: f32 = 25.0;
 /// The least priority an object gains per update, where the nearest gains 1, so none starves.
 const LEAST_WEIGHT: f32 = 1.0 / 256.0;
 /// Puts what the player drives in every update, unless that alone is over the budget.
@@ -164,7 +164,7 @@ impl Ledger {
                 &mut self.entries[planned.place as usize],
             );
             let squared = object.distance_squared(viewpoint).unwrap_or(0.0);
-            let weight = (1.0 / (1.0 + squared / (NEAR * NEAR))).max(LEAST_WEIGHT);
+            let weight = (1.0 / (1.0 + (squared / (NEAR * NEAR)).powi(2))).max(LEAST_WEIGHT);
             entry.priority += if object.info.controller == Some(player) {
                 CONTROLLED_WEIGHT
             } else {

@@ -16,6 +16,8 @@ use crate::{PlayerId, Tick};
 use std::sync::Arc;
 use std::time::Duration;
 
+/// With less for each update, headers and input reports would leave nothing for events.
+const MIN_UPDATE_BYTES: u32 = 256;
 /// A budget can always save up for one full datagram.
 const MIN_BURST_BYTES: f64 = 1200.0;
 /// Seconds of allowance that a client may use at once, as after a stall.
@@ -32,6 +34,8 @@ pub(crate) struct Viewer {
     pub(super) sight: Sight,
     pub(crate) channel: Channel<Arc<Chunk>>,
     pub(crate) inputs: InputBuffer,
+    /// Records left out of updates for want of budget.
+    pub(crate) deferred: u64,
     /// The link has finished its handshake, so packets can be sent.
     pub(crate) connected: bool,
     /// A message should not wait for the next update.
@@ -42,7 +46,7 @@ pub(crate) struct Viewer {
     messages: Bucket,
     input_notes: Bucket,
     bytes_per_record: f64,
-    /// The last frame left objects out.
+    /// The last update left objects or events out.
     short_of_budget: bool,
 }
 
@@ -61,7 +65,11 @@ impl Viewer {
         settings: &Settings,
         now: Duration,
     ) -> Self {
-        let budget = f64::from(settings.budget_bytes_per_s);
+        let budget = f64::from(
+            settings
+                .budget_bytes_per_s
+                .max(MIN_UPDATE_BYTES * settings.rates.send),
+        );
         let burst = (budget * 1.25 / f64::from(settings.rates.send)).max(MIN_BURST_BYTES);
         let bucket = |per_second: f64| Bucket::new(per_second, per_second * BURST_SECONDS, now);
         let max_note = (settings.limits.message_bytes as usize).max(MAX_INPUTS * MAX_INPUT_BYTES);
@@ -69,6 +77,7 @@ impl Viewer {
             sight: Sight::new(player, viewpoint),
             channel: Channel::new(max_note + MESSAGE_OVERHEAD),
             inputs: InputBuffer::default(),
+            deferred: 0,
             connected: false,
             hurry: false,
             event_budget: Bucket::new(budget / 2.0, burst, now),
@@ -187,6 +196,7 @@ impl Viewer {
         let mut whole = ledger.plan(world, tick, batch.stream, plan);
         let affordable = (self.state_budget.tokens / self.bytes_per_record) as usize;
         if plan.len() > affordable {
+            self.deferred += (plan.len() - affordable) as u64;
             ledger.prioritise(world, *player, *viewpoint, affordable, plan);
             whole = false;
         }
@@ -197,12 +207,13 @@ impl Viewer {
                 .frame(world, tick, settings.rates.send_interval(), plan);
             whole &= frame.oversized.is_empty();
             for (index, chunk) in frame.chunks.iter().enumerate() {
-                let completes_frame = whole && index + 1 == frame.chunks.len();
+                let is_last = index + 1 == frame.chunks.len();
+                let whole_after = (whole && is_last).then_some(batch.stream.events());
                 scratch.head.clear();
                 ChunkHeader {
                     tick,
                     index: index as u32,
-                    completes_frame,
+                    whole_after,
                     records: chunk.records,
                 }
                 .write(&mut scratch.head);
@@ -224,7 +235,7 @@ impl Viewer {
                 );
             }
         }
-        self.short_of_budget = !whole;
+        self.short_of_budget = !whole || batch.stream.unsent_bytes() > 0;
         let state_cost = batch.finish(true) - event_cost;
         self.event_budget.tokens -= event_cost;
         self.state_budget.tokens -= state_cost;
