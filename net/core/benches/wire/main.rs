@@ -1,0 +1,75 @@
+//! Bytes from server to client, with naia, QUIC, UDP and IP headers. See `docs/performance.md`.
+
+#[cfg(feature = "bench-cubes")]
+mod cubes;
+#[path = "../stage/mod.rs"]
+mod stage;
+
+use fyrox_naia_core::socket::Conditions;
+use stage::motion::{self, Motion};
+use stage::{Stage, print, rig::link};
+
+const UPDATES_PER_SECOND: u32 = 20;
+const TICKS_PER_UPDATE: u32 = 60 / UPDATES_PER_SECOND;
+const WARM_UP_TICKS: u32 = 60;
+const SECONDS: u32 = 30;
+
+/// Also returns the number of objects.
+fn bytes_per_second(mut motion: Motion, conditions: Conditions) -> (f64, usize) {
+    let first = motion();
+    let mut stage = Stage::new(UPDATES_PER_SECOND, [conditions], &first);
+    let sent = |stage: &Stage| {
+        stage
+            .rig
+            .server
+            .stats(stage.rig.players[0].id)
+            .unwrap()
+            .bytes_out
+    };
+    for _ in 0..WARM_UP_TICKS {
+        stage.step(&motion());
+    }
+    let before = sent(&stage);
+    let mut arrived = 0.0;
+    for _ in 0..SECONDS * 60 {
+        stage.step(&motion());
+        if stage.checked_tick().0.is_multiple_of(TICKS_PER_UPDATE) {
+            arrived += stage.check();
+        }
+    }
+    let arrived = arrived / f64::from(SECONDS * UPDATES_PER_SECOND);
+    assert!(
+        arrived >= 1.0 - 2.0 * f64::from(conditions.loss),
+        "only {arrived} of the states arrived"
+    );
+    (
+        (sent(&stage) - before) as f64 / f64::from(SECONDS),
+        first.len(),
+    )
+}
+
+fn per_object(name: &str, motion: impl Fn() -> Motion) {
+    for (suffix, conditions) in [("", link(20, 0, 0.0)), ("_lossy", link(100, 0, 2.0))] {
+        let (bytes, objects) = bytes_per_second(motion(), conditions);
+        let per_update = bytes / f64::from(UPDATES_PER_SECOND) / objects as f64;
+        print(
+            &format!("{name}{suffix}"),
+            per_update,
+            "bytes/object/update",
+        );
+    }
+}
+
+fn main() {
+    per_object("bytes_y", || motion::sine_on_y(500));
+    per_object("bytes_all_axes", || motion::sine_on_all_axes(500));
+    per_object("bytes_wander", || motion::wander(500));
+    per_object("bytes_random", || motion::unpredictable(500));
+    #[cfg(feature = "bench-cubes")]
+    per_object("bytes_cubes", cubes::tumbling);
+    print(
+        "bytes_idle_per_s",
+        bytes_per_second(motion::at_rest(10_000), link(20, 0, 0.0)).0,
+        "bytes/s",
+    );
+}
