@@ -1,1 +1,126 @@
+//! Multiplayer for the [Fyrox](https://fyrox.rs) game engine.
+//!
+//! In the editor, put a [`NetworkIdentity`] on a prefab's root and an observed component
+//! ([`ObservedTransform`], [`ObservedRigidBody`], [`ObservedAnimation`], [`ObservedFields`]) on each
+//! part that others should see. Put a [`NetworkManager`] in the level. Then write one
+//! [`NetScript`] for the object, which runs on the server, on its owner's machine and on everyone
+//! else's:
+//!
+//! ```
+//! use fyrox_naia::prelude::*;
+//!
+//! #[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
+//! #[type_uuid(id = "5b0c6f0e-6a0b-4c58-9d55-0d2f3a1c7e11")]
+//! #[visit(optional)]
+//! struct Runner {
+//!     #[reflect(tag = "net")]
+//!     steps: u32,
+//! }
+//!
+//! impl ScriptTrait for Runner {}
+//!
+//! impl NetScript for Runner {
+//!     type Input = f32;
+//!
+//!     fn input(&mut self, controls: &Controls, _: &mut NetContext) -> f32 {
+//!         controls.axis(KeyCode::KeyS, KeyCode::KeyW)
+//!     }
+//!
+//!     fn tick(&mut self, forward: &f32, ctx: &mut NetContext) -> GameResult {
+//!         ctx.set_velocity(Vector3::z() * forward.clamp(-1.0, 1.0) * 5.0);
+//!         self.steps += 1;
+//!         Ok(())
+//!     }
+//! }
+//!
+//! let game = Game::new("runners").script::<Runner>().level("track", "data/track.rgs");
+//! ```
+//!
+//! # Guarantees
+//!
+//! - Clients send intent, and the server decides, unless a prefab gives its owner authority.
+//! - An object's first callback sees its pose and fields. Nothing arrives before its spawn or after
+//!   its despawn, and its last state always arrives.
+//! - What goes through [`NetContext`] happens once, however often prediction replays a tick.
+//! - What a player may not see is never sent to that player.
 
+#![warn(missing_docs)]
+
+pub mod check;
+mod client;
+mod components;
+mod context;
+mod controls;
+mod error;
+mod game;
+mod headless;
+mod hooks;
+mod hud;
+mod ids;
+mod network;
+mod player;
+mod pose;
+mod protocol;
+mod rpc;
+mod schema;
+mod script;
+mod server;
+mod spawn;
+pub mod testkit;
+mod world;
+
+pub use components::{
+    Audience, Authority, Delivery, Interest, NetworkIdentity, NetworkManager, ObservedAnimation,
+    ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, PickedField, Prediction,
+    Prefab, Smoothing, SpawnPoint,
+};
+pub use context::{Cast, Hit, NetContext};
+pub use controls::{ControlEvent, Controls};
+pub use error::NetError;
+pub use fyrox_naia_core::{
+    DisconnectReason, Limits, Tick,
+    socket::{Conditions, Fingerprint, ServerKey},
+};
+pub use game::Game;
+pub use hud::Hud;
+pub use ids::{NetId, NetRef, PlayerId, Timer};
+pub use network::{
+    Diagnostics, Network, ObjectReport, PlayerReport, Report, Role, Settings, Stats, Status,
+    Surroundings, TickTimes,
+};
+pub use player::{Controller, Player};
+pub use pose::Pose;
+pub use rpc::{Rpc, Rpcs, To};
+pub use script::{Change, Claim, Collision, NetScript};
+pub use spawn::Spawn;
+
+/// What it takes to carry a game over something other than QUIC, such as a relay or Steam.
+pub mod transport {
+    pub use crate::network::{Quic, Transport};
+    pub use fyrox_naia_core::socket::{ClientSocket, PeerId, ServerSocket, SocketError};
+}
+
+/// Everything that a typical script needs, Fyrox's derives included.
+pub mod prelude {
+    pub use crate::{
+        Cast, Change, Claim, Collision, Controller, Controls, Game, NetContext, NetId, NetRef,
+        NetScript, Player, PlayerId, Pose, Prefab, Rpcs, Spawn, Timer, To,
+    };
+    pub use fyrox::{
+        core::{
+            algebra::{UnitQuaternion, Vector2, Vector3},
+            color::Color,
+            pool::Handle,
+            reflect::prelude::*,
+            type_traits::prelude::*,
+            variable::InheritableVariable,
+            visitor::prelude::*,
+        },
+        event::MouseButton,
+        graph::SceneGraph,
+        keyboard::KeyCode,
+        plugin::error::GameResult,
+        scene::node::Node,
+        script::ScriptTrait,
+    };
+}

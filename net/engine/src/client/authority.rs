@@ -1,0 +1,106 @@
+//! Objects that this client has authority over: taking them on, and reporting their state.
+
+use super::ClientSide;
+use crate::{
+    NetId, Pose,
+    protocol::{OwnerState, Up},
+    schema::State,
+    world::{Mode, Stage},
+};
+use fyrox::graph::SceneGraph;
+
+#[derive(Default)]
+pub(super) struct Sent {
+    /// Whether the last state went unreliably, so that it must be repeated if nothing follows.
+    unsure: bool,
+}
+
+impl ClientSide {
+    pub(super) fn adopt(
+        &mut self,
+        stage: &mut Stage,
+        id: NetId,
+        epoch: u32,
+        sent: State,
+    ) -> Option<()> {
+        let object = stage
+            .world
+            .objects
+            .get_mut(&id)
+            .filter(|object| object.header.owner == stage.world.you)?;
+        let (schema, cuts) = (object.schema.clone(), object.cuts);
+        let mut state = object.state.clone();
+        schema.receive(&mut state, sent).then_some(())?;
+        let whole = !object.adopted || object.epoch != epoch;
+        let carried = object.is_carried();
+        let graph = &stage.scene.graph;
+        let shown: Vec<_> = schema
+            .poses()
+            .map(|(part, _)| {
+                graph
+                    .try_get_node(object.nodes[part.node])
+                    .map(Pose::local)
+                    .unwrap_or_default()
+            })
+            .collect();
+        (object.state, object.epoch, object.adopted) = (state, epoch, true);
+        stage.refresh_mode(id);
+        stage.apply(id, |part| {
+            part.reaches(true)
+                && (part.is_script_data() || (whole && !(carried && part.is_root_motion())))
+        });
+        if whole {
+            let object = stage.world.objects.get_mut(&id)?;
+            object.rest_motions(&stage.scene.graph);
+            for (motion, shown) in object
+                .motions
+                .iter_mut()
+                .zip(shown)
+                .filter(|_| object.cuts == cuts)
+            {
+                motion.error.absorb(&shown, &motion.after);
+            }
+        }
+        stage.notice_changes(id, true);
+        Some(())
+    }
+
+    pub(super) fn send_owner_states(&mut self, stage: &mut Stage) {
+        for id in stage.world.select(|object| object.mode == Mode::Authority) {
+            stage.capture(id);
+            let (Some(object), Some(replica)) =
+                (stage.world.objects.get_mut(&id), self.replicas.get_mut(&id))
+            else {
+                continue;
+            };
+            let layout = &object.schema.layout;
+            let changed = (0..layout.slots.len())
+                .filter(|index| std::mem::take(&mut object.changed_slots[*index]));
+            let slots: Vec<_> = changed
+                .map(|index| (index, object.state.slots[index].clone()))
+                .collect();
+            let moved = std::mem::take(&mut object.changed_lanes);
+            if moved || replica.sent.unsure || !slots.is_empty() {
+                let reliable = !moved || !slots.is_empty();
+                replica.sent.unsure = !reliable;
+                let lanes = object.state.lanes[..layout.lanes.len()].to_vec();
+                let state = Up::State(OwnerState {
+                    epoch: object.epoch,
+                    tick: stage.world.tick,
+                    lanes,
+                    slots,
+                });
+                match stage
+                    .world
+                    .check_size(crate::protocol::encode(&state).len())
+                {
+                    Ok(()) => self.send(Some(id), reliable, &state),
+                    Err(error) => stage.world.journal.mistake(format!(
+                        "{}: cannot be sent: {error}",
+                        stage.world.objects[&id].schema.name
+                    )),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! The engine's messages, which the core carries as opaque bytes. Variants have one-letter names on
+//! the wire, because MessagePack spells them out.
+
+use crate::{
+    Authority, Controller, Fingerprint, NetId, NetworkIdentity, PlayerId, Pose, Prediction, Tick,
+    schema::State,
+};
+use fyrox_naia_core::{pack, state::Value};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use std::{
+    collections::BTreeMap,
+    net::{IpAddr, SocketAddr},
+};
+
+/// Raised by any change to this file's messages or to how a schema is laid out.
+pub(crate) const VERSION: u32 = 1;
+
+/// The secret with which a player claims its place again.
+pub(crate) type Token = [u8; 16];
+
+/// The engine's own types always serialise.
+pub(crate) fn encode(message: &impl Serialize) -> Vec<u8> {
+    pack::encode(message).unwrap_or_default()
+}
+
+/// Its version comes first and the rest as bytes, so that any release can read the version.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Versioned(pub(crate) u32, pub(crate) ByteBuf);
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Hello {
+    pub(crate) game: String,
+    pub(crate) name: String,
+    #[serde(with = "serde_bytes")]
+    pub(crate) payload: Vec<u8>,
+    pub(crate) resume: Option<(PlayerId, Token)>,
+}
+
+impl Hello {
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        encode(&Versioned(VERSION, encode(self).into()))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Welcome {
+    pub(crate) token: Token,
+    pub(crate) seed: u64,
+    /// From a host that can be succeeded: the address that it sees this player at.
+    pub(crate) standby_on: Option<IpAddr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Origin {
+    /// An index into the level's prefabs.
+    #[serde(rename = "p")]
+    Prefab(u16),
+    /// The pool index of its root in the level's file, which the editor keeps through edits.
+    #[serde(rename = "l")]
+    Placed(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Attachment {
+    pub(crate) carrier: NetId,
+    pub(crate) node: String,
+    pub(crate) offset: Pose,
+}
+
+/// What is known of an object besides its observed state.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Header {
+    pub(crate) origin: Origin,
+    pub(crate) owner: Option<PlayerId>,
+    /// `None` for the owner, which is the usual case and so the cheapest.
+    controller: Option<Controller>,
+    pub(crate) attachment: Option<Attachment>,
+    /// The root's local pose, where no component observes it.
+    pub(crate) pose: Option<Pose>,
+    #[serde(with = "serde_bytes")]
+    pub(crate) data: Vec<u8>,
+}
+
+impl Header {
+    pub(crate) fn new(origin: Origin) -> Self {
+        Self {
+            origin,
+            owner: None,
+            controller: None,
+            attachment: None,
+            pose: None,
+            data: Vec::new(),
+        }
+    }
+
+    pub(crate) fn controller(&self) -> Controller {
+        self.controller.unwrap_or_default()
+    }
+
+    pub(crate) fn set_controller(&mut self, controller: Controller) {
+        self.controller = Some(controller).filter(|controller| *controller != Controller::Owner);
+    }
+
+    pub(crate) fn controlling_player(&self) -> Option<PlayerId> {
+        match self.controller() {
+            Controller::Owner => self.owner,
+            Controller::Player(player) => Some(player),
+            Controller::Bot => None,
+        }
+    }
+
+    pub(crate) fn owner_decides(&self, identity: &NetworkIdentity) -> bool {
+        *identity.authority == Authority::Owner && self.owner.is_some()
+    }
+
+    /// Whether a client with this player simulates the object, by prediction or by authority.
+    pub(crate) fn is_simulated_by(
+        &self,
+        identity: &NetworkIdentity,
+        player: Option<PlayerId>,
+    ) -> bool {
+        match *identity.prediction {
+            _ if self.owner_decides(identity) => self.owner == player,
+            Prediction::Off => false,
+            Prediction::Controller => self.controlling_player() == player,
+            Prediction::Everyone => true,
+        }
+    }
+
+    /// Whether a player owns or controls the object.
+    pub(crate) fn trusts(&self, player: Option<PlayerId>) -> bool {
+        player.is_some() && (self.owner == player || self.controlling_player() == player)
+    }
+}
+
+/// One player's input for one tick: for each object, one value for each script that takes any.
+pub(crate) type Inputs = BTreeMap<NetId, Vec<ByteBuf>>;
+
+/// What two peers must agree on to play a level: each script and prefab, with its description.
+pub(crate) type Manifest = Vec<(String, Vec<String>)>;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct LevelOffer {
+    /// Counts the match's level changes.
+    pub(crate) number: u32,
+    pub(crate) path: String,
+    pub(crate) manifest: Manifest,
+}
+
+/// A player who would take over as host.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Successor {
+    pub(crate) player: PlayerId,
+    pub(crate) address: SocketAddr,
+    pub(crate) fingerprint: Fingerprint,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct HandedPlayer {
+    pub(crate) id: PlayerId,
+    pub(crate) name: String,
+    #[serde(with = "serde_bytes")]
+    pub(crate) payload: Vec<u8>,
+    pub(crate) token: Token,
+    pub(crate) greeted: bool,
+}
+
+/// The whole match, for a successor.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Handover {
+    pub(crate) host: PlayerId,
+    pub(crate) tick: Tick,
+    pub(crate) tick_rate: u32,
+    pub(crate) send_rate: u32,
+    pub(crate) seed: u64,
+    pub(crate) level: String,
+    pub(crate) next_object: NetId,
+    pub(crate) next_player: PlayerId,
+    pub(crate) players: Vec<HandedPlayer>,
+    pub(crate) objects: Vec<(NetId, Header, State)>,
+}
+
+/// From the server to a player.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Down {
+    #[serde(rename = "l")]
+    Level(LevelOffer),
+    #[serde(rename = "p")]
+    Player {
+        id: PlayerId,
+        name: String,
+        connected: bool,
+    },
+    #[serde(rename = "q")]
+    PlayerLeft(PlayerId),
+    #[serde(rename = "c")]
+    Call {
+        rpc: u16,
+        #[serde(with = "serde_bytes")]
+        argument: Vec<u8>,
+    },
+    #[serde(rename = "a")]
+    Answer {
+        request: u32,
+        answer: Result<ByteBuf, String>,
+    },
+    #[serde(rename = "e")]
+    Effect { prefab: u16, pose: Pose },
+    /// To an owner with authority: simulate from this state, and stamp yours with this epoch. In the
+    /// epoch that it already has, only the scripts' data is new.
+    #[serde(rename = "o")]
+    Adopt { epoch: u32, state: State },
+    #[serde(rename = "s")]
+    Successors(Vec<Successor>),
+    #[serde(rename = "h")]
+    Handover(Box<Handover>),
+}
+
+/// From a player to the server.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Up {
+    #[serde(rename = "l")]
+    Loaded(u32),
+    #[serde(rename = "c")]
+    Call {
+        rpc: u16,
+        request: u32,
+        #[serde(with = "serde_bytes")]
+        argument: Vec<u8>,
+    },
+    #[serde(rename = "o")]
+    RequestOwnership,
+    #[serde(rename = "r")]
+    ReleaseOwnership,
+    #[serde(rename = "t")]
+    State(OwnerState),
+    #[serde(rename = "s")]
+    Standby { port: u16, fingerprint: Fingerprint },
+}
+
+/// A state from an owner with authority.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct OwnerState {
+    pub(crate) epoch: u32,
+    pub(crate) tick: Tick,
+    pub(crate) lanes: Vec<i32>,
+    /// Those that changed. A state with any is sent reliably.
+    pub(crate) slots: Vec<(usize, Value)>,
+}

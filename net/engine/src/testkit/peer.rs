@@ -1,0 +1,292 @@
+//! One machine in a kit.
+
+use crate::{
+    Conditions, ControlEvent, Fingerprint, Game, NetContext, NetId, NetScript, Network, PlayerId,
+    Pose, Report, ServerKey, Settings, Status, Surroundings, headless, transport::Transport,
+};
+use fyrox::{
+    engine::{ApplicationLoopController, Engine},
+    keyboard::KeyCode,
+    scene::Scene,
+};
+use fyrox_naia_core::socket::{ClientSocket, MemoryNetwork, MemoryWire, ServerSocket, SocketError};
+use std::{cell::Cell, net::SocketAddr, time::Duration};
+
+/// One machine in a [`Kit`](super::Kit).
+#[non_exhaustive]
+pub struct Peer {
+    /// Its network layer.
+    pub network: Network,
+    /// Its engine, which has no window.
+    pub engine: Engine,
+    wire: MemoryWire,
+    frozen: bool,
+    loads_from: Duration,
+    clock: Duration,
+}
+
+struct InMemory(MemoryNetwork, MemoryWire);
+
+impl Transport for InMemory {
+    fn listen(
+        &mut self,
+        bind: SocketAddr,
+        _: &ServerKey,
+        _: &Settings,
+    ) -> Result<Box<dyn ServerSocket>, SocketError> {
+        Ok(Box::new(self.0.listen(bind)?))
+    }
+
+    fn connect(
+        &mut self,
+        address: &str,
+        _: Option<Fingerprint>,
+        _: &Settings,
+    ) -> Result<Box<dyn ClientSocket>, SocketError> {
+        Ok(Box::new(self.0.connect(
+            address.parse().unwrap_or(super::ADDRESS),
+            &self.1,
+        )))
+    }
+}
+
+impl Peer {
+    pub(super) fn new(
+        game: Game,
+        assets: &Engine,
+        memory: MemoryNetwork,
+        settings: Settings,
+    ) -> Self {
+        let engine = headless::engine_with(
+            assets.resource_manager.clone(),
+            assets.serialization_context.clone(),
+        );
+        let wire = MemoryWire::new(settings.conditions);
+        let mut network = Network::new(game, assets.resource_manager.clone());
+        network.settings = settings;
+        network.set_transport(Box::new(InMemory(memory, wire.clone())));
+        let engine = engine.expect("an engine with no window starts");
+        Self {
+            network,
+            engine,
+            wire,
+            frozen: false,
+            loads_from: Duration::ZERO,
+            clock: Duration::ZERO,
+        }
+    }
+
+    pub(super) fn step(&mut self, now: Duration, elapsed: Duration) {
+        self.clock = now;
+        if self.frozen {
+            return;
+        }
+        // Loading takes no virtual time, or the disk would decide how a run goes.
+        while self
+            .network
+            .loading
+            .as_ref()
+            .is_some_and(|load| load.is_loading())
+        {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        self.network.hold_loading = now < self.loads_from || self.network.loading.is_none();
+        let engine = &mut self.engine;
+        self.network.step(
+            &mut Surroundings {
+                scenes: &mut engine.scenes,
+                interfaces: &mut engine.user_interfaces,
+            },
+            now,
+        );
+        let scene = self.network.scene();
+        if scene.is_some() && !engine.has_scripted_scene(scene) {
+            engine.register_scripted_scene(scene);
+        }
+        let controller = ApplicationLoopController::Headless {
+            running: &Cell::new(true),
+        };
+        engine.update(
+            elapsed.as_secs_f32(),
+            controller,
+            &mut 0.0,
+            Default::default(),
+        );
+        self.network.frame(
+            &mut Surroundings {
+                scenes: &mut engine.scenes,
+                interfaces: &mut engine.user_interfaces,
+            },
+            now,
+        );
+        for interface in engine.user_interfaces.iter_mut() {
+            while interface.poll_message().is_some() {}
+        }
+    }
+
+    pub(super) fn is_playing(&self) -> bool {
+        !self.frozen && self.status() == Status::Playing
+    }
+
+    pub(super) fn is_out(&self) -> bool {
+        self.frozen || self.network.role().is_none()
+    }
+
+    /// Where it stands.
+    pub fn status(&self) -> Status {
+        self.network.status()
+    }
+
+    /// Its player.
+    #[track_caller]
+    pub fn player(&self) -> PlayerId {
+        self.network
+            .local_player()
+            .expect("this peer has no player")
+    }
+
+    /// Its view of the match.
+    #[track_caller]
+    pub fn report(&self) -> Report {
+        self.network
+            .report(&self.engine.scenes)
+            .expect("this peer is not in a match")
+    }
+
+    /// Its level's scene.
+    #[track_caller]
+    pub fn scene(&self) -> &Scene {
+        self.engine
+            .scenes
+            .try_get(self.network.scene())
+            .expect("this peer is not in a level")
+    }
+
+    /// The objects that it has of a prefab, given by its file's stem, or of a placed node's name.
+    /// Predicted spawns are among them.
+    pub fn objects(&self, prefab: &str) -> Vec<NetId> {
+        self.network
+            .world
+            .select(|object| object.schema.name == prefab)
+    }
+
+    /// Its player's first object of a prefab.
+    #[track_caller]
+    pub fn own(&self, prefab: &str) -> NetId {
+        let own = self.network.world.select(|object| {
+            object.schema.name == prefab && object.header.owner == Some(self.player())
+        });
+        *own.first()
+            .unwrap_or_else(|| panic!("this peer's player owns no {prefab}"))
+    }
+
+    /// Whether it has an object.
+    pub fn has(&self, id: NetId) -> bool {
+        self.network.world.living(id).is_some()
+    }
+
+    /// An object's owner, as far as this peer knows.
+    #[track_caller]
+    pub fn owner(&self, id: NetId) -> Option<PlayerId> {
+        self.object(id).header.owner
+    }
+
+    /// An object's pose, as drawn in the last frame.
+    #[track_caller]
+    pub fn pose(&self, id: NetId) -> Pose {
+        let object = self.object(id);
+        Pose::world(&self.scene().graph, object.root()) * object.drawn_offset
+    }
+
+    /// An object's script.
+    #[track_caller]
+    pub fn script<T: NetScript>(&self, id: NetId) -> &T {
+        let found = self
+            .object(id)
+            .nodes
+            .iter()
+            .find_map(|node| self.scene().graph[*node].try_get_script());
+        found.unwrap_or_else(|| panic!("object {id} has no {}", std::any::type_name::<T>()))
+    }
+
+    /// Runs code with an object's context; for `None`, with a context of no object.
+    #[track_caller]
+    pub fn with<R>(
+        &mut self,
+        id: impl Into<Option<NetId>>,
+        run: impl FnOnce(&mut NetContext) -> R,
+    ) -> R {
+        let (id, engine) = (id.into(), &mut self.engine);
+        let mut at = Surroundings {
+            scenes: &mut engine.scenes,
+            interfaces: &mut engine.user_interfaces,
+        };
+        self.network
+            .with_context(&mut at, id, run)
+            .unwrap_or_else(|| panic!("this peer is not in a match, or lacks {id:?}"))
+    }
+
+    /// Runs code with an object's script and context, on any role.
+    #[track_caller]
+    pub fn with_script<T: NetScript, R>(
+        &mut self,
+        id: NetId,
+        run: impl FnOnce(&mut T, &mut NetContext) -> R,
+    ) -> R {
+        let result = self.with(id, |ctx| {
+            let (node, index) = ctx.find_script::<T>(id)?;
+            ctx.stage.context(id, node).lend(index, run)
+        });
+        result.unwrap_or_else(|| panic!("object {id} has no {}", std::any::type_name::<T>()))
+    }
+
+    /// Holds a key down.
+    pub fn press(&mut self, key: KeyCode) {
+        self.control(ControlEvent::Key(key, true));
+    }
+
+    /// Lets a key go.
+    pub fn release(&mut self, key: KeyCode) {
+        self.control(ControlEvent::Key(key, false));
+    }
+
+    /// Does anything else that a player can.
+    pub fn control(&mut self, event: ControlEvent) {
+        self.network.control(&event);
+    }
+
+    /// Changes a client's link.
+    pub fn set_conditions(&mut self, conditions: Conditions) {
+        self.wire
+            .set_conditions(conditions.with_seed(self.network.settings.conditions.seed));
+    }
+
+    /// Cuts a client's link in both directions, or mends it.
+    pub fn cut_link(&mut self, cut: bool) {
+        self.wire.set_cut(cut);
+    }
+
+    /// Stops stepping it, as if its process were stopped or killed, or continues.
+    pub fn freeze(&mut self, frozen: bool) {
+        self.frozen = frozen;
+    }
+
+    /// Keeps any level from finishing loading for this many seconds from now.
+    pub fn delay_loading(&mut self, seconds: f32) {
+        self.loads_from = self.clock + Duration::from_secs_f32(seconds);
+    }
+
+    /// Leaves the match.
+    pub fn leave(&mut self) {
+        self.network.leave();
+    }
+
+    #[track_caller]
+    fn object(&self, id: NetId) -> &crate::world::Object {
+        self.network
+            .world
+            .objects
+            .get(&id)
+            .unwrap_or_else(|| panic!("this peer does not have object {id}"))
+    }
+}

@@ -1,0 +1,240 @@
+//! Colliders' recent poses on the server, and casts against them.
+
+use super::{Object, Stage};
+use crate::{Cast, Hit, NetId, Pose, Tick};
+use fyrox::{
+    core::{algebra::Isometry3, pool::Handle},
+    graph::SceneGraph,
+    scene::{
+        collider::{Collider, ColliderShape, InteractionGroups},
+        graph::{
+            Graph,
+            physics::{Intersection, QueryFilter, RayCastOptions},
+        },
+        node::Node,
+    },
+};
+use rapier3d::{
+    geometry::{Ray, SharedShape},
+    parry::query::{ShapeCastOptions, cast_shapes},
+};
+
+impl Object {
+    /// Notes where the colliders are after `tick`. Call it only when the object has moved.
+    pub(crate) fn extend_trail(&mut self, graph: &Graph, tick: Tick, keep_ticks: u32) {
+        if self.schema.colliders.is_empty() {
+            return;
+        }
+        // It stood still until the tick before, and must not seem to have crept here since.
+        if let Some((_, poses)) = self.trail.back().filter(|(last, _)| *last < tick - 1) {
+            self.trail.push_back((tick - 1, poses.clone()));
+        }
+        let mut poses = Vec::new();
+        while self
+            .trail
+            .get(1)
+            .is_some_and(|(second, _)| *second < tick - keep_ticks)
+        {
+            poses = self
+                .trail
+                .pop_front()
+                .map(|(_, poses)| poses)
+                .unwrap_or_default();
+        }
+        poses.clear();
+        poses.extend(
+            self.schema
+                .colliders
+                .iter()
+                .map(|(index, _)| Pose::world(graph, self.nodes[*index])),
+        );
+        self.trail.push_back((tick, poses));
+    }
+
+    fn collider_pose_at(&self, collider: usize, time: f64) -> Option<Pose> {
+        let later = self
+            .trail
+            .partition_point(|(tick, _)| f64::from(tick.0) <= time);
+        let (to_tick, to) = self.trail.get(later)?;
+        Some(
+            match later.checked_sub(1).map(|earlier| &self.trail[earlier]) {
+                None => to[collider],
+                Some((from_tick, from)) => {
+                    let fraction =
+                        (time - f64::from(from_tick.0)) / to_tick.since(*from_tick) as f64;
+                    from[collider].lerp(&to[collider], fraction as f32)
+                }
+            },
+        )
+    }
+}
+
+impl Stage<'_> {
+    pub(crate) fn cast(&self, shooter: NetId, cast: &Cast) -> Option<Hit> {
+        if !(cast.origin.norm_squared() + cast.direction.norm_squared()).is_finite()
+            || cast.length.is_nan()
+        {
+            return None;
+        }
+        let swept = match &cast.shape {
+            Some(shape) => Some(primitive(shape)?),
+            None => None,
+        };
+        let mut hits = self.cast_at_objects(shooter, cast, swept.as_ref());
+        // Physics answers for the rest. It knows only where things were at its last step.
+        let is_rest = |handle: Handle<Node>, collider: &Collider| {
+            let object = self.object_at(handle);
+            !collider.is_sensor()
+                && object != Some(shooter)
+                && (object.is_none() || !is_primitive(collider.shape()))
+        };
+        let graph = &self.scene.graph;
+        if let Some(swept) = &swept {
+            let filter = QueryFilter {
+                predicate: Some(&is_rest),
+                ..Default::default()
+            };
+            let start = Isometry3::from(cast.origin);
+            let hit = graph.physics.cast_shape(
+                graph,
+                &**swept,
+                &start,
+                &cast.direction,
+                cast.length,
+                true,
+                filter,
+            );
+            hits.extend(hit.map(|(collider, hit)| (collider, hit.toi)));
+        } else {
+            let mut found: Vec<Intersection> = Vec::new();
+            let options = RayCastOptions {
+                ray_origin: cast.origin.into(),
+                ray_direction: cast.direction,
+                max_len: cast.length,
+                groups: InteractionGroups::default(),
+                sort_results: false,
+            };
+            graph.physics.cast_ray(options, &mut found);
+            let counts = |hit: &&Intersection| {
+                graph
+                    .try_get(hit.collider)
+                    .is_ok_and(|collider| is_rest(hit.collider.to_base(), collider))
+            };
+            hits.extend(
+                found
+                    .iter()
+                    .filter(counts)
+                    .map(|hit| (hit.collider.to_base(), hit.toi)),
+            );
+        }
+        let (collider, distance) = hits.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(Hit {
+            object: self.object_at(collider),
+            collider,
+            distance,
+            point: cast.origin + cast.direction * distance,
+        })
+    }
+
+    fn cast_at_objects(
+        &self,
+        shooter: NetId,
+        cast: &Cast,
+        swept: Option<&SharedShape>,
+    ) -> Vec<(Handle<Node>, f32)> {
+        let (world, graph) = (&self.world, &self.scene.graph);
+        let player = world
+            .objects
+            .get(&shooter)
+            .and_then(|object| object.header.controlling_player());
+        let oldest = f64::from(world.tick.0)
+            - f64::from(world.level.max_rewind_seconds) * f64::from(world.tick_rate);
+        let seen_at = player
+            .and_then(|player| world.view_times.get(&player))
+            .map(|time| time.max(oldest));
+        let start = Pose::from(cast.origin);
+        let mut hits = Vec::new();
+        for (_, object) in world
+            .objects
+            .iter()
+            .filter(|(id, object)| **id != shooter && !object.despawned)
+        {
+            // What the player extrapolates or predicts, the player sees in the present.
+            let seen_at = seen_at
+                .filter(|_| !object.schema.is_extrapolated() && !object.is_simulated_by(player));
+            for (collider, (index, _)) in object.schema.colliders.iter().enumerate() {
+                let handle = object.nodes[*index];
+                let node = graph
+                    .try_get_node(handle)
+                    .ok()
+                    .and_then(|node| node.cast::<Collider>());
+                let Some(node) =
+                    node.filter(|node| !node.is_sensor() && node.is_globally_enabled())
+                else {
+                    continue;
+                };
+                let pose = seen_at.and_then(|time| object.collider_pose_at(collider, time));
+                let pose = pose
+                    .unwrap_or_else(|| Pose::world(graph, handle))
+                    .into_physics();
+                let Some(shape) = primitive(node.shape()) else {
+                    continue;
+                };
+                let distance = match swept {
+                    None => shape.cast_ray(
+                        &pose,
+                        &Ray::new(cast.origin.into(), cast.direction.into()),
+                        cast.length,
+                        true,
+                    ),
+                    Some(swept) => {
+                        let options = ShapeCastOptions::with_max_time_of_impact(cast.length);
+                        cast_shapes(
+                            &start.into_physics(),
+                            cast.direction.into(),
+                            &**swept,
+                            &pose,
+                            Default::default(),
+                            &*shape,
+                            options,
+                        )
+                        .ok()
+                        .flatten()
+                        .map(|hit| hit.time_of_impact)
+                    }
+                };
+                hits.extend(distance.map(|distance| (handle, distance)));
+            }
+        }
+        hits
+    }
+}
+
+impl Pose {
+    fn into_physics(self) -> rapier3d::math::Pose {
+        Isometry3::from_parts(self.position.into(), self.rotation).into()
+    }
+}
+
+fn is_primitive(shape: &ColliderShape) -> bool {
+    primitive(shape).is_some()
+}
+
+fn primitive(shape: &ColliderShape) -> Option<SharedShape> {
+    Some(match shape {
+        ColliderShape::Ball(ball) => SharedShape::ball(ball.radius),
+        ColliderShape::Cuboid(cuboid) => SharedShape::cuboid(
+            cuboid.half_extents.x,
+            cuboid.half_extents.y,
+            cuboid.half_extents.z,
+        ),
+        ColliderShape::Capsule(capsule) => {
+            SharedShape::capsule(capsule.begin.into(), capsule.end.into(), capsule.radius)
+        }
+        ColliderShape::Cylinder(cylinder) => {
+            SharedShape::cylinder(cylinder.half_height, cylinder.radius)
+        }
+        ColliderShape::Cone(cone) => SharedShape::cone(cone.half_height, cone.radius),
+        _ => return None,
+    })
+}

@@ -1,0 +1,154 @@
+//! One tick of scripts and physics: the same routine for the server, prediction and replay.
+
+use super::{Mode, Phase, Stage, body};
+use crate::{Collision, NetId, hooks::Notice};
+use fyrox::{
+    core::{algebra::Vector2, pool::Handle},
+    fxhash::FxHashSet,
+    graph::SceneGraph,
+    scene::{graph::GraphUpdateSwitches, node::Node, rigidbody::RigidBodyType, sound::Sound},
+};
+use serde_bytes::ByteBuf;
+
+impl Stage<'_> {
+    /// `inputs` has a value for each script that takes any; those that it lacks are neutral.
+    pub(crate) fn tick_object(&mut self, id: NetId, inputs: &[ByteBuf]) {
+        let Some(object) = self.world.living(id) else {
+            return;
+        };
+        let mut inputs = inputs.iter();
+        self.in_phase(self.phase_for(object.mode), |stage| {
+            stage.run_scripts(id, |place, script, ctx| {
+                let input = place.kind.input.and_then(|_| inputs.next());
+                script.tick(input.map(|input| input.as_slice()), ctx)
+            });
+        });
+        self.greet_newborn();
+    }
+
+    fn phase_for(&self, mode: Mode) -> Phase {
+        match (self.world.phase, mode) {
+            (Phase::Replay, _) => Phase::Replay,
+            (_, Mode::Predicted) => Phase::Prediction,
+            _ => Phase::Live,
+        }
+    }
+
+    /// The nodes that a physics step updates: the bodies that it moves, and every sound, since
+    /// Fyrox destroys the sounds that are left out. Cameras and animation stay with Fyrox's own update.
+    pub(crate) fn stepped_nodes(&self) -> FxHashSet<Handle<Node>> {
+        let moves = |node: &Node| {
+            body::body_type(node).is_some_and(|body_type| body_type != RigidBodyType::Static)
+        };
+        let all = self
+            .scene
+            .graph
+            .pair_iter()
+            .filter(|(_, node)| moves(node) || node.cast::<Sound>().is_some());
+        let mut nodes: FxHashSet<_> = all.map(|(handle, _)| handle).collect();
+        for object in self.world.objects.values() {
+            for (index, _) in object
+                .schema
+                .bodies
+                .iter()
+                .filter(|(index, _)| object.is_driven(*index))
+            {
+                nodes.remove(&object.nodes[*index]);
+            }
+        }
+        nodes
+    }
+
+    /// Steps physics by one tick, and notes how fast `colliding` were going before it.
+    pub(crate) fn step_physics(&mut self, nodes: FxHashSet<Handle<Node>>, colliding: &[NetId]) {
+        for id in colliding {
+            if let Some(object) = self.world.objects.get_mut(id) {
+                object.velocity_before_step = object.velocity(&self.scene.graph).linear;
+            }
+        }
+        let switches = GraphUpdateSwitches {
+            node_overrides: Some(nodes),
+            delete_dead_nodes: false,
+            ..Default::default()
+        };
+        let (graph, no_window) = (&mut self.scene.graph, Vector2::repeat(1.0));
+        if std::mem::take(&mut self.world.colliders_lag) {
+            graph.update(no_window, 0.0, switches.clone());
+        }
+        // Physics is off at all other times, so that Fyrox's own update does not step it again.
+        let step = Some(self.world.tick_seconds());
+        (
+            graph.physics.integration_parameters.dt,
+            graph.physics2d.integration_parameters.dt,
+        ) = (step, step);
+        (*graph.physics.enabled, *graph.physics2d.enabled) = (true, true);
+        graph.update(no_window, 0.0, switches);
+        (*graph.physics.enabled, *graph.physics2d.enabled) = (false, false);
+        self.follow_carriers();
+    }
+
+    /// The objects that this peer runs `on_collision` for.
+    pub(crate) fn colliding_objects(&self) -> Vec<NetId> {
+        self.world.select(|object| {
+            (self.world.is_server || object.mode == Mode::Predicted)
+                && !object.schema.scripts.is_empty()
+                && !object.schema.colliders.is_empty()
+        })
+    }
+
+    pub(crate) fn report_collisions(&mut self, colliding: &[NetId]) {
+        // All are found first, so that both sides hear of a contact even if one despawns the other.
+        let mut begun = Vec::new();
+        let mut touching = Vec::new();
+        for &id in colliding {
+            let Some(object) = self.world.living(id) else {
+                continue;
+            };
+            touching.clear();
+            for (index, _) in &object.schema.colliders {
+                body::touching(&self.scene.graph, object.nodes[*index], &mut touching);
+            }
+            touching.sort_by_key(|collider| collider.index());
+            touching.dedup();
+            if touching == object.touching {
+                continue;
+            }
+            // An object with several colliders is met once, and never meets itself.
+            let mut met: Vec<_> = object
+                .touching
+                .iter()
+                .filter_map(|collider| self.object_at(*collider))
+                .chain([id])
+                .collect();
+            for &collider in touching
+                .iter()
+                .filter(|collider| !object.touching.contains(collider))
+            {
+                let other = self.object_at(collider);
+                if other.is_none_or(|other| !met.contains(&other)) {
+                    met.extend(other);
+                    begun.push((
+                        id,
+                        object.mode,
+                        Collision {
+                            other,
+                            collider,
+                            velocity: object.velocity_before_step,
+                        },
+                    ));
+                }
+            }
+            if let Some(object) = self.world.objects.get_mut(&id) {
+                object.touching.clone_from(&touching);
+            }
+        }
+        for (id, mode, collision) in begun {
+            if self.world.living(id).is_some() {
+                self.in_phase(self.phase_for(mode), |stage| {
+                    stage.notify(id, Notice::Collided(&collision))
+                });
+                self.greet_newborn();
+            }
+        }
+    }
+}
