@@ -1,0 +1,148 @@
+//! The match: scores, rounds and falling asteroids. It runs on the server.
+
+use super::Tank;
+use fyrox_naia::prelude::*;
+use serde::{Deserialize, Serialize};
+
+const BREAK_SECONDS: f32 = 6.0;
+
+/// One player's points in this round.
+#[derive(
+    Visit, Reflect, Serialize, Deserialize, Default, Debug, Clone, PartialEq, TypeUuidProvider,
+)]
+#[type_uuid(id = "7d1a4b20-52c3-4e8f-b6a1-3f9e0c5d7a07")]
+pub struct Score {
+    pub player: PlayerId,
+    pub points: u32,
+}
+
+/// The rules of a match. All that it remembers is observed, so it outlives a host.
+#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "7d1a4b20-52c3-4e8f-b6a1-3f9e0c5d7a04")]
+#[visit(optional)]
+pub struct Battle {
+    /// A tank is worth 3 and an asteroid 1.
+    pub points_to_win: InheritableVariable<u32>,
+    /// The longest that a round lasts.
+    pub round_seconds: InheritableVariable<f32>,
+    /// What falls from the sky. Leave it empty for a clear sky.
+    pub asteroid: Prefab,
+    /// The time between two asteroids.
+    pub asteroid_seconds: InheritableVariable<f32>,
+    /// One for each player.
+    #[reflect(tag = "net", read_only)]
+    #[visit(skip)]
+    pub scores: Vec<Score>,
+    /// Counts from 1.
+    #[reflect(tag = "net", read_only)]
+    #[visit(skip)]
+    pub round: u32,
+    /// False in the break between rounds, and with no players.
+    #[reflect(tag = "net", read_only)]
+    #[visit(skip)]
+    pub playing: bool,
+    /// When the round or the break ends.
+    #[reflect(tag = "net", read_only)]
+    #[visit(skip)]
+    pub clock: Timer,
+    /// When the next asteroid falls.
+    #[reflect(tag = "net.next_host", read_only)]
+    #[visit(skip)]
+    pub next_asteroid: Timer,
+}
+
+impl ScriptTrait for Battle {}
+
+impl NetScript for Battle {
+    type Input = ();
+
+    fn on_player_joined(&mut self, player: &Player, _: &mut NetContext) -> GameResult {
+        self.scores.push(Score {
+            player: player.id,
+            points: 0,
+        });
+        Ok(())
+    }
+
+    fn on_player_left(&mut self, player: &Player, _: &mut NetContext) -> GameResult {
+        self.scores.retain(|score| score.player != player.id);
+        Ok(())
+    }
+
+    fn tick(&mut self, _: &(), ctx: &mut NetContext) -> GameResult {
+        let won = self
+            .scores
+            .iter()
+            .any(|score| score.points >= *self.points_to_win);
+        if self.scores.is_empty() {
+            (self.playing, self.clock) = (false, Timer::default());
+        } else if self.playing && (won || self.clock.finished(ctx)) {
+            (self.playing, self.clock) = (false, ctx.timer(BREAK_SECONDS));
+        } else if self.clock.finished(ctx) {
+            self.start_round(ctx);
+        } else if self.playing && self.asteroid.is_some() && self.next_asteroid.finished(ctx) {
+            self.drop_asteroid(ctx)?;
+        }
+        ctx.set_round_in_progress(self.playing);
+        Ok(())
+    }
+}
+
+impl Battle {
+    pub const TANK_POINTS: u32 = 3;
+    pub const ASTEROID_POINTS: u32 = 1;
+
+    /// Gives a player points, if a round is being played.
+    pub fn award(player: Option<PlayerId>, points: u32, ctx: &mut NetContext) {
+        let Some(id) = ctx.all::<Self>().next().map(|(id, _)| id) else {
+            return;
+        };
+        ctx.modify(id, |battle: &mut Self, _| {
+            let score = battle
+                .scores
+                .iter_mut()
+                .find(|score| Some(score.player) == player);
+            if let Some(score) = score.filter(|_| battle.playing) {
+                score.points += points;
+            }
+        });
+    }
+
+    /// The player with more points than any other.
+    pub fn leader(&self) -> Option<PlayerId> {
+        let best = self.scores.iter().max_by_key(|score| score.points)?;
+        let equals = self
+            .scores
+            .iter()
+            .filter(|score| score.points == best.points)
+            .count();
+        (equals == 1 && best.points > 0).then_some(best.player)
+    }
+
+    fn start_round(&mut self, ctx: &mut NetContext) {
+        self.round += 1;
+        self.playing = true;
+        self.clock = ctx.timer(*self.round_seconds);
+        self.next_asteroid = ctx.timer(*self.asteroid_seconds);
+        self.scores.iter_mut().for_each(|score| score.points = 0);
+        let survivors: Vec<_> = ctx
+            .all::<Tank>()
+            .filter(|(_, tank)| *tank.health > 0)
+            .map(|(id, _)| id)
+            .collect();
+        for id in survivors {
+            ctx.modify(id, |tank: &mut Tank, _| *tank.health = Tank::FULL_HEALTH);
+        }
+    }
+
+    fn drop_asteroid(&mut self, ctx: &mut NetContext) -> GameResult {
+        self.next_asteroid = ctx.timer(*self.asteroid_seconds);
+        let mut within = |limit: f32| Vector3::from_fn(|_, _| ctx.random(-limit..limit));
+        let above_the_centre = within(12.0) + Vector3::y() * 50.0;
+        let spawn = Spawn::at(above_the_centre)
+            .velocity(within(2.0))
+            .spin(within(3.0));
+        ctx.spawn(&self.asteroid, spawn)?;
+        Ok(())
+    }
+}

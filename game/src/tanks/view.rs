@@ -1,0 +1,175 @@
+//! The local player's camera and interface. Nothing here affects the game, but for the key that
+//! lets a host add a computer's tank.
+
+use super::{Battle, Tank, bot::SHELL_GRAVITY};
+use crate::{
+    hud_scale,
+    palette::player_color,
+    scoreboard::{self, short_name},
+};
+use fyrox::gui::widget::WidgetMessage;
+use fyrox_naia::prelude::*;
+
+/// The interface has this many name tags, `Tag0` and up, for the nearest tanks.
+const TAGS: usize = 8;
+/// The sight marks where a shell is after this many metres.
+const SIGHT_RANGE: f32 = 40.0;
+
+/// Follows the local tank with the camera, and fills in the interface.
+#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "7d1a4b20-52c3-4e8f-b6a1-3f9e0c5d7a06")]
+#[visit(optional)]
+pub struct BattleView {
+    /// Where the camera is, from the turret, in metres.
+    pub camera_offset: InheritableVariable<Vector3<f32>>,
+    /// What B adds on a host.
+    pub computer_tank: Prefab,
+}
+
+impl ScriptTrait for BattleView {}
+
+impl NetScript for BattleView {
+    type Input = ();
+
+    fn frame(&mut self, controls: &Controls, ctx: &mut NetContext) -> GameResult {
+        if ctx.is_server() && controls.pressed(KeyCode::KeyB) {
+            ctx.spawn(
+                &self.computer_tank,
+                Spawn::at(ctx.spawn_point()).controller(Controller::Bot),
+            )?;
+        }
+        let Some(window) = ctx.hud().ui().map(|ui| ui.screen_size()) else {
+            return Ok(());
+        };
+        let screen = Screen {
+            window,
+            scale: hud_scale::fit(window, ctx),
+        };
+        let own = ctx
+            .all::<Tank>()
+            .find(|(id, _)| ctx.owner_of(*id) == ctx.local_player());
+        let own = own.map(|(_, tank)| tank.clone());
+        if let Some(tank) = &own {
+            self.follow(ctx.node_pose(*tank.turret), window, ctx);
+            show_gauges(tank, &screen, ctx);
+        }
+        show_tags(&screen, ctx);
+        show_round(own.as_ref(), ctx);
+        Ok(())
+    }
+}
+
+impl BattleView {
+    fn follow(&self, turret: Pose, window: Vector2<f32>, ctx: &mut NetContext) {
+        let eye = turret * Pose::new(*self.camera_offset, UnitQuaternion::new(Vector3::x() * 0.2));
+        let Some(camera) = ctx.camera() else { return };
+        camera
+            .local_transform_mut()
+            .set_position(eye.position)
+            .set_rotation(eye.rotation);
+        // Fyrox would do this a frame later, and the name tags would trail behind their tanks.
+        let handle = camera.handle();
+        ctx.graph().update_hierarchical_data_for_descendants(handle);
+        if let Some(camera) = ctx.camera() {
+            camera.calculate_matrices(window);
+        }
+    }
+}
+
+fn show_gauges(tank: &Tank, screen: &Screen, ctx: &mut NetContext) {
+    let loaded = 1.0 - tank.reload.seconds_left(ctx) / Tank::RELOAD_SECONDS;
+    let is_host = ctx.is_server();
+    ctx.hud()
+        .progress("Health", health_left(tank))
+        .progress("Reload", loaded)
+        .show("HostKeys", is_host);
+
+    let muzzle = ctx.node_pose(*tank.muzzle);
+    let drop = SHELL_GRAVITY * (SIGHT_RANGE / *tank.shell_speed).powi(2) / 2.0;
+    let aim = muzzle.position + muzzle.forward() * SIGHT_RANGE - Vector3::y() * drop;
+    screen.pin("Sight", Some(aim).filter(|_| *tank.health > 0), ctx);
+}
+
+fn show_tags(screen: &Screen, ctx: &mut NetContext) {
+    let Some(eye) = ctx.camera().map(|camera| camera.global_position()) else {
+        return;
+    };
+    let mut tanks: Vec<_> = ctx
+        .all::<Tank>()
+        .filter(|(id, _)| ctx.owner_of(*id) != ctx.local_player())
+        .filter_map(|(id, tank)| {
+            Some((
+                ctx.pose_of(id)?.position,
+                ctx.owner_of(id),
+                health_left(tank),
+            ))
+        })
+        .collect();
+    tanks.sort_by_key(|(position, ..)| (position - eye).norm() as u32);
+    for tag in 0..TAGS {
+        let above = tanks
+            .get(tag)
+            .map(|(position, ..)| position + Vector3::y() * 3.0);
+        screen.pin(&format!("Tag{tag}"), above, ctx);
+        if let Some(&(_, owner, health)) = tanks.get(tag) {
+            let name = owner.map_or("Computer".to_owned(), |owner| short_name(owner, ctx));
+            let label = format!("Name{tag}");
+            ctx.hud()
+                .text(&label, name)
+                .color(&label, owner.map_or(Color::WHITE, player_color))
+                .progress(&format!("Health{tag}"), health);
+        }
+    }
+}
+
+fn show_round(own: Option<&Tank>, ctx: &mut NetContext) {
+    let Some(battle) = ctx.get::<Battle>(ctx.id()) else {
+        return;
+    };
+    let seconds = battle.clock.seconds_left(ctx).ceil() as u32;
+    let (round, goal) = (battle.round, *battle.points_to_win);
+    let status = match battle.playing {
+        true => format!(
+            "Round {round}   {}:{:02}\nFirst to {goal}",
+            seconds / 60,
+            seconds % 60
+        ),
+        false => format!("Next round in {seconds}"),
+    };
+    let banner = match (battle.playing, battle.leader(), own) {
+        (false, Some(winner), _) => format!("{} wins", short_name(winner, ctx)),
+        (false, None, _) if round > 0 => "A draw".to_owned(),
+        (_, _, Some(tank)) if *tank.health == 0 => "Destroyed".to_owned(),
+        _ => String::new(),
+    };
+    let scores = battle
+        .scores
+        .iter()
+        .map(|score| (score.player, score.points))
+        .collect();
+    scoreboard::show(scores, ctx);
+    ctx.hud().text("Status", status).text("Banner", banner);
+}
+
+struct Screen {
+    /// In pixels.
+    window: Vector2<f32>,
+    /// Pixels per interface unit.
+    scale: f32,
+}
+
+impl Screen {
+    /// Keeps a widget over a point in the world, and hides it when there is none in front of the camera.
+    fn pin(&self, widget: &str, point: Option<Vector3<f32>>, ctx: &mut NetContext) {
+        let pixel = point.and_then(|point| ctx.camera()?.project(point, self.window));
+        ctx.hud().show(widget, pixel.is_some());
+        if let Some(pixel) = pixel {
+            ctx.hud()
+                .send(widget, WidgetMessage::DesiredPosition(pixel / self.scale));
+        }
+    }
+}
+
+fn health_left(tank: &Tank) -> f32 {
+    *tank.health as f32 / Tank::FULL_HEALTH as f32
+}
