@@ -46,6 +46,7 @@
 
 #![warn(missing_docs)]
 
+mod app;
 pub mod check;
 mod client;
 mod components;
@@ -69,6 +70,7 @@ mod spawn;
 pub mod testkit;
 mod world;
 
+pub use app::{Launcher, NetworkPlugin, run};
 pub use components::{
     Audience, Authority, Delivery, Interest, NetworkIdentity, NetworkManager, ObservedAnimation,
     ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, PickedField, Prediction,

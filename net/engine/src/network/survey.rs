@@ -85,6 +85,13 @@ impl Network {
             .is_some_and(|server| server.has_published(id))
     }
 
+    /// On a server, connections and packets refused, by cause.
+    pub(crate) fn refusals(&self) -> Vec<(&'static str, u64)> {
+        self.as_server()
+            .map(|server| server.core.refusals())
+            .unwrap_or_default()
+    }
+
     /// Each connection's own figures.
     pub(crate) fn connections(&self) -> Vec<(PlayerId, session::Stats)> {
         match &self.side {

@@ -1,0 +1,81 @@
+//! The program's log: one line an event, on the standard error.
+
+use fyrox::core::log::{Log, LogMessage, MessageKind};
+use std::{
+    io::{self, Write},
+    sync::mpsc::{self, Receiver},
+};
+
+/// Fyrox calls this an error, but a game is fine without sound.
+const NO_AUDIO: &str = "Unable to initialize audio output device";
+
+/// Fyrox's messages, which it would otherwise write to the standard output, over many lines.
+pub(super) struct Journal {
+    messages: Receiver<LogMessage>,
+    last: String,
+}
+
+impl Journal {
+    pub(super) fn open(verbose: bool) -> Self {
+        let (sender, messages) = mpsc::channel();
+        Log::enable_writing_to_stdout(false);
+        Log::set_log_info(verbose);
+        Log::add_listener(sender);
+        Self {
+            messages,
+            last: String::new(),
+        }
+    }
+
+    /// Writes what Fyrox has logged since the last call, without immediate repeats.
+    pub(super) fn flush(&mut self) {
+        for message in self.messages.try_iter() {
+            if message.content != self.last {
+                let label = match message.kind {
+                    MessageKind::Information => "info",
+                    MessageKind::Warning => "warning",
+                    MessageKind::Error if message.content.starts_with(NO_AUDIO) => "warning",
+                    MessageKind::Error => "error",
+                };
+                log(&format!("{label}: {}", message.content));
+                self.last = message.content;
+            }
+        }
+    }
+}
+
+/// Writes an event to the standard error.
+pub(super) fn log(text: &str) {
+    write_line(io::stderr(), text);
+}
+
+/// Writes a result, which other programs may read, to the standard output.
+pub(super) fn print(text: &str) {
+    write_line(io::stdout(), text);
+}
+
+/// A closed pipe is no reason to end a match, so errors are ignored.
+fn write_line(mut to: impl Write, text: &str) {
+    let _ = to.write_all((one_line(text) + "\n").as_bytes());
+}
+
+/// Text from files and other players cannot start a line of its own, or control the terminal.
+fn one_line(text: &str) -> String {
+    let parts = text.split(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'));
+    parts
+        .map(str::trim)
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn line_breaks_and_escapes_are_removed() {
+        assert_eq!(
+            super::one_line("Zoë\n   joined\u{1b}[2J\r\n"),
+            "Zoë joined [2J"
+        );
+    }
+}

@@ -1,0 +1,175 @@
+//! A whole program from a [`Game`].
+
+use super::{
+    NetworkPlugin, Outcome, assets, config,
+    journal::{self, Journal},
+    options::{self, Command, Options},
+    settings,
+    shell::{Shell, ShellPlugin},
+    window,
+};
+use crate::{Game, check};
+use clap::Parser;
+use fyrox::{engine::executor::Executor, event_loop::EventLoop, plugin::Plugin};
+use std::{
+    cell::RefCell,
+    env, panic,
+    path::PathBuf,
+    process::{self, ExitCode},
+    rc::Rc,
+};
+
+const BAD_USAGE: u8 = 2;
+
+/// Runs `game` as the command line says: as a server, a host or a client, or from a menu.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     fyrox_naia::run(fyrox_naia::Game::new("runners").level("track", "data/track.rgs"))
+/// }
+/// ```
+pub fn run(game: Game) -> ExitCode {
+    Launcher::new(game).run()
+}
+
+type AddPlugin = Box<dyn FnOnce(&mut Executor)>;
+
+/// [`run`], for a project that has Fyrox plugins of its own.
+///
+/// It owns the process: the command line, the working directory, Fyrox's log, and Ctrl-C.
+#[must_use]
+pub struct Launcher {
+    network: NetworkPlugin,
+    plugins: Vec<AddPlugin>,
+    project_folder: Option<PathBuf>,
+}
+
+impl Launcher {
+    /// A launcher for this game.
+    pub fn new(game: Game) -> Self {
+        Self {
+            network: NetworkPlugin::new(game),
+            plugins: Vec::new(),
+            project_folder: None,
+        }
+    }
+
+    /// Adds a plugin, which runs after the network's. It should load no level: the network does.
+    pub fn plugin(mut self, plugin: impl Plugin + 'static) -> Self {
+        self.plugins
+            .push(Box::new(move |executor| executor.add_plugin(plugin)));
+        self
+    }
+
+    /// The launcher's own network plugin, for another plugin to keep.
+    pub fn network_plugin(&self) -> NetworkPlugin {
+        self.network.clone()
+    }
+
+    /// Where to look for `data/` if it is neither in the working directory nor beside the program.
+    pub fn project_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.project_folder = Some(folder.into());
+        self
+    }
+
+    /// Runs until the player leaves. A failure is one line on the standard error, and exit code 1,
+    /// or 2 for a bad command line.
+    pub fn run(self) -> ExitCode {
+        let arguments: Vec<_> = env::args_os().collect();
+        let options = match Options::try_parse_from(&arguments) {
+            Ok(given) => config::complete(given, &arguments),
+            Err(error) if error.use_stderr() => Err(options::one_line(&error)),
+            Err(help) => {
+                let _ = help.print();
+                return ExitCode::SUCCESS;
+            }
+        };
+        let (cause, code) = match options.map(|options| self.launch(options)) {
+            Ok(Ok(())) => return ExitCode::SUCCESS,
+            Ok(Err(cause)) => (cause, ExitCode::FAILURE),
+            Err(cause) => (cause, ExitCode::from(BAD_USAGE)),
+        };
+        journal::log(&format!("error: {cause}"));
+        code
+    }
+
+    fn launch(self, mut options: Options) -> Outcome {
+        let game = self.network.game();
+        let journal = Journal::open(options.operation.verbose);
+        if let Some(Command::Check) = options.command {
+            assets::enter_folder(game, self.project_folder.as_deref())?;
+            return check_data(game);
+        }
+        if options.has_menu() && options.play.headless {
+            return Err("--headless needs a command: server, host or client".into());
+        }
+        let settings = settings::from_options(&options)?;
+        if let Some(scene) = &mut options.play.override_scene
+            && let Ok(found) = scene.canonicalize()
+        {
+            *scene = found;
+        }
+        let window = window::parameters(&options.window, game.name());
+        let has_window = options.has_window();
+        let shell = Shell::new(options, self.network.clone(), journal)?;
+        assets::enter_folder(game, self.project_folder.as_deref())?;
+
+        let mut executor =
+            Executor::from_params(has_window.then(open_display).transpose()?, window);
+        executor.set_resource_hot_reloading_enabled(false);
+        executor.set_throttle_threshold(f32::MAX);
+        assets::keep_registry_in_memory(&executor.resource_manager);
+        let curtain = shell.curtain();
+        let shell = Rc::new(RefCell::new(shell));
+        executor.add_plugin(ShellPlugin(shell.clone()));
+        executor.add_plugin(self.network.clone());
+        if let Some(mut network) = self.network.network() {
+            network.settings = settings;
+        }
+        self.plugins.into_iter().for_each(|add| add(&mut executor));
+        executor.add_plugin(curtain);
+        executor.run();
+        shell.borrow_mut().outcome()
+    }
+}
+
+fn check_data(game: &Game) -> Outcome {
+    let mistakes = check::folder(game);
+    mistakes.iter().for_each(|mistake| journal::print(mistake));
+    match mistakes.len() {
+        0 => {
+            journal::print("no mistakes in data/");
+            Ok(())
+        }
+        1 => Err("1 mistake in data/".into()),
+        count => Err(format!("{count} mistakes in data/")),
+    }
+}
+
+fn open_display() -> Outcome<EventLoop<()>> {
+    const ADVICE: &str = "to play without one, use `server`, or `host` or `client` with --headless";
+    // Fyrox's executor panics if it gets no OpenGL context, and winit if it lacks a system library.
+    let default_hook = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        let message = panic.payload_as_str().unwrap_or("");
+        if message.starts_with("Unable to initialize graphics context")
+            || message.contains("libxkbcommon")
+        {
+            journal::log(&format!(
+                "error: cannot open a window ({message}); {ADVICE}"
+            ));
+            process::exit(1);
+        }
+        default_hook(panic);
+    }));
+    EventLoop::new().map_err(|error| {
+        // Winit's text starts with a place in its own source.
+        let error = error.to_string();
+        let cause = error
+            .rsplit(": ")
+            .next()
+            .unwrap_or(&error)
+            .trim_end_matches('.');
+        format!("cannot open a window ({cause}); {ADVICE}")
+    })
+}

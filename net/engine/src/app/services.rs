@@ -1,0 +1,143 @@
+//! What a server tells the outside: metrics, its fleet, and the local network.
+
+use super::{Outcome, journal, options::Options};
+use crate::{Network, Role, Status, TickTimes};
+use fyrox_naia_core::{
+    discovery::Announcer,
+    ops::{Agones, MetricsServer, Snapshot},
+};
+use std::{
+    net::SocketAddr,
+    time::{Duration, Instant},
+};
+
+const PUBLISH_PERIOD: Duration = Duration::from_secs(1);
+
+pub(super) struct Services {
+    metrics: Option<MetricsServer>,
+    published: Option<Instant>,
+    wants_agones: bool,
+    agones: Option<Agones>,
+    had_players: bool,
+    announces: bool,
+    announced: Option<(SocketAddr, String)>,
+    announcer: Option<Announcer>,
+}
+
+impl Services {
+    pub(super) fn new(options: &Options) -> Outcome<Self> {
+        let metrics = options
+            .operation
+            .metrics
+            .map(MetricsServer::bind)
+            .transpose();
+        Ok(Self {
+            metrics: metrics.map_err(|error| error.to_string())?,
+            published: None,
+            wants_agones: options.operation.agones,
+            agones: None,
+            had_players: false,
+            announces: !options.connection.no_announce,
+            announced: None,
+            announcer: None,
+        })
+    }
+
+    /// Call it when the level has loaded, and players can join.
+    pub(super) fn ready(&mut self, network: &Network) -> Outcome {
+        if let Some(address) = listening_address(network) {
+            journal::print(&format!("listening on {address}"));
+            if let Some(fingerprint) = network.fingerprint() {
+                journal::print(&format!("fingerprint {fingerprint}"));
+            }
+        }
+        if let Some(metrics) = &self.metrics {
+            journal::print(&format!("metrics on {}", metrics.local_addr()));
+        }
+        if self.wants_agones && self.agones.is_none() {
+            self.agones = Some(Agones::from_env().map_err(|error| error.to_string())?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn update(&mut self, network: &Network, ticks: &[TickTimes]) {
+        let players = network.players().filter(|player| player.connected).count() as u32;
+        self.had_players |= players > 0;
+        if let Some(agones) = &self.agones {
+            if !ticks.is_empty() || network.status() == Status::Loading {
+                agones.beat();
+            }
+            agones.set_players(players);
+            if let Some(error) = agones.poll_error() {
+                journal::log(&format!("warning: {error}"));
+            }
+        }
+        if let Some(metrics) = &self.metrics {
+            ticks
+                .iter()
+                .for_each(|tick| metrics.record_tick(tick.total()));
+        }
+        if self
+            .published
+            .is_none_or(|published| published.elapsed() >= PUBLISH_PERIOD)
+        {
+            self.published = Some(Instant::now());
+            if let Some(metrics) = &self.metrics {
+                metrics.publish(snapshot(network, players));
+            }
+            self.announce(network, players);
+        }
+    }
+
+    /// In a fleet a process is one match, which is over when nobody is left or can come back.
+    pub(super) fn match_is_over(&self, network: &Network) -> bool {
+        self.agones.is_some() && self.had_players && network.players().next().is_none()
+    }
+
+    pub(super) fn stop(&mut self) {
+        self.announcer = None;
+        if let Some(Err(error)) = self.agones.take().map(Agones::shutdown) {
+            journal::log(&format!("warning: {error}"));
+        }
+    }
+
+    /// Follows the role, since a client can become the host.
+    fn announce(&mut self, network: &Network, players: u32) {
+        let address = listening_address(network).filter(|_| self.announces);
+        let wanted = address.zip(network.level().map(str::to_owned));
+        if wanted != self.announced {
+            self.announcer = None;
+            if let Some((address, level)) = &wanted {
+                match Announcer::start(*address, &network.settings.name, level) {
+                    Ok(announcer) => self.announcer = Some(announcer),
+                    Err(error) => journal::log(&format!("warning: {error}")),
+                }
+            }
+            self.announced = wanted;
+        }
+        if let Some(announcer) = &mut self.announcer {
+            announcer.set_players(players);
+        }
+    }
+}
+
+fn listening_address(network: &Network) -> Option<SocketAddr> {
+    network
+        .local_addr()
+        .filter(|_| matches!(network.role(), Some(Role::Server | Role::Host)))
+}
+
+fn snapshot(network: &Network, players: u32) -> Snapshot {
+    let stats = network.stats();
+    let mut snapshot = Snapshot::default();
+    snapshot.players = players;
+    snapshot.objects = network.world.objects.len() as u32;
+    snapshot.round_trips = network
+        .connections()
+        .iter()
+        .map(|(_, link)| link.rtt)
+        .collect();
+    (snapshot.bytes_in, snapshot.bytes_out) = (stats.bytes_in, stats.bytes_out);
+    snapshot.refusals = network.refusals();
+    snapshot
+}

@@ -1,0 +1,114 @@
+//! From options to the network's [`Settings`].
+
+use super::{
+    Outcome, config,
+    options::{Access, Options},
+};
+use crate::{Limits, ServerKey, Settings};
+use serde_json::{Map, Value};
+
+/// Reads the files that the options name, so it must run before the working directory changes.
+pub(super) fn from_options(options: &Options) -> Outcome<Settings> {
+    let Options {
+        play,
+        connection,
+        access,
+        testing,
+        ..
+    } = options;
+    let defaults = Settings::default();
+    let mut conditions = defaults.conditions;
+    conditions.latency = testing.latency;
+    conditions.jitter = testing.jitter;
+    conditions.loss = testing.loss;
+    conditions.duplication = testing.duplication;
+    conditions.seed = testing.seed.unwrap_or_else(|| fastrand::u64(..));
+    Ok(Settings {
+        name: play.name.clone().unwrap_or(defaults.name),
+        bot: play.bot,
+        presents: options.has_window(),
+        conditions,
+        timeout: connection.timeout.unwrap_or(defaults.timeout),
+        rejoin_time: connection.rejoin.unwrap_or(defaults.rejoin_time),
+        host_migration: !connection.no_migration,
+        password: password(access)?,
+        key: key(access)?,
+        pin: access.pin,
+        send_rate: connection.send_rate,
+        budget_bytes_per_second: connection
+            .budget
+            .unwrap_or(defaults.budget_bytes_per_second),
+        limits: limits(&access.limit)?,
+        seed: testing.seed,
+        ..defaults
+    })
+}
+
+fn password(access: &Access) -> Outcome<Option<String>> {
+    let password = match (&access.password, &access.password_file) {
+        (Some(_), Some(_)) => return Err("give a password or a password file, not both".into()),
+        (Some(password), None) => password.clone(),
+        (None, Some(path)) => config::read_text(path)?
+            .lines()
+            .next()
+            .unwrap_or("")
+            .to_owned(),
+        (None, None) => return Ok(None),
+    };
+    // Most likely an unset secret: running with no password would let everybody in.
+    if password.is_empty() {
+        return Err("the password is empty; to run without one, do not set it".into());
+    }
+    Ok(Some(password))
+}
+
+fn key(access: &Access) -> Outcome<Option<ServerKey>> {
+    let key = match (&access.certificate, &access.key) {
+        (Some(certificate), Some(key)) => ServerKey::from_pem_files(certificate, key),
+        (Some(_), None) => return Err("--certificate needs its PEM key in --key".into()),
+        (None, Some(key)) => ServerKey::load_or_create(key),
+        (None, None) => return Ok(None),
+    };
+    key.map(Some).map_err(|error| error.to_string())
+}
+
+/// By name, so that a new limit is a setting with no change here.
+fn default_limits() -> Map<String, Value> {
+    match serde_json::to_value(Limits::default()) {
+        Ok(Value::Object(limits)) => limits,
+        _ => Map::new(),
+    }
+}
+
+fn limits(changes: &[(String, u32)]) -> Outcome<Limits> {
+    let mut limits = default_limits();
+    limits.extend(
+        changes
+            .iter()
+            .map(|(name, value)| (name.clone(), Value::from(*value))),
+    );
+    serde_json::from_value(limits.into()).map_err(|error| format!("bad limit: {error}"))
+}
+
+/// Parses `NAME=N`.
+pub(super) fn parse_limit(text: &str) -> Outcome<(String, u32)> {
+    let (name, value) = text
+        .split_once('=')
+        .ok_or("expected NAME=N, such as players=16")?;
+    let known = default_limits();
+    let field = name.replace('-', "_");
+    if !known.contains_key(&field) {
+        let names: Vec<_> = known.keys().map(String::as_str).collect();
+        return Err(format!(
+            "unknown limit `{name}`; choose one of: {}",
+            names.join(", ")
+        ));
+    }
+    match value.parse() {
+        Ok(value @ 1..) => Ok((field, value)),
+        _ => Err(format!(
+            "`{name}` must be a whole number from 1 to {}",
+            u32::MAX
+        )),
+    }
+}

@@ -1,0 +1,297 @@
+//! The program's life: starting the match that was asked for, watching it, and leaving.
+
+use super::{
+    NetworkPlugin, Outcome, assets, damage,
+    journal::{self, Journal},
+    measurements::Measurements,
+    options::{Command, Options},
+    screens::Screens,
+    services::Services,
+    stop::Stop,
+    window::{self, Curtain, Pace},
+};
+use crate::{DisconnectReason, Network, Role, Status};
+use fyrox::{
+    core::{pool::Handle, reflect::prelude::*, visitor::prelude::*},
+    event::{Event, WindowEvent},
+    gui::{UserInterface, message::UiMessage},
+    plugin::{Plugin, PluginContext, error::GameResult},
+};
+use std::{cell::RefCell, fmt, mem, rc::Rc, time::Instant};
+
+pub(super) struct Shell {
+    options: Options,
+    plugin: NetworkPlugin,
+    journal: Journal,
+    stop: Stop,
+    pace: Pace,
+    services: Services,
+    measurements: Option<Measurements>,
+    screens: Option<Screens>,
+    /// The status and role at the last update.
+    state: Option<(Status, Option<Role>)>,
+    /// The role last played in the present match.
+    played_as: Option<Role>,
+    /// What `--seconds` counts from.
+    began: Option<Instant>,
+    outcome: Option<Outcome>,
+}
+
+impl Shell {
+    pub(super) fn new(options: Options, plugin: NetworkPlugin, journal: Journal) -> Outcome<Self> {
+        Ok(Self {
+            stop: Stop::watch(&options.operation)?,
+            pace: Pace::new(&options.window),
+            services: Services::new(&options)?,
+            measurements: options
+                .testing
+                .report
+                .as_deref()
+                .map(Measurements::new)
+                .transpose()?,
+            screens: None,
+            state: None,
+            played_as: None,
+            began: options.has_menu().then(Instant::now),
+            outcome: None,
+            options,
+            plugin,
+            journal,
+        })
+    }
+
+    pub(super) fn curtain(&self) -> Curtain {
+        self.pace.curtain.clone()
+    }
+
+    /// How the run ended.
+    pub(super) fn outcome(&mut self) -> Outcome {
+        self.outcome
+            .take()
+            .unwrap_or(Ok(()))
+            .map_err(damage::name_missing_file)
+    }
+
+    fn start(&mut self, network: &mut Network, context: &mut PluginContext) -> Outcome {
+        let Options {
+            command,
+            play,
+            connection,
+            testing,
+            ..
+        } = &self.options;
+        network.diagnostics.draw_server_poses = testing.draw_server_poses;
+        network.diagnostics.log_mispredictions = testing.log_mispredictions;
+        if self.options.has_window() {
+            self.screens = Some(Screens::open(&self.options, network, context)?);
+        }
+        let level = match (&play.override_scene, &play.game) {
+            (Some(scene), _) => assets::scene_name(scene),
+            (None, Some(name)) => Ok(name.clone()),
+            (None, None) => match network.game().levels().next() {
+                Some((name, _)) => Ok(name.to_owned()),
+                None => Err("the game has no level; add one with `Game::level`".into()),
+            },
+        };
+        let started = match command {
+            Some(Command::Server) => network.serve(&level?, connection.bind).map(drop),
+            Some(Command::Host) => network.host(&level?, connection.bind).map(drop),
+            Some(Command::Client { address }) => network.join(address),
+            None if !self.options.has_menu() => network.play_alone(&level?),
+            _ => network.game().level_path(&level?).map(drop),
+        };
+        started.map_err(|error| error.to_string())
+    }
+
+    /// Returns whether to go on.
+    fn watch(&mut self, network: &mut Network, context: &mut PluginContext) -> Outcome<bool> {
+        let status = network.status();
+        if status == Status::Playing && self.played_as.is_none() {
+            damage::check_loaded(context.resource_manager)?;
+            self.began.get_or_insert_with(Instant::now);
+        }
+        // A failure to start is one line, without Fyrox's own account of it.
+        if self.began.is_some() || self.options.operation.verbose {
+            self.journal.flush();
+            network
+                .take_events()
+                .iter()
+                .for_each(|event| journal::log(event));
+        }
+        self.note_changes(network)?;
+        let ticks = network.take_tick_times();
+        self.services.update(network, &ticks);
+        if let Some(measurements) = &mut self.measurements {
+            measurements.record(&ticks, network, context.scenes);
+        }
+        if let Some(screens) = &mut self.screens {
+            screens.update(network, context);
+            if screens.wants_to_quit() {
+                return Ok(false);
+            }
+        }
+        if let Status::Ended(reason) = status
+            && !self.options.has_menu()
+        {
+            return match reason {
+                DisconnectReason::Left => Ok(false),
+                DisconnectReason::ServerClosed if self.began.is_some() => {
+                    journal::log(&reason.to_string());
+                    Ok(false)
+                }
+                _ => Err(reason.to_string()),
+            };
+        }
+        let played = self.began.map(|began| began.elapsed());
+        let time_is_up = played
+            .zip(self.options.testing.seconds)
+            .is_some_and(|(played, limit)| played >= limit);
+        let in_round = || network.round_in_progress() && network.players().any(|it| it.connected);
+        Ok(!(time_is_up || self.stop.is_due(in_round) || self.services.match_is_over(network)))
+    }
+
+    fn note_changes(&mut self, network: &Network) -> Outcome {
+        let state = Some((network.status(), network.role()));
+        if self.state == state {
+            return Ok(());
+        }
+        self.state = state;
+        match network.status() {
+            Status::Playing => {
+                let before = mem::replace(&mut self.played_as, network.role());
+                if before != self.played_as {
+                    self.services.ready(network)?;
+                }
+                let level = network.level().unwrap_or_default();
+                match (network.local_player(), before) {
+                    (None, _) => {}
+                    (Some(player), None) => {
+                        journal::log(&format!("playing {level} as player {player}"))
+                    }
+                    (Some(_), Some(_)) => journal::log(&format!("playing again in {level}")),
+                }
+            }
+            Status::Offline if self.options.has_menu() => journal::log("in the menu"),
+            Status::Ended(reason) if self.options.has_menu() => {
+                self.played_as = None;
+                journal::log(&format!("back in the menu: {reason}"));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, mut outcome: Outcome, network: &mut Network, context: &PluginContext) {
+        if let Some(measurements) = &mut self.measurements {
+            measurements.take_snapshot(network, context.scenes);
+            outcome = outcome.and(measurements.write(self.pace.frames()));
+        }
+        network.leave();
+        self.services.stop();
+        self.outcome = Some(outcome);
+        context.loop_controller.exit();
+    }
+
+    /// Runs one stage unless the program is already leaving, and leaves if it says not to go on.
+    fn attempt(
+        &mut self,
+        context: &mut PluginContext,
+        stage: impl FnOnce(&mut Self, &mut Network, &mut PluginContext) -> Outcome<bool>,
+    ) {
+        let plugin = self.plugin.clone();
+        if self.outcome.is_none()
+            && let Some(mut network) = plugin.network()
+        {
+            match stage(self, &mut network, context) {
+                Ok(true) => {}
+                outcome => self.finish(outcome.map(drop), &mut network, context),
+            }
+        }
+        plugin.set_menu_open(self.screens.as_ref().is_some_and(Screens::menu_is_open));
+    }
+}
+
+/// Gives the shell Fyrox's callbacks. It is the first plugin.
+#[derive(Clone, Visit, Reflect)]
+pub(super) struct ShellPlugin(
+    #[visit(skip)]
+    #[reflect(hidden)]
+    pub(super) Rc<RefCell<Shell>>,
+);
+
+impl Plugin for ShellPlugin {
+    fn init(&mut self, _: Option<&str>, mut context: PluginContext) -> GameResult {
+        self.0
+            .borrow_mut()
+            .attempt(&mut context, |shell, network, context| {
+                shell.start(network, context).map(|()| true)
+            });
+        Ok(())
+    }
+
+    fn update(&mut self, context: &mut PluginContext) -> GameResult {
+        let shell = &mut *self.0.borrow_mut();
+        if !shell.options.has_window() {
+            shell.pace.run_update(&shell.plugin, context);
+        }
+        shell.attempt(context, Shell::watch);
+        Ok(())
+    }
+
+    fn on_os_event(&mut self, event: &Event<()>, mut context: PluginContext) -> GameResult {
+        let shell = &mut *self.0.borrow_mut();
+        shell.pace.handle(event, &shell.plugin, &mut context);
+        shell.attempt(&mut context, |shell, network, context| match event {
+            Event::LoopExiting
+            | Event::WindowEvent {
+                event: WindowEvent::CloseRequested,
+                ..
+            } => Ok(false),
+            Event::WindowEvent {
+                event:
+                    WindowEvent::KeyboardInput {
+                        event,
+                        is_synthetic: false,
+                        ..
+                    },
+                ..
+            } => {
+                if let Some(screens) = &mut shell.screens {
+                    screens.key(event, network, context.user_interfaces);
+                }
+                Ok(true)
+            }
+            _ => Ok(true),
+        });
+        Ok(())
+    }
+
+    fn on_graphics_context_initialized(&mut self, context: PluginContext) -> GameResult {
+        let quality = self.0.borrow().options.window.quality;
+        window::set_quality(context.graphics_context.as_initialized_mut(), quality);
+        Ok(())
+    }
+
+    fn on_ui_message(
+        &mut self,
+        context: &mut PluginContext,
+        message: &UiMessage,
+        interface: Handle<UserInterface>,
+    ) -> GameResult {
+        self.0
+            .borrow_mut()
+            .attempt(context, |shell, network, context| {
+                if let Some(screens) = &mut shell.screens {
+                    screens.message(message, interface, network, context.user_interfaces);
+                }
+                Ok(true)
+            });
+        Ok(())
+    }
+}
+
+impl fmt::Debug for ShellPlugin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("ShellPlugin")
+    }
+}
