@@ -22,17 +22,22 @@ use std::{
 pub(crate) fn engine(game: &Game) -> Result<Engine, EngineError> {
     let scripts = SerializationContext::new();
     game.register(&scripts.script_constructors);
-    let resources = ResourceManager::new(Arc::new(FsResourceIo), Arc::new(TaskPool::new()));
-    keep_registry_in_memory(&resources);
-    let engine = engine_with(resources, Arc::new(scripts))?;
+    let engine = engine_with(Arc::new(scripts))?;
     engine.resource_manager.update_or_load_registry();
     Ok(engine)
 }
 
-pub(crate) fn engine_with(
-    resources: ResourceManager,
-    scripts: Arc<SerializationContext>,
-) -> Result<Engine, EngineError> {
+/// A further engine that uses the resources of `first`.
+pub(crate) fn engine_sharing(first: &Engine) -> Result<Engine, EngineError> {
+    // `Engine::new` panics on a manager that already has loaders, so it is put in afterwards.
+    let mut engine = engine_with(first.serialization_context.clone())?;
+    engine.resource_manager = first.resource_manager.clone();
+    Ok(engine)
+}
+
+fn engine_with(scripts: Arc<SerializationContext>) -> Result<Engine, EngineError> {
+    let resources = ResourceManager::new(Arc::new(FsResourceIo), Arc::new(TaskPool::new()));
+    keep_registry_in_memory(&resources);
     Engine::new(EngineInitParams {
         graphics_context_params: Default::default(),
         resource_manager: resources,

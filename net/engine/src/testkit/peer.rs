@@ -57,10 +57,7 @@ impl Peer {
         memory: MemoryNetwork,
         settings: Settings,
     ) -> Self {
-        let engine = headless::engine_with(
-            assets.resource_manager.clone(),
-            assets.serialization_context.clone(),
-        );
+        let engine = headless::engine_sharing(assets);
         let wire = MemoryWire::new(settings.conditions);
         let mut network = Network::new(game, assets.resource_manager.clone());
         network.settings = settings;
