@@ -1,0 +1,125 @@
+//! The undoable changes that the panel makes to a node's scripts.
+
+use crate::script_list;
+use fyrox::{
+    core::pool::Handle,
+    graph::SceneGraph,
+    scene::{
+        animation::AnimationPlayer, base::ScriptRecord, dim2, graph::Graph, node::Node,
+        rigidbody::RigidBody,
+    },
+    script::{Script, ScriptTrait},
+};
+use fyrox_naia::{
+    NetworkIdentity, ObservedAnimation, ObservedFields, ObservedRigidBody, ObservedTransform,
+    PickedField,
+};
+use fyroxed_base::{
+    command::{CommandContext, CommandGroup, CommandTrait},
+    scene::commands::GameSceneContext,
+};
+
+/// Gives each node the observed component that fits it, and an identity unless it is part of an
+/// object. Empty if they have all that.
+pub(crate) fn make_networked(graph: &Graph, nodes: &[Handle<Node>]) -> CommandGroup {
+    let mut group = CommandGroup::default().with_custom_name("Make Networked");
+    for &handle in nodes {
+        let Ok(node) = graph.try_get_node(handle) else {
+            continue;
+        };
+        let mut draft = script_list::copy(node);
+        let is_object = &mut |above: &Node| {
+            above.has_script::<NetworkIdentity>() || nodes.contains(&above.handle())
+        };
+        if graph.find_up(node.parent(), is_object).is_none() {
+            ensure::<NetworkIdentity>(&mut draft);
+        }
+        if node.cast::<AnimationPlayer>().is_some() {
+            ensure::<ObservedAnimation>(&mut draft);
+        } else if !node.has_script::<ObservedTransform>() {
+            if node.cast::<RigidBody>().is_some()
+                || node.cast::<dim2::rigidbody::RigidBody>().is_some()
+            {
+                ensure::<ObservedRigidBody>(&mut draft);
+            } else {
+                ensure::<ObservedTransform>(&mut draft);
+            }
+        }
+        if draft.len() > node.script_count() {
+            group.push(SetScripts {
+                name: "Make Networked",
+                node: handle,
+                scripts: draft,
+            });
+        }
+    }
+    group
+}
+
+/// Adds a field to the node's `ObservedFields`, which is added if need be, or takes it out.
+pub(crate) fn pick_field(
+    node: &Node,
+    handle: Handle<Node>,
+    path: &str,
+    picked: bool,
+) -> SetScripts {
+    let mut draft = script_list::copy(node);
+    if picked {
+        ensure::<ObservedFields>(&mut draft);
+    }
+    let mut observed = draft
+        .iter_mut()
+        .filter_map(|slot| slot.as_mut()?.cast_mut::<ObservedFields>());
+    if !picked {
+        observed.for_each(|observed| observed.fields.retain(|field| field.path != path));
+    } else if let Some(first) = observed.next() {
+        first.fields.push(PickedField::new(path));
+    }
+    SetScripts {
+        name: if picked {
+            "Replicate Field"
+        } else {
+            "Stop Replicating Field"
+        },
+        node: handle,
+        scripts: draft,
+    }
+}
+
+fn ensure<T: ScriptTrait + Default>(scripts: &mut Vec<ScriptRecord>) {
+    if !scripts.iter().any(|slot| {
+        slot.as_ref()
+            .is_some_and(|script| script.cast::<T>().is_some())
+    }) {
+        scripts.push(script_list::record(Script::new(T::default())));
+    }
+}
+
+/// Swaps a node's whole list of scripts, so that undoing leaves no empty slot behind.
+#[derive(Debug)]
+pub(crate) struct SetScripts {
+    name: &'static str,
+    node: Handle<Node>,
+    scripts: Vec<ScriptRecord>,
+}
+
+impl CommandTrait for SetScripts {
+    fn name(&mut self, _: &dyn CommandContext) -> String {
+        self.name.to_owned()
+    }
+
+    fn execute(&mut self, context: &mut dyn CommandContext) {
+        if let Ok(node) = context
+            .get_mut::<GameSceneContext>()
+            .scene
+            .graph
+            .try_get_node_mut(self.node)
+        {
+            script_list::swap(node, &mut self.scripts);
+        }
+    }
+
+    fn revert(&mut self, context: &mut dyn CommandContext) {
+        self.execute(context);
+    }
+}

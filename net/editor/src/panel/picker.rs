@@ -1,0 +1,125 @@
+//! The part of the panel that says what the selected node replicates.
+
+use super::widgets::{self, Widget};
+use crate::{edits, scenes};
+use fyrox::{
+    graph::SceneGraph,
+    gui::{BuildContext, message::UiMessage, widget::WidgetMessage},
+    scene::node::Node,
+};
+use fyrox_naia::{Game, ObservedFields, check};
+use fyroxed_base::Editor;
+
+struct Row {
+    path: String,
+    label: String,
+    tooltip: String,
+    ticked: bool,
+    enabled: bool,
+}
+
+pub(super) struct Picker {
+    pub(super) section: Widget,
+    make_networked: Widget,
+    list: Widget,
+    /// Each tick box, and the path of its field.
+    ticks: Vec<(Widget, String)>,
+}
+
+impl Picker {
+    pub(super) fn new(ctx: &mut BuildContext) -> Self {
+        let heading = widgets::heading(ctx, "Selected node");
+        let tooltip = "Adds the observed component that fits the node, and a NetworkIdentity unless it is part of an object.";
+        let make_networked = widgets::button(ctx, "Make networked", tooltip);
+        let list = widgets::stack(ctx, []);
+        Self {
+            section: widgets::stack(ctx, [heading, make_networked, list]),
+            make_networked,
+            list,
+            ticks: Vec::new(),
+        }
+    }
+
+    pub(super) fn refresh(&mut self, game: &Game, editor: &mut Editor) {
+        let selection = scenes::selection(editor);
+        let can_add =
+            selection.is_some_and(|(graph, nodes)| !edits::make_networked(graph, nodes).is_empty());
+        let rows = match selection {
+            Some((graph, &[node])) => graph.try_get_node(node).ok().map(|node| rows(game, node)),
+            _ => None,
+        };
+        let hint = match &rows {
+            None => "Select one node to pick its fields.",
+            Some(rows) if rows.is_empty() => "It has no script with fields to replicate.",
+            Some(_) => "Fields to replicate:",
+        };
+
+        let ui = editor.engine.user_interfaces.first_mut();
+        let ctx = &mut ui.build_ctx();
+        let mut children = vec![widgets::paragraph(ctx, hint)];
+        self.ticks.clear();
+        for row in rows.into_iter().flatten() {
+            let tick = widgets::tick(ctx, &row.label, &row.tooltip, row.ticked);
+            ctx[tick].set_enabled(row.enabled);
+            children.push(tick);
+            self.ticks.push((tick, row.path));
+        }
+        ui.send(self.list, WidgetMessage::ReplaceChildren(children));
+        ui.send(self.make_networked, WidgetMessage::Enabled(can_add));
+    }
+
+    pub(super) fn on_ui_message(&self, message: &UiMessage, editor: &Editor) {
+        let Some((graph, nodes)) = scenes::selection(editor) else {
+            return;
+        };
+        if widgets::clicked(message, self.make_networked) {
+            editor
+                .message_sender
+                .do_command(edits::make_networked(graph, nodes));
+        }
+        for (tick, path) in &self.ticks {
+            if let Some(picked) = widgets::ticked(message, *tick)
+                && let &[handle] = nodes
+                && let Ok(node) = graph.try_get_node(handle)
+            {
+                editor
+                    .message_sender
+                    .do_command(edits::pick_field(node, handle, path, picked));
+            }
+        }
+    }
+}
+
+/// The fields that can be sent, then any picked path that is not one of them, so it can be unticked.
+fn rows(game: &Game, node: &Node) -> Vec<Row> {
+    let observed = node
+        .try_get_scripts::<ObservedFields>()
+        .flat_map(|observed| observed.fields.iter());
+    let mut picked: Vec<_> = observed.map(|field| field.path.clone()).collect();
+    let mut rows = Vec::new();
+    for field in check::fields(game, node)
+        .into_iter()
+        .filter(|field| field.sendable)
+    {
+        let is_picked = picked.extract_if(.., |path| *path == field.path).count() > 0;
+        rows.push(Row {
+            label: if field.tagged {
+                format!("{} (tagged in code)", field.path)
+            } else {
+                field.path.clone()
+            },
+            path: field.path,
+            tooltip: field.type_name,
+            ticked: is_picked || field.tagged,
+            enabled: is_picked || !field.tagged,
+        });
+    }
+    rows.extend(picked.into_iter().map(|path| Row {
+        label: format!("{path} (not in the list)"),
+        path,
+        tooltip: "Typed into ObservedFields, or picked before the script changed. Check says if it is wrong.".into(),
+        ticked: true,
+        enabled: true,
+    }));
+    rows
+}

@@ -1,0 +1,81 @@
+//! Connects the tools to the editor's events.
+
+use crate::{executor::Executor, panel::Panel, play_button::PlayButton, value_text};
+use fyrox::{engine::ApplicationLoopController, gui::message::UiMessage};
+use fyrox_naia::Game;
+use fyroxed_base::{Editor, Message, plugin::EditorPlugin};
+
+pub(crate) struct NetworkTools {
+    game: Game,
+    executor: Executor,
+    play_button: PlayButton,
+    panel: Option<Panel>,
+}
+
+impl NetworkTools {
+    pub(crate) fn new(game: Game) -> Self {
+        Self {
+            game,
+            executor: Executor::locate(),
+            play_button: PlayButton::default(),
+            panel: None,
+        }
+    }
+}
+
+impl EditorPlugin for NetworkTools {
+    fn on_start(&mut self, editor: &mut Editor) {
+        // By now the project has registered its own property editors, which take precedence.
+        value_text::register(&self.game, editor);
+        self.panel = Some(Panel::new(self.game.clone(), self.executor.clone(), editor));
+    }
+
+    fn on_exit(&mut self, editor: &mut Editor) {
+        self.panel = None;
+        self.play_button.restore_profile(editor);
+        editor.settings.try_save();
+    }
+
+    fn on_sync_to_model(&mut self, _: &mut Editor) {
+        if let Some(panel) = &mut self.panel {
+            panel.scene_changed();
+        }
+    }
+
+    fn on_scene_changed(&mut self, editor: &mut Editor) {
+        self.on_sync_to_model(editor);
+    }
+
+    fn on_mode_changed(&mut self, editor: &mut Editor) {
+        self.play_button.on_mode_changed(&self.executor, editor);
+    }
+
+    fn on_ui_message(&mut self, message: &mut UiMessage, editor: &mut Editor) {
+        if let Some(panel) = &mut self.panel {
+            panel.on_ui_message(message, editor);
+        }
+    }
+
+    fn on_message(&mut self, message: &Message, editor: &mut Editor) {
+        let saved = match message {
+            Message::SaveScene { id, .. } => *id,
+            // Play saves the scene without a message.
+            Message::SwitchToBuildMode { .. } => editor.scenes.current_scene_entry_ref().id,
+            _ => return,
+        };
+        if let Some(panel) = &mut self.panel {
+            panel.saving(saved);
+        }
+    }
+
+    fn on_post_update(&mut self, editor: &mut Editor, _: ApplicationLoopController) {
+        if let Some(panel) = &mut self.panel {
+            panel.update(editor);
+        }
+    }
+
+    /// Keeps an idle editor updating.
+    fn is_in_preview_mode(&self, _: &Editor) -> bool {
+        self.panel.as_ref().is_some_and(Panel::is_busy)
+    }
+}
