@@ -1,10 +1,13 @@
 //! The example games. Each has its scripts in a module here, and its levels and prefabs in `data/`.
 
+pub mod asteroids;
+pub mod board;
 pub mod bumpers;
 mod hud_scale;
 pub mod palette;
 mod scoreboard;
 pub mod tanks;
+mod top_view;
 
 use fyrox_naia::Game;
 
@@ -12,5 +15,7 @@ use fyrox_naia::Game;
 pub fn game() -> Game {
     let game = Game::new("fyrox-naia examples");
     let game = tanks::add(game);
-    bumpers::add(game)
+    let game = asteroids::add(game);
+    let game = bumpers::add(game);
+    board::add(game)
 }

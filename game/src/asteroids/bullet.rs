@@ -1,0 +1,50 @@
+//! A bullet: predicted for its shooter, and extrapolated for everyone else.
+
+use super::{Asteroid, Referee, field};
+use fyrox::scene::sprite::Sprite;
+use fyrox_naia::prelude::*;
+
+/// Flies until it meets an asteroid or leaves the field.
+#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "a57e201d-4c1b-4f0a-9b52-7d3e8c6f1a02")]
+#[visit(optional)]
+pub struct Bullet {
+    /// A sprite, which takes the shooter's colour.
+    pub glow: InheritableVariable<Handle<Node>>,
+}
+
+impl ScriptTrait for Bullet {}
+
+impl NetScript for Bullet {
+    type Input = ();
+
+    fn tick(&mut self, _: &(), ctx: &mut NetContext) -> GameResult {
+        if field::wrapped(ctx.pose().position, 0.0).is_some() {
+            ctx.despawn();
+        }
+        Ok(())
+    }
+
+    fn on_collision(&mut self, collision: &Collision, ctx: &mut NetContext) -> GameResult {
+        let shooter = ctx.owner();
+        // The shooter's machine only hides the bullet; `modify` does nothing off the server.
+        if let Some(other) = collision.other
+            && ctx.get::<Asteroid>(other).is_some()
+            && ctx.despawn()
+        {
+            ctx.modify(other, |asteroid: &mut Asteroid, ctx| {
+                asteroid.shatter(shooter, ctx)
+            })
+            .transpose()?;
+        }
+        Ok(())
+    }
+
+    fn on_spawn(&mut self, ctx: &mut NetContext) -> GameResult {
+        let color = Referee::color_of(ctx.owner(), ctx);
+        ctx.graph()
+            .try_get_mut_of_type::<Sprite>(*self.glow)?
+            .set_color(color);
+        Ok(())
+    }
+}

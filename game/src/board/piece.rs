@@ -1,0 +1,66 @@
+//! A piece. Only the server moves it; everyone else sees it slide through its observed transform.
+
+use super::{Side, Square};
+use fyrox_naia::prelude::*;
+
+/// In squares per second.
+const SLIDE_SPEED: f32 = 6.0;
+
+/// Stands on a square, and slides to a new one.
+#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "b0a2d7e4-91c3-4d6f-8a15-3f7c2e9b5d01")]
+#[visit(optional)]
+pub struct Piece {
+    /// Whether it is Black's.
+    pub black: InheritableVariable<bool>,
+    /// Of its square, from White's left.
+    #[visit(skip)]
+    #[reflect(tag = "net", read_only)]
+    column: i8,
+    /// Of its square, from White's end.
+    #[visit(skip)]
+    #[reflect(tag = "net", read_only)]
+    row: i8,
+}
+
+impl Piece {
+    /// Whose it is.
+    pub fn side(&self) -> Side {
+        if *self.black {
+            Side::Black
+        } else {
+            Side::White
+        }
+    }
+
+    /// The square that it stands on, or is sliding to.
+    pub fn square(&self) -> Square {
+        Square {
+            column: self.column,
+            row: self.row,
+        }
+    }
+
+    pub(super) fn move_to(&mut self, square: Square) {
+        (self.column, self.row) = (square.column, square.row);
+    }
+}
+
+impl ScriptTrait for Piece {}
+
+impl NetScript for Piece {
+    type Input = ();
+
+    fn tick(&mut self, _: &(), ctx: &mut NetContext) -> GameResult {
+        let (position, root) = (ctx.pose().position, ctx.root());
+        let way = self.square().center() - position;
+        if way != Vector3::zeros() {
+            let step = way.cap_magnitude(SLIDE_SPEED * ctx.dt());
+            ctx.graph()
+                .try_get_node_mut(root)?
+                .local_transform_mut()
+                .set_position(position + step);
+        }
+        Ok(())
+    }
+}

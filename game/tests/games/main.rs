@@ -1,0 +1,6 @@
+//! The example games, played through the test kit on the real data.
+
+mod asteroids;
+mod board;
+mod senses;
+mod table;
