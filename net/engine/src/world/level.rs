@@ -155,6 +155,7 @@ impl LevelLoad {
         let hud = hud.transpose()?.flatten();
         let graph = &mut scene.graph;
         (*graph.physics.enabled, *graph.physics2d.enabled) = (false, false);
+        super::ballast::add(graph);
         graph
             .linear_iter_mut()
             .for_each(|node| silence(node, presents));

@@ -1,6 +1,7 @@
 //! The match as it stands on one peer, and what every role does to it alike.
 
 mod attachment;
+mod ballast;
 pub(crate) mod body;
 mod callbacks;
 mod capture;
