@@ -1,0 +1,47 @@
+# One match is one GameServer. Set the image, then: kubectl apply -f deploy/
+apiVersion: agones.dev/v1
+kind: Fleet
+metadata:
+  name: fyrox-naia-games
+spec:
+  replicas: 2
+  template:
+    spec:
+      ports:
+        - name: game
+          portPolicy: Dynamic
+          protocol: UDP
+          containerPort: 7777
+      # Health comes from the tick loop, so a match that hangs for 15 s is replaced.
+      health:
+        initialDelaySeconds: 30
+        periodSeconds: 5
+        failureThreshold: 3
+      # The server keeps this counter up to date. Its capacity must cover the player limit.
+      counters:
+        players:
+          count: 0
+          capacity: 256
+      template:
+        metadata:
+          annotations:
+            prometheus.io/scrape: "true"
+            prometheus.io/port: "9100"
+        spec:
+          # Time for a round to end after SIGTERM.
+          terminationGracePeriodSeconds: 600
+          containers:
+            - name: server
+              image: registry.example/fyrox-naia-games:0.1.0
+              args: [server, --agones, --bind, "0.0.0.0:7777", --metrics, "0.0.0.0:9100"]
+              resources:
+                requests:
+                  cpu: 500m
+                  memory: 256Mi
+                limits:
+                  memory: 1Gi
+              securityContext:
+                runAsNonRoot: true
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop: [ALL]
