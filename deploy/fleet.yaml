@@ -28,8 +28,8 @@ spec:
             prometheus.io/scrape: "true"
             prometheus.io/port: "9100"
         spec:
-          # Time for a round to end after SIGTERM.
-          terminationGracePeriodSeconds: 600
+          # After SIGTERM, the server lets a round run on for up to 600 s.
+          terminationGracePeriodSeconds: 630
           containers:
             - name: server
               image: registry.example/fyrox-naia-games:0.1.0
