@@ -18,7 +18,7 @@ impl Script {
             skip: 0,
             seen: Vec::new(),
         };
-        script.skip = script.byte() % 64;
+        script.skip = script.byte() % 32;
         script
     }
 

@@ -137,10 +137,6 @@ impl LinkClient {
                     }
                 }
                 SocketEvent::Datagram(bytes) => self.read(&bytes)?,
-                // A server that drops a connection without a word has stopped.
-                SocketEvent::Closed(DisconnectReason::Left) => {
-                    return Err(DisconnectReason::ServerClosed);
-                }
                 SocketEvent::Closed(reason) => return Err(reason),
             }
         }

@@ -7,9 +7,9 @@ const MAX_TEXT_BYTES: usize = 900;
 
 pub(super) fn encode(reason: &DisconnectReason) -> (u32, &[u8]) {
     let (code, text) = match reason {
-        // 0 is also what quinn sends for a connection that is simply dropped.
-        Left => (0, ""),
-        ServerClosed => (1, ""),
+        // 0 is also what quinn sends for the handshakes that a stopping server drops.
+        ServerClosed => (0, ""),
+        Left => (1, ""),
         TimedOut => (2, ""),
         Unreachable(text) => (3, text.as_str()),
         Refused(text) => (4, text.as_str()),
@@ -26,8 +26,8 @@ pub(super) fn encode(reason: &DisconnectReason) -> (u32, &[u8]) {
 pub(super) fn decode(code: u64, text: &[u8]) -> DisconnectReason {
     let text = plain_line(&String::from_utf8_lossy(text));
     match code {
-        0 => Left,
-        1 => ServerClosed,
+        0 => ServerClosed,
+        1 => Left,
         2 => TimedOut,
         3 => Unreachable(text),
         4 => Refused(text),

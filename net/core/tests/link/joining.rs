@@ -158,3 +158,27 @@ fn a_hello_that_is_never_answered_ends() {
     rig.step();
     assert_eq!(rig.gone, [TimedOut]);
 }
+
+#[test]
+fn every_reason_arrives_as_itself() {
+    let with_text = [
+        Unreachable,
+        Refused,
+        Kicked,
+        Mismatch,
+        Malformed,
+        OverLimit,
+        Failed,
+    ];
+    let with_text = with_text.map(|reason| reason("why".into()));
+    let mut rig = Rig::memory(LinkConfig::default());
+    for (index, reason) in [Left, ServerClosed, TimedOut]
+        .into_iter()
+        .chain(with_text)
+        .enumerate()
+    {
+        let peer = rig.join(Conditions::CLEAN);
+        rig.server.disconnect(peer, reason.clone());
+        assert_eq!(rig.end_of(index), reason);
+    }
+}
