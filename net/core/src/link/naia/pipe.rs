@@ -19,10 +19,12 @@ pub(super) fn peer_at(address: &SocketAddr) -> PeerId {
     }
 }
 
+type Packets = VecDeque<(PeerId, Vec<u8>)>;
+
 /// Clones are handles on the same queue.
 #[derive(Clone, Default)]
 pub(super) struct Pipe {
-    queue: Arc<Mutex<VecDeque<(PeerId, Vec<u8>)>>>,
+    queue: Arc<Mutex<Packets>>,
     /// naia borrows the packet that it is reading.
     lent: Vec<u8>,
 }
