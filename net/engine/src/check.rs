@@ -161,11 +161,13 @@ pub fn scene(
 /// The mistakes in every scene and interface under the working directory's `data/`, as lines that
 /// start with the file's path.
 pub fn folder(game: &Game) -> Vec<String> {
-    let engine = match headless::engine(game) {
-        Ok(engine) => engine,
-        Err(error) => return vec![format!("data: cannot start the engine: {error:?}")],
-    };
-    let resources = &engine.resource_manager;
+    match headless::engine(game) {
+        Ok(engine) => registered_files(game, &engine.resource_manager),
+        Err(error) => vec![format!("data: cannot start the engine: {error:?}")],
+    }
+}
+
+pub(crate) fn registered_files(game: &Game, resources: &ResourceManager) -> Vec<String> {
     let mut paths: Vec<_> = resources
         .state()
         .resource_registry

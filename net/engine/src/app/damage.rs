@@ -10,6 +10,8 @@ use fyrox::{
     walkdir::WalkDir,
 };
 
+const UNKNOWN_ID: &str = "no file under data/ has that id";
+
 /// Fyrox plays on without a material or a sound that failed, and says so only as information.
 pub(super) fn check_loaded(resources: &ResourceManager) -> Outcome {
     let all = resources.state().resources();
@@ -17,7 +19,7 @@ pub(super) fn check_loaded(resources: &ResourceManager) -> Outcome {
         let header = resource.lock();
         match &header.state {
             ResourceState::LoadError { path, .. } if path.as_os_str().is_empty() => Err(format!(
-                "cannot load the asset {}: it, or its .meta file, is missing",
+                "cannot load the asset {}: {UNKNOWN_ID}",
                 header.uuid
             )),
             ResourceState::LoadError { path, error } => {
@@ -28,9 +30,12 @@ pub(super) fn check_loaded(resources: &ResourceManager) -> Outcome {
     })
 }
 
-/// Assets refer to each other by id. Only the `.meta` file that a missing one left behind still
-/// knows its name.
-pub(super) fn name_missing_file(cause: String) -> String {
+/// Assets refer to each other by id, so a lost one's name must be found some other way: from the
+/// `.meta` file that it left behind, or from Fyrox's warning in `log` that it had none.
+pub(super) fn name_file(cause: String, mut log: impl Iterator<Item = String>) -> String {
+    if !cause.contains(UNKNOWN_ID) {
+        return cause;
+    }
     let metas = WalkDir::new("data")
         .into_iter()
         .flatten()
@@ -45,10 +50,19 @@ pub(super) fn name_missing_file(cause: String) -> String {
             let metadata = block_on(ResourceMetadata::load_from_file_async(meta, &FsResourceIo));
             metadata.is_ok_and(|metadata| cause.contains(&metadata.resource_id.to_string()))
         });
-    missing.map_or(cause, |meta| {
-        format!(
+    if let Some(meta) = missing {
+        return format!(
             "cannot load {}: it is missing",
             meta.with_extension("").display()
-        )
-    })
+        );
+    }
+    let unnamed = log.find_map(|line| {
+        let (path, _) = line
+            .strip_prefix("Unable to load metadata for \"")?
+            .split_once('"')?;
+        Some(format!(
+            "cannot load {path}: its .meta file was missing or damaged; restore it"
+        ))
+    });
+    unnamed.unwrap_or(cause)
 }

@@ -27,6 +27,10 @@ impl Journal {
         }
     }
 
+    pub(super) fn unwritten(&self) -> impl Iterator<Item = String> {
+        self.messages.try_iter().map(|message| message.content)
+    }
+
     /// Writes what Fyrox has logged since the last call, without immediate repeats.
     pub(super) fn flush(&mut self) {
         for message in self.messages.try_iter() {

@@ -4,20 +4,14 @@ use super::{
     NetworkPlugin, Outcome, assets, config,
     journal::{self, Journal},
     options::{self, Command, Options},
-    settings,
+    panics, settings,
     shell::{Shell, ShellPlugin},
     window,
 };
-use crate::{Game, check};
+use crate::{Game, check, headless};
 use clap::Parser;
 use fyrox::{engine::executor::Executor, event_loop::EventLoop, plugin::Plugin};
-use std::{
-    cell::RefCell,
-    env, panic,
-    path::PathBuf,
-    process::{self, ExitCode},
-    rc::Rc,
-};
+use std::{cell::RefCell, env, path::PathBuf, process::ExitCode, rc::Rc};
 
 const BAD_USAGE: u8 = 2;
 
@@ -36,7 +30,8 @@ type AddPlugin = Box<dyn FnOnce(&mut Executor)>;
 
 /// [`run`], for a project that has Fyrox plugins of its own.
 ///
-/// It owns the process: the command line, the working directory, Fyrox's log, and Ctrl-C.
+/// It owns the process: the command line, the working directory, Fyrox's log, the panic hook and
+/// Ctrl-C.
 #[must_use]
 pub struct Launcher {
     network: NetworkPlugin,
@@ -96,6 +91,7 @@ impl Launcher {
     fn launch(self, mut options: Options) -> Outcome {
         let game = self.network.game();
         let journal = Journal::open(options.operation.verbose);
+        panics::catch(options.operation.verbose);
         if let Some(Command::Check) = options.command {
             assets::enter_folder(game, self.project_folder.as_deref())?;
             return check_data(game);
@@ -118,7 +114,8 @@ impl Launcher {
             Executor::from_params(has_window.then(open_display).transpose()?, window);
         executor.set_resource_hot_reloading_enabled(false);
         executor.set_throttle_threshold(f32::MAX);
-        assets::keep_registry_in_memory(&executor.resource_manager);
+        headless::keep_registry_in_memory(&executor.resource_manager);
+        panics::watch(&executor.resource_manager);
         let curtain = shell.curtain();
         let shell = Rc::new(RefCell::new(shell));
         executor.add_plugin(ShellPlugin(shell.clone()));
@@ -134,7 +131,11 @@ impl Launcher {
 }
 
 fn check_data(game: &Game) -> Outcome {
-    let mistakes = check::folder(game);
+    let engine =
+        headless::engine(game).map_err(|error| format!("cannot start the engine: {error:?}"))?;
+    panics::watch(&engine.resource_manager);
+    panics::set_loading(true);
+    let mistakes = check::registered_files(game, &engine.resource_manager);
     mistakes.iter().for_each(|mistake| journal::print(mistake));
     match mistakes.len() {
         0 => {
@@ -147,29 +148,21 @@ fn check_data(game: &Game) -> Outcome {
 }
 
 fn open_display() -> Outcome<EventLoop<()>> {
-    const ADVICE: &str = "to play without one, use `server`, or `host` or `client` with --headless";
-    // Fyrox's executor panics if it gets no OpenGL context, and winit if it lacks a system library.
-    let default_hook = panic::take_hook();
-    panic::set_hook(Box::new(move |panic| {
-        let message = panic.payload_as_str().unwrap_or("");
-        if message.starts_with("Unable to initialize graphics context")
-            || message.contains("libxkbcommon")
-        {
-            journal::log(&format!(
-                "error: cannot open a window ({message}); {ADVICE}"
-            ));
-            process::exit(1);
-        }
-        default_hook(panic);
-    }));
     EventLoop::new().map_err(|error| {
         // Winit's text starts with a place in its own source.
         let error = error.to_string();
-        let cause = error
-            .rsplit(": ")
-            .next()
-            .unwrap_or(&error)
-            .trim_end_matches('.');
-        format!("cannot open a window ({cause}); {ADVICE}")
+        no_window(
+            error
+                .rsplit(": ")
+                .next()
+                .unwrap_or(&error)
+                .trim_end_matches('.'),
+        )
     })
+}
+
+pub(super) fn no_window(cause: &str) -> String {
+    format!(
+        "cannot open a window ({cause}); without one, use `server`, or `host` or `client` with --headless"
+    )
 }

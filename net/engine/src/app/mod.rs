@@ -11,6 +11,7 @@ mod measurements;
 mod menu;
 mod options;
 mod overlay;
+mod panics;
 mod plugin;
 mod screens;
 mod services;

@@ -5,6 +5,7 @@ use super::{
     journal::{self, Journal},
     measurements::Measurements,
     options::{Command, Options},
+    panics,
     screens::Screens,
     services::Services,
     stop::Stop,
@@ -66,10 +67,8 @@ impl Shell {
 
     /// How the run ended.
     pub(super) fn outcome(&mut self) -> Outcome {
-        self.outcome
-            .take()
-            .unwrap_or(Ok(()))
-            .map_err(damage::name_missing_file)
+        let outcome = self.outcome.take().unwrap_or(Ok(()));
+        outcome.map_err(|cause| damage::name_file(cause, self.journal.unwritten()))
     }
 
     fn start(&mut self, network: &mut Network, context: &mut PluginContext) -> Outcome {
@@ -139,6 +138,9 @@ impl Shell {
                     journal::log(&reason.to_string());
                     Ok(false)
                 }
+                DisconnectReason::Failed(cause) => {
+                    damage::check_loaded(context.resource_manager).and(Err(cause))
+                }
                 _ => Err(reason.to_string()),
             };
         }
@@ -182,6 +184,9 @@ impl Shell {
     }
 
     fn finish(&mut self, mut outcome: Outcome, network: &mut Network, context: &PluginContext) {
+        if self.began.is_some() {
+            self.journal.flush();
+        }
         if let Some(measurements) = &mut self.measurements {
             measurements.take_snapshot(network, context.scenes);
             outcome = outcome.and(measurements.write(self.pace.frames()));
@@ -206,6 +211,10 @@ impl Shell {
                 Ok(true) => {}
                 outcome => self.finish(outcome.map(drop), &mut network, context),
             }
+            panics::set_loading(matches!(
+                network.status(),
+                Status::Connecting | Status::Loading
+            ));
         }
         plugin.set_menu_open(self.screens.as_ref().is_some_and(Screens::menu_is_open));
     }

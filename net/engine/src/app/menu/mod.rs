@@ -165,7 +165,6 @@ impl Menu {
             (KeyCode::Tab | KeyCode::ArrowDown, _) => focus::shift(ui, self.focus, 1),
             _ => {}
         }
-        self.settle(network, ui);
     }
 
     /// Several keys can come between two updates, and each must find the page and the focus that
