@@ -1,0 +1,18 @@
+//! The executor as real processes, on loopback and in virtual displays.
+#![cfg(target_os = "linux")]
+
+mod access;
+mod agones;
+mod agreement;
+mod background;
+mod config;
+mod display;
+mod errors;
+mod leaving;
+mod menu;
+mod metrics;
+mod migration;
+mod packaging;
+mod program;
+mod view;
+mod window;
