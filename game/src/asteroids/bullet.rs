@@ -1,7 +1,7 @@
 //! A bullet: predicted for its shooter, and extrapolated for everyone else.
 
-use super::{Asteroid, Referee, field};
-use fyrox::scene::sprite::Sprite;
+use super::{Asteroid, Paint, field};
+
 use fyrox_naia::prelude::*;
 
 /// Flies until it meets an asteroid or leaves the field.
@@ -9,7 +9,7 @@ use fyrox_naia::prelude::*;
 #[type_uuid(id = "a57e201d-4c1b-4f0a-9b52-7d3e8c6f1a02")]
 #[visit(optional)]
 pub struct Bullet {
-    /// A sprite, which takes the shooter's colour.
+    /// The mesh that takes the shooter's colour.
     pub glow: InheritableVariable<Handle<Node>>,
 }
 
@@ -19,7 +19,7 @@ impl NetScript for Bullet {
     type Input = ();
 
     fn tick(&mut self, _: &(), ctx: &mut NetContext) -> GameResult {
-        if field::wrapped(ctx.pose().position, 0.0).is_some() {
+        if !field::contains(ctx.pose().position) {
             ctx.despawn();
         }
         Ok(())
@@ -41,10 +41,7 @@ impl NetScript for Bullet {
     }
 
     fn on_spawn(&mut self, ctx: &mut NetContext) -> GameResult {
-        let color = Referee::color_of(ctx.owner(), ctx);
-        ctx.graph()
-            .try_get_mut_of_type::<Sprite>(*self.glow)?
-            .set_color(color);
+        Paint::of(ctx).apply(*self.glow, ctx);
         Ok(())
     }
 }

@@ -7,8 +7,12 @@ use std::f32::consts::TAU;
 pub const HALF_SIZE: Vector2<f32> = Vector2::new(32.0, 20.0);
 const START_CIRCLE_RADIUS: f32 = 9.0;
 
+pub(super) fn contains(position: Vector3<f32>) -> bool {
+    wrapped(position, 0.0).is_none()
+}
+
 /// Where a thing that is more than `margin` metres past an edge comes back in; `None` if it is not.
-pub(super) fn wrapped(position: Vector3<f32>, margin: f32) -> Option<Vector3<f32>> {
+fn wrapped(position: Vector3<f32>, margin: f32) -> Option<Vector3<f32>> {
     let wrap = |value: f32, half: f32| match value.abs() > half {
         true => (value + half).rem_euclid(2.0 * half) - half,
         false => value,

@@ -3,6 +3,7 @@
 mod asteroid;
 mod bullet;
 mod field;
+mod paint;
 mod referee;
 mod screens;
 mod ship;
@@ -10,6 +11,7 @@ mod ship;
 pub use asteroid::Asteroid;
 pub use bullet::Bullet;
 pub use field::HALF_SIZE;
+pub use paint::Paint;
 pub use referee::{Phase, Referee, Score, Seat, SetReady};
 pub use ship::{Ship, ShipInput};
 

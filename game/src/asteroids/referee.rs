@@ -1,7 +1,7 @@
 //! The rules of a round. All of their state is observed, so a late joiner or a new host needs no more.
 
-use super::{Asteroid, Bullet, Ship, field, screens::Screens};
-use crate::palette;
+use super::{Asteroid, Bullet, Paint, Ship, field, screens::Screens};
+
 use fyrox_naia::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -31,8 +31,8 @@ pub enum Phase {
 #[type_uuid(id = "a57e201d-4c1b-4f0a-9b52-7d3e8c6f1a12")]
 pub struct Seat {
     pub player: PlayerId,
-    /// Which of the palette's colours; no two seats share one.
-    pub color: u32,
+    /// No two seats share one.
+    pub paint: Paint,
     pub ready: bool,
 }
 
@@ -120,10 +120,12 @@ impl NetScript for Referee {
 
     fn on_player_joined(&mut self, player: &Player, _: &mut NetContext) -> GameResult {
         if self.seat(player.id).is_none() {
-            let color = (0..).find(|color| self.seats.iter().all(|seat| seat.color != *color));
+            let paint = (0..)
+                .map(Paint)
+                .find(|paint| self.seats.iter().all(|seat| seat.paint != *paint));
             self.seats.push(Seat {
                 player: player.id,
-                color: color.unwrap_or_default(),
+                paint: paint.unwrap_or_default(),
                 ready: false,
             });
         }
@@ -175,13 +177,6 @@ impl Referee {
     /// A player's standing; `None` for one who watches.
     pub fn score(&self, player: PlayerId) -> Option<&Score> {
         self.scores.iter().find(|score| score.player == player)
-    }
-
-    pub(super) fn color_of(player: Option<PlayerId>, ctx: &NetContext) -> Color {
-        let seat = ctx
-            .all::<Self>()
-            .find_map(|(_, referee)| referee.seat(player?));
-        seat.map_or(Color::WHITE, Seat::color)
     }
 
     pub(super) fn award(player: Option<PlayerId>, points: u32, ctx: &mut NetContext) {
@@ -256,8 +251,12 @@ impl Referee {
         place: usize,
         ctx: &mut NetContext,
     ) -> Result<NetId, fyrox_naia::NetError> {
-        let pose = field::start_pose(place, self.scores.len());
-        ctx.spawn(&self.ship, Spawn::at(pose).owner(self.scores[place].player))
+        let (player, pose) = (
+            self.scores[place].player,
+            field::start_pose(place, self.scores.len()),
+        );
+        let paint = self.seat(player).map(|seat| seat.paint).unwrap_or_default();
+        ctx.spawn(&self.ship, Spawn::at(pose).owner(player).data(&paint))
     }
 
     fn respawn_ships(&mut self, ctx: &mut NetContext) -> GameResult {
@@ -323,11 +322,5 @@ impl Referee {
             ctx.effect(&self.winner_effect, Pose::default())?;
         }
         Ok(())
-    }
-}
-
-impl Seat {
-    pub(super) fn color(&self) -> Color {
-        palette::player_color(PlayerId(self.color))
     }
 }

@@ -46,11 +46,9 @@ impl Screens {
         controls: &Controls,
         ctx: &mut NetContext,
     ) -> GameResult {
-        let ready = ctx
-            .local_player()
-            .and_then(|you| referee.seat(you))
-            .is_some_and(|seat| seat.ready);
-        let bot_asks = ctx.is_bot() && !ready && self.bot_pause.finished(ctx);
+        let seat = ctx.local_player().and_then(|you| referee.seat(you));
+        let ready = seat.is_some_and(|seat| seat.ready);
+        let bot_asks = ctx.is_bot() && seat.is_some() && !ready && self.bot_pause.finished(ctx);
         if bot_asks || controls.clicked("ready") || controls.pressed(KeyCode::Enter) {
             self.bot_pause = ctx.timer(1.0);
             ctx.call_server(SetReady(!ready))?;
@@ -126,7 +124,9 @@ fn show_row(table: &str, row: usize, seat: Option<&Seat>, ctx: &mut NetContext) 
         (true, false) => player.name.clone(),
     };
     let widget = format!("{table} {row} name");
-    ctx.hud().text(&widget, name).color(&widget, seat.color());
+    ctx.hud()
+        .text(&widget, name)
+        .color(&widget, seat.paint.color());
 }
 
 fn banner(referee: &Referee) -> String {

@@ -1,7 +1,7 @@
 //! The player's ship. Its prefab is predicted, so `tick` also runs on the pilot's machine.
 
-use super::{Asteroid, Referee, field};
-use crate::palette;
+use super::{Asteroid, Paint, Referee, field};
+
 use fyrox::scene::sound::Sound;
 use fyrox_naia::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -76,11 +76,12 @@ impl NetScript for Ship {
         }
     }
 
-    /// Charges at the nearest asteroid and fires in bursts, with no thought for its own safety.
+    /// Charges at the nearest asteroid in view and fires in bursts, with no thought for its own safety.
     fn bot(&mut self, ctx: &mut NetContext) -> ShipInput {
         let pose = ctx.pose();
         let targets = ctx.all::<Asteroid>().filter_map(|(id, _)| {
-            let offset = ctx.pose_of(id)?.position - pose.position;
+            let offset =
+                Some(ctx.pose_of(id)?.position).filter(|at| field::contains(*at))? - pose.position;
             let drift = ctx.velocity_of(id)? - ctx.velocity();
             Some(pose.rotation.inverse() * (offset + drift * offset.norm() / *self.bullet_speed))
         });
@@ -108,10 +109,8 @@ impl NetScript for Ship {
             self.reload = ctx.timer(*self.reload_seconds);
             let muzzle = pose * Pose::from(Vector3::z() * MUZZLE);
             let velocity = ctx.velocity() + pose.forward() * *self.bullet_speed;
-            ctx.spawn(
-                &self.bullet,
-                Spawn::at(muzzle).owner(ctx.owner()).velocity(velocity),
-            )?;
+            let bullet = Spawn::at(muzzle).owner(ctx.owner()).velocity(velocity);
+            ctx.spawn(&self.bullet, bullet.data(&Paint::of(ctx)))?;
             ctx.effect(&self.shot_effect, muzzle)?;
         }
         Ok(())
@@ -130,8 +129,7 @@ impl NetScript for Ship {
     }
 
     fn on_spawn(&mut self, ctx: &mut NetContext) -> GameResult {
-        let color = Referee::color_of(ctx.owner(), ctx);
-        palette::tint(ctx.graph(), *self.hull, color);
+        Paint::of(ctx).apply(*self.hull, ctx);
         Ok(())
     }
 

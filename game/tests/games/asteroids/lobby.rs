@@ -82,11 +82,11 @@ fn seats_eight_players_in_eight_colours_and_refuses_a_ninth() {
     let mut colors: Vec<_> = referee(&kit, 0)
         .seats
         .iter()
-        .map(|seat| seat.color)
+        .map(|seat| seat.paint.0)
         .collect();
     colors.sort_unstable();
     assert_eq!(colors, [0, 1, 2, 3, 4, 5, 6, 7]);
-    let ninth = kit.join();
+    let ninth = kit.join_with(|_| {});
     kit.run_until(5.0, "the refusal", |kit| {
         matches!(kit[ninth].status(), Status::Ended(_))
     });

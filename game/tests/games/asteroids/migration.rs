@@ -73,15 +73,28 @@ fn round_continues(lose_host: impl Fn(&mut Kit), seconds: f32) {
         assert_eq!(referee(&kit, 3 - peer).score(player), Some(&expected));
         assert_eq!(kit[peer].objects("asteroid"), kit[host].objects("asteroid"));
         assert!(kit[peer].has(rock));
+        for owner in [1, 2] {
+            let (ship, seat) = (
+                kit[owner].own("ship"),
+                before.seat(kit[owner].player()).unwrap(),
+            );
+            assert_eq!(
+                kit[peer].with(ship, |ctx| ctx.spawn_data()),
+                Some(seat.paint)
+            );
+        }
     }
     assert_eq!(kit[1].own("ship"), ship);
 
     // The player who is not the host can still score.
+    let newest = kit[host].objects("asteroid")[1];
+    kit[host].with(newest, |ctx| ctx.despawn());
     let (guest_ship, guest) = (kit[3 - host].own("ship"), kit[3 - host].player());
     let behind = kit[host].pose(rock).position - Vector3::z() * 10.0;
     kit[host].with(guest_ship, |ctx| ctx.teleport(behind));
     kit.run(0.7);
     tap(&mut kit, 3 - host, KeyCode::Space);
+
     kit.run_until(2.0, "the hit", |kit| {
         referee(kit, 3 - host).score(guest).unwrap().points == 12 + guest.0
     });

@@ -128,3 +128,22 @@ fn fragments_stay_when_their_shooter_leaves() {
         assert_eq!(kit[0].objects("small_asteroid"), fragments);
     });
 }
+
+/// Without the library's ballast, this corrupts parry 0.26's tree of colliders, and physics panics.
+#[test]
+fn physics_survives_all_but_one_collider_going_at_once() {
+    let mut kit = crate::table::for_two("asteroids", true, Conditions::CLEAN)
+        .clients(0)
+        .start();
+    start_round(&mut kit, &[0]);
+    for wait in 1..8 {
+        let rocks = [0.0, 6.0, 12.0].map(|z| spawn_asteroid(&mut kit, CLEARING + Vector3::z() * z));
+        (0..wait).for_each(|_| kit.step());
+        for rock in rocks {
+            kit[0].with(rock, |ctx| ctx.despawn());
+        }
+        kit.run(0.05);
+    }
+    wreck(&mut kit, 0);
+    assert_eq!(score(&kit, 0).lives, 2);
+}

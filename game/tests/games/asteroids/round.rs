@@ -4,7 +4,7 @@ use crate::{
     table::join,
 };
 use fyrox::scene::sound::Sound;
-use fyrox_naia::testkit::BAD_LINK;
+use fyrox_naia::{Status, testkit::BAD_LINK};
 
 fn leave_one_life(kit: &mut Kit) {
     on_server(kit, |referee, _| {
@@ -183,5 +183,29 @@ fn everyone_hears_an_engine_while_it_thrusts() {
         kit.run_until(1.0, "one engine", |kit| loudness(kit) == [1.0; 2]);
         kit[b].release(KeyCode::ArrowUp);
         kit.run_until(1.0, "silence", |kit| loudness(kit) == [0.0; 2]);
+    });
+}
+
+#[test]
+fn a_player_who_rejoins_has_the_same_ship_and_score() {
+    in_round(BAD_LINK, |kit, [_, b]| {
+        spawn_asteroid(kit, Vector3::x() * 25.0);
+        spawn_bullet(kit, b, Vector3::x() * 25.0);
+        kit.run(0.1);
+        for id in kit[0].objects("small_asteroid") {
+            kit[0].with(id, |ctx| ctx.despawn());
+        }
+        let (ship, player) = (kit[b].own("ship"), kit[b].player());
+        kit[b].cut_link(true);
+        kit.run_until(12.0, "the loss", |kit| {
+            kit[b].status() == Status::Reconnecting
+        });
+        kit[b].cut_link(false);
+        kit.run_until(10.0, "the return", |kit| kit[b].status() == Status::Playing);
+        kit.run(1.0);
+        assert_eq!((kit[b].own("ship"), kit[b].player()), (ship, player));
+        assert_eq!(shown(kit, b, "score 0 points"), "2");
+        tap(kit, b, KeyCode::Space);
+        kit.run_until(1.0, "a shot", |kit| kit[0].objects("bullet").len() == 1);
     });
 }
