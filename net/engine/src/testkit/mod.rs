@@ -137,7 +137,7 @@ impl Kit {
     pub fn step_by(&mut self, time: Duration) {
         self.now += time;
         for peer in &mut self.peers {
-            peer.step(self.now, time);
+            peer.step(time);
         }
     }
 

@@ -22,7 +22,9 @@ pub struct Peer {
     wire: MemoryWire,
     frozen: bool,
     loads_from: Duration,
+    /// Its own time, and how much faster than the kit's that runs.
     clock: Duration,
+    clock_rate: f64,
 }
 
 struct InMemory(MemoryNetwork, MemoryWire);
@@ -70,11 +72,13 @@ impl Peer {
             frozen: false,
             loads_from: Duration::ZERO,
             clock: Duration::ZERO,
+            clock_rate: 1.0,
         }
     }
 
-    pub(super) fn step(&mut self, now: Duration, elapsed: Duration) {
-        self.clock = now;
+    pub(super) fn step(&mut self, elapsed: Duration) {
+        self.clock += elapsed.mul_f64(self.clock_rate);
+        let now = self.clock;
         if self.frozen {
             return;
         }
@@ -266,6 +270,11 @@ impl Peer {
     /// Stops stepping it, as if its process were stopped or killed, or continues.
     pub fn freeze(&mut self, frozen: bool) {
         self.frozen = frozen;
+    }
+
+    /// Makes its clock run fast, or slow if negative, by this many parts per million.
+    pub fn set_clock_drift(&mut self, ppm: f64) {
+        self.clock_rate = 1.0 + ppm / 1e6;
     }
 
     /// Keeps any level from finishing loading for this many seconds from now.
