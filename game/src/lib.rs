@@ -6,6 +6,7 @@ pub mod bumpers;
 mod hud_scale;
 pub mod palette;
 mod scoreboard;
+pub mod swarm;
 pub mod tanks;
 mod top_view;
 
@@ -17,5 +18,6 @@ pub fn game() -> Game {
     let game = tanks::add(game);
     let game = asteroids::add(game);
     let game = bumpers::add(game);
-    board::add(game)
+    let game = board::add(game);
+    swarm::add(game)
 }

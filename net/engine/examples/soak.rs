@@ -15,7 +15,10 @@ use chaos::Chaos;
 use fyrox_naia::{Conditions, testkit::BAD_LINK};
 use std::process::ExitCode;
 
-const DREADFUL: Conditions = Conditions::CLEAN.with_latency_ms(1000).with_loss_percent(25.0).with_duplication_percent(25.0);
+const DREADFUL: Conditions = Conditions::CLEAN
+    .with_latency_ms(1000)
+    .with_loss_percent(25.0)
+    .with_duplication_percent(25.0);
 const ROUND_SECONDS: u32 = 60;
 
 fn print(name: &str, value: f64, unit: &str) {
@@ -25,8 +28,17 @@ fn print(name: &str, value: f64, unit: &str) {
 /// Resident memory in MB, where the system says.
 fn memory() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
-    Some(kilobytes.trim().trim_end_matches(" kB").parse::<f64>().ok()? / 1000.0)
+    let kilobytes = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmRSS:"))?;
+    Some(
+        kilobytes
+            .trim()
+            .trim_end_matches(" kB")
+            .parse::<f64>()
+            .ok()?
+            / 1000.0,
+    )
 }
 
 fn soak(name: &str, conditions: Conditions, hours: f64, seed: u64) {
@@ -39,7 +51,11 @@ fn soak(name: &str, conditions: Conditions, hours: f64, seed: u64) {
             print(&format!("{name}_rss_quarter_{quarter}"), megabytes, "MB");
         }
     }
-    print(&format!("{name}_hours"), chaos.kit.now().as_secs_f64() / 3600.0, "h");
+    print(
+        &format!("{name}_hours"),
+        chaos.kit.now().as_secs_f64() / 3600.0,
+        "h",
+    );
     let tally = &chaos.tally;
     for (what, count) in [
         ("joins", tally.joins),
@@ -56,7 +72,9 @@ fn soak(name: &str, conditions: Conditions, hours: f64, seed: u64) {
 
 fn main() -> ExitCode {
     let mut arguments = std::env::args().skip(1);
-    let hours = arguments.next().map_or(Ok(24.0), |hours| hours.parse::<f64>());
+    let hours = arguments
+        .next()
+        .map_or(Ok(24.0), |hours| hours.parse::<f64>());
     let (Ok(hours), Ok(seed)) = (hours, arguments.next().map_or(Ok(1), |seed| seed.parse())) else {
         eprintln!("usage: soak [HOURS] [SEED]");
         return ExitCode::FAILURE;

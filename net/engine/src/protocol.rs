@@ -17,7 +17,7 @@ use std::{
 pub(crate) const VERSION: u32 = 1;
 
 /// The secret with which a player claims its place again.
-pub(crate) type Token = [u8; 16];
+pub(crate) type Token = serde_bytes::ByteArray<16>;
 
 /// The engine's own types always serialise.
 pub(crate) fn encode(message: &impl Serialize) -> Vec<u8> {
@@ -207,10 +207,14 @@ pub(crate) enum Down {
     },
     #[serde(rename = "e")]
     Effect { prefab: u16, pose: Pose },
-    /// To an owner with authority: simulate from this state, and stamp yours with this epoch. In the
-    /// epoch that it already has, only the scripts' data is new.
+    /// To an owner with authority: simulate from this state, or take only these parts of it, and stamp
+    /// yours with this epoch.
     #[serde(rename = "o")]
-    Adopt { epoch: u32, state: State },
+    Adopt {
+        epoch: u32,
+        state: State,
+        only: Option<Vec<usize>>,
+    },
     #[serde(rename = "s")]
     Successors(Vec<Successor>),
     #[serde(rename = "h")]

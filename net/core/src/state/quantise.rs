@@ -3,14 +3,26 @@
 /// `value` in whole steps of `precision`. `None` if it is not a number or needs over 32 bits.
 #[inline]
 pub fn scalar(value: f32, precision: f32) -> Option<i32> {
-    let steps = f64::from(value) / f64::from(precision);
+    let steps = f64::from(value) * steps_per_unit(precision);
     (steps.abs() <= f64::from(i32::MAX)).then(|| nearest(steps))
 }
 
 /// The value that [`scalar`] was given, to within half of `precision`.
 #[inline]
 pub fn unscalar(steps: i32, precision: f32) -> f32 {
-    (f64::from(steps) * f64::from(precision)) as f32
+    (f64::from(steps) / steps_per_unit(precision)) as f32
+}
+
+/// Whole where it can be: 0.001 has no exact binary form, and 100 must not arrive as 100.00001.
+#[inline]
+pub fn steps_per_unit(precision: f32) -> f64 {
+    let exact = f64::from(precision).recip();
+    let whole = (exact + 0.5) as u64 as f64;
+    if (whole - exact).abs() < exact * 1e-6 {
+        whole
+    } else {
+        exact
+    }
 }
 
 /// A quaternion (x, y, z, w) of any length as four lanes. Of its two signs, the one nearer to

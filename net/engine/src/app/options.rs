@@ -40,6 +40,15 @@ pub(super) enum Command {
         #[arg(value_name = "ADDR")]
         address: String,
     },
+    /// Joins a server with many light bots, to see how it bears the load
+    Bots {
+        /// The server: a host name or an IP address, with an optional port
+        #[arg(value_name = "ADDR")]
+        address: String,
+        /// How many players
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
+        count: u16,
+    },
     /// Lists the set-up mistakes in data/
     Check,
 }

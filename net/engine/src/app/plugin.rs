@@ -88,15 +88,20 @@ impl NetworkPlugin {
         !self.shared.unfocused.get()
     }
 
+    /// The network's clock.
+    pub(super) fn now(&self) -> Duration {
+        self.shared.origin.elapsed()
+    }
+
     pub(super) fn step(&self, context: &mut PluginContext) {
         if let Some(mut network) = self.network() {
-            network.step(&mut surroundings(context), self.shared.origin.elapsed());
+            network.step(&mut surroundings(context), self.now());
         }
     }
 
     /// The time to the next tick, or to Fyrox's next update if that is sooner.
     pub(super) fn until_next_step(&self) -> Duration {
-        let now = self.shared.origin.elapsed();
+        let now = self.now();
         self.network().map_or(UPDATE_PERIOD, |it| {
             it.until_next_tick(now).min(UPDATE_PERIOD)
         })
@@ -104,7 +109,7 @@ impl NetworkPlugin {
 
     fn frame(&self, context: &mut PluginContext) {
         if let Some(mut network) = self.network() {
-            network.frame(&mut surroundings(context), self.shared.origin.elapsed());
+            network.frame(&mut surroundings(context), self.now());
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{
     Outcome, config,
-    options::{Access, Options},
+    options::{Access, Command, Options},
 };
 use crate::{Limits, ServerKey, Settings};
 use serde_json::{Map, Value};
@@ -25,7 +25,7 @@ pub(super) fn from_options(options: &Options) -> Outcome<Settings> {
     conditions.seed = testing.seed.unwrap_or_else(|| fastrand::u64(..));
     Ok(Settings {
         name: play.name.clone().unwrap_or(defaults.name),
-        bot: play.bot,
+        bot: play.bot || matches!(options.command, Some(Command::Bots { .. })),
         presents: options.has_window(),
         conditions,
         timeout: connection.timeout.unwrap_or(defaults.timeout),

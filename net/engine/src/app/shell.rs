@@ -11,7 +11,7 @@ use super::{
     stop::Stop,
     window::{self, Curtain, Pace},
 };
-use crate::{DisconnectReason, Network, Role, Status};
+use crate::{DisconnectReason, Network, Role, Status, network::Crowd};
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*, visitor::prelude::*},
     event::{Event, WindowEvent},
@@ -29,6 +29,7 @@ pub(super) struct Shell {
     services: Services,
     measurements: Option<Measurements>,
     screens: Option<Screens>,
+    crowd: Option<Crowd>,
     /// The status and role at the last update.
     state: Option<(Status, Option<Role>)>,
     /// The role last played in the present match.
@@ -51,6 +52,7 @@ impl Shell {
                 .map(Measurements::new)
                 .transpose()?,
             screens: None,
+            crowd: None,
             state: None,
             played_as: None,
             began: options.has_menu().then(Instant::now),
@@ -96,6 +98,11 @@ impl Shell {
             Some(Command::Server) => network.serve(&level?, connection.bind).map(drop),
             Some(Command::Host) => network.host(&level?, connection.bind).map(drop),
             Some(Command::Client { address }) => network.join(address),
+            Some(Command::Bots { address, count }) => {
+                network.settings.host_migration = false;
+                self.crowd = Some(Crowd::new(address, usize::from(*count) - 1));
+                network.join(address)
+            }
             None if !self.options.has_menu() => network.play_alone(&level?),
             _ => network.game().level_path(&level?).map(drop),
         };
@@ -118,6 +125,9 @@ impl Shell {
                 .for_each(|event| journal::log(event));
         }
         self.note_changes(network)?;
+        if let Some(crowd) = &mut self.crowd {
+            crowd.step(network, self.plugin.now())?;
+        }
         let ticks = network.take_tick_times();
         self.services.update(network, &ticks);
         if let Some(measurements) = &mut self.measurements {
@@ -191,6 +201,7 @@ impl Shell {
             measurements.take_snapshot(network, context.scenes);
             outcome = outcome.and(measurements.write(self.pace.frames()));
         }
+        self.crowd = None;
         network.leave();
         self.services.stop();
         self.outcome = Some(outcome);

@@ -17,39 +17,46 @@ pub(super) struct Sent {
 
 impl ClientSide {
     pub(super) fn adopt(
-        &mut self,
         stage: &mut Stage,
         id: NetId,
         epoch: u32,
         sent: State,
+        only: Option<Vec<usize>>,
     ) -> Option<()> {
         let object = stage
             .world
             .objects
             .get_mut(&id)
             .filter(|object| object.header.owner == stage.world.you)?;
-        let (schema, cuts) = (object.schema.clone(), object.cuts);
+        let (schema, cuts, carried) = (object.schema.clone(), object.cuts, object.is_carried());
         let mut state = object.state.clone();
         schema.receive(&mut state, sent).then_some(())?;
-        let whole = !object.adopted || object.epoch != epoch;
-        let carried = object.is_carried();
-        let graph = &stage.scene.graph;
-        let shown: Vec<_> = schema
-            .poses()
-            .map(|(part, _)| {
+        if let Some(only) = only {
+            // They go back as this owner's own change, which overrules any that is still in flight.
+            let mut merged = object.state.clone();
+            let parts: Vec<_> = only
+                .iter()
+                .filter_map(|index| schema.parts.get(*index))
+                .collect();
+            parts.iter().for_each(|part| part.copy(&state, &mut merged));
+            object.set_state(merged);
+            stage.apply(id, |part| {
+                parts.iter().any(|chosen| std::ptr::eq(*chosen, part))
+            });
+        } else {
+            let graph = &stage.scene.graph;
+            let local = |node: usize| {
                 graph
-                    .try_get_node(object.nodes[part.node])
+                    .try_get_node(object.nodes[node])
                     .map(Pose::local)
                     .unwrap_or_default()
-            })
-            .collect();
-        (object.state, object.epoch, object.adopted) = (state, epoch, true);
-        stage.refresh_mode(id);
-        stage.apply(id, |part| {
-            part.reaches(true)
-                && (part.is_script_data() || (whole && !(carried && part.is_root_motion())))
-        });
-        if whole {
+            };
+            let shown: Vec<_> = schema.poses().map(|(part, _)| local(part.node)).collect();
+            (object.state, object.epoch, object.adopted) = (state, epoch, true);
+            stage.refresh_mode(id);
+            stage.apply(id, |part| {
+                part.reaches(true) && !(carried && part.is_root_motion())
+            });
             let object = stage.world.objects.get_mut(&id)?;
             object.rest_motions(&stage.scene.graph);
             for (motion, shown) in object

@@ -243,7 +243,7 @@ impl ClientSide {
             replica.restart_prediction(object);
             object.rest_motions(&stage.scene.graph);
             if object.mode == Mode::Remote {
-                replica.shown.resume_from(tick);
+                replica.shown.resume_from(tick.max(stage.world.tick));
                 let trusted = object.header.trusts(stage.world.you);
                 stage.set_vanished(id, false);
                 stage.apply(id, |part| {
@@ -324,7 +324,7 @@ impl ClientSide {
                 }
             }
             Down::PlayerLeft(id) => drop(stage.world.players.remove(&id)),
-            Down::Adopt { epoch, state } => drop(self.adopt(stage, id, epoch, state)),
+            Down::Adopt { epoch, state, only } => drop(Self::adopt(stage, id, epoch, state, only)),
             Down::Successors(successors) => self.successors = successors,
             Down::Handover(handover) => self.handover = Some(handover),
             Down::Call { .. } | Down::Answer { .. } | Down::Effect { .. } => {

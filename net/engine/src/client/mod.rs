@@ -8,13 +8,14 @@ mod remote;
 use crate::{
     Controls, Diagnostics, DisconnectReason, NetId, PlayerId, Tick, TickTimes,
     network::Stopwatch,
-    protocol::{Handover, Inputs, LevelOffer, Successor, Up, Welcome, encode},
+    protocol::{Handover, Inputs, LevelOffer, Origin, Successor, Up, Welcome, encode},
     world::{Mode, Stage},
 };
 use fyrox_naia_core::{
     session::{Client, ClientEvent, Message},
     state::Value,
 };
+use serde_bytes::ByteBuf;
 use std::{
     collections::{BTreeMap, VecDeque},
     time::Duration,
@@ -187,6 +188,13 @@ impl ClientSide {
             *bytes.entry(object.schema.name.clone()).or_default() += self.core.bytes_of(id.core());
         }
         bytes
+    }
+
+    /// The local player's last input, by the kind of object that it was for.
+    pub(crate) fn last_inputs(&self, world: &crate::world::World) -> Vec<(Origin, Vec<ByteBuf>)> {
+        let last = self.inputs.values().next_back().into_iter().flatten();
+        last.filter_map(|(id, values)| Some((world.objects.get(id)?.header.origin, values.clone())))
+            .collect()
     }
 
     fn fail(&mut self, cause: String) {

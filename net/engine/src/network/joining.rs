@@ -8,7 +8,7 @@ use crate::{
 };
 use fyrox_naia_core::{
     pack,
-    session::{Client, ClientConfig, ClientEvent},
+    session::{Client, ClientEvent},
     socket::{ClientSocket, ServerSocket, SocketEvent},
 };
 use std::time::Duration;
@@ -92,7 +92,7 @@ impl Attempt {
     }
 }
 
-fn hello(
+pub(super) fn hello(
     game: &str,
     settings: &Settings,
     resume: Option<(PlayerId, crate::protocol::Token)>,
@@ -246,11 +246,7 @@ impl Attempt {
                     .connect(&self.target.address, self.target.pin, settings)
                     .ok()
             })?;
-            let config = ClientConfig {
-                timeout: settings.timeout,
-                password: settings.password.clone(),
-                limits: settings.limits.clone(),
-            };
+            let config = settings.client_config();
             (self.client, self.since) =
                 (Some(Client::new(socket, config, hello.to_vec(), now)), now);
         }

@@ -1,5 +1,6 @@
 //! One peer: what game code calls to start, join and leave matches.
 
+mod crowd;
 mod joining;
 mod report;
 mod settings;
@@ -7,6 +8,7 @@ mod step;
 mod survey;
 mod transport;
 
+pub(crate) use crowd::Crowd;
 pub use report::{Diagnostics, ObjectReport, PlayerReport, Report, Role, Stats, TickTimes};
 pub use settings::Settings;
 pub use transport::{Quic, Transport};

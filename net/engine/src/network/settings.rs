@@ -1,7 +1,10 @@
 //! How this peer plays.
 
 use crate::{Conditions, Fingerprint, Limits, NetError, ServerKey};
-use fyrox_naia_core::{pack, session::ServerConfig};
+use fyrox_naia_core::{
+    pack,
+    session::{ClientConfig, ServerConfig},
+};
 use serde::Serialize;
 use std::time::Duration;
 
@@ -53,6 +56,14 @@ impl Settings {
         }
         self.payload = bytes;
         Ok(())
+    }
+
+    pub(super) fn client_config(&self) -> ClientConfig {
+        ClientConfig {
+            timeout: self.timeout,
+            password: self.password.clone(),
+            limits: self.limits.clone(),
+        }
     }
 }
 

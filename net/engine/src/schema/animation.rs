@@ -57,12 +57,14 @@ impl AnimationPart {
             // A loop that wrapped, or a restart, must not play backwards in between.
             if advance * number(from[1]) < 0.0 {
                 let wrapped = advance + animation.length().copysign(number(from[1]));
-                advance = if animation.is_loop() { wrapped } else { 0.0 };
+                advance = match animation.is_loop() {
+                    true => wrapped,
+                    false if fraction < 1.0 => 0.0,
+                    false => advance / fraction,
+                };
             }
-            let (now, time) = match fraction < 1.0 {
-                true => (from, number(from[0]) + advance * fraction),
-                false => (to, number(to[0])),
-            };
+            let now = if fraction < 1.0 { from } else { to };
+            let time = number(from[0]) + advance * fraction;
             animation
                 .set_time_position(time)
                 .set_speed(number(now[1]))

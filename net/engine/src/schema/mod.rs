@@ -93,6 +93,13 @@ impl Part {
         }
     }
 
+    pub(crate) fn copy(&self, from: &State, to: &mut State) {
+        to.lanes[self.lanes.clone()].copy_from_slice(&from.lanes[self.lanes.clone()]);
+        if let Some(slot) = self.slot {
+            to.slots[slot].clone_from(&from.slots[slot]);
+        }
+    }
+
     pub(crate) fn is_motion(&self) -> bool {
         matches!(self.kind, PartKind::Pose(_) | PartKind::Velocity(_))
     }

@@ -3,7 +3,10 @@
 //! Sequences are lists, maps are lists of pairs behind a leading unit, fractional numbers are
 //! integers of steps, and every other leaf is its MessagePack bytes.
 
-use fyrox_naia_core::{Limits, pack, state::Value};
+use fyrox_naia_core::{
+    Limits, pack,
+    state::{Value, quantise::steps_per_unit},
+};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub(super) fn to_value<T: Serialize>(value: &T, precision: f32) -> Option<Value> {
@@ -29,16 +32,6 @@ pub(super) fn steps(number: f64, precision: f32) -> Option<i64> {
 
 pub(super) fn number(steps: i64, precision: f32) -> f64 {
     steps as f64 / steps_per_unit(precision)
-}
-
-/// Whole where it can be: 0.001 has no exact binary form, and 100 must not arrive as 100.000005.
-fn steps_per_unit(precision: f32) -> f64 {
-    let exact = f64::from(precision).recip();
-    if (exact.round() / exact - 1.0).abs() < 1e-6 {
-        exact.round()
-    } else {
-        exact
-    }
 }
 
 fn leaf(value: &rmpv::Value) -> Vec<u8> {

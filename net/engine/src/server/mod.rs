@@ -308,6 +308,8 @@ impl ServerSide {
         }
         self.broadcast(&self.offer(stage.world));
         stage.spawn_placed();
+        // Here, as part of loading, and not in a tick that a large level would make late.
+        self.publish(stage);
     }
 
     fn offer(&self, world: &World) -> Down {

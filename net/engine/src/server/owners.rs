@@ -4,9 +4,9 @@ use super::ServerSide;
 use crate::{
     Claim, NetId, PlayerId, Pose, Tick,
     hooks::Question,
-    protocol::OwnerState,
-    schema::Part,
-    world::{Mode, Stage, World},
+    protocol::{Down, OwnerState},
+    schema::{Part, State},
+    world::{Mode, Object, Stage, World},
 };
 use std::collections::VecDeque;
 
@@ -18,15 +18,44 @@ pub(super) struct Claims {
     /// In the order of their ticks.
     queued: VecDeque<OwnerState>,
     /// The tick that the owner gave the last state used, and the server's tick then.
-    last: Option<(Tick, Tick)>,
+    newest: Tick,
+    used: Tick,
+    /// The epoch that the owner has been handed, and the state that it is known to have.
+    epoch: Option<u32>,
+    agreed: State,
 }
 
 impl Claims {
-    pub(super) fn restart(&mut self, now: Tick) {
-        *self = Self {
-            queued: VecDeque::new(),
-            last: Some((Tick(0), now)),
+    /// What the owner must be told to have the server's state, if anything: all of it in a new
+    /// epoch, and otherwise the scripts' data that the server has changed.
+    pub(super) fn adoption(&mut self, object: &Object, now: Tick) -> Option<Down> {
+        let (schema, state) = (&object.schema, &object.state);
+        let only = if self.epoch == Some(object.epoch) {
+            let stale = |part: &Part| {
+                part.is_script_data() && part.reaches(true) && !part.same_in(&self.agreed, state)
+            };
+            let stale: Vec<_> = (0..schema.parts.len())
+                .filter(|index| stale(&schema.parts[*index]))
+                .collect();
+            stale.first()?;
+            stale
+                .iter()
+                .for_each(|index| schema.parts[*index].copy(state, &mut self.agreed));
+            Some(stale)
+        } else {
+            *self = Self {
+                epoch: Some(object.epoch),
+                agreed: state.clone(),
+                used: now,
+                ..Self::default()
+            };
+            None
         };
+        Some(Down::Adopt {
+            epoch: object.epoch,
+            state: schema.sent(state),
+            only,
+        })
     }
 }
 
@@ -74,15 +103,6 @@ impl ServerSide {
             if !due.is_empty() && Self::apply_claims(stage, id, claims, due).is_none() {
                 stage.world.counters.dropped_states += 1;
             }
-            // What the owner wrote is not the server's own change, and need not go back.
-            if let Some((published, object)) = self
-                .published
-                .get_mut(&id)
-                .zip(stage.world.objects.get(&id))
-                && published.claims.last.is_some_and(|(_, used)| used == tick)
-            {
-                published.agreed.clone_from(&object.state);
-            }
         }
     }
 
@@ -96,12 +116,12 @@ impl ServerSide {
         let (tick, tick_seconds) = (stage.world.tick, stage.world.tick_seconds());
         stage.capture(id);
         let object = stage.world.objects.get_mut(&id)?;
+        (claims.epoch == Some(object.epoch)).then_some(())?;
         let (schema, before) = (object.schema.clone(), object.state.clone());
-        let (mut claimed, mut newest) = (before.clone(), claims.last.map(|(newest, _)| newest));
+        let mut claimed = claims.agreed.clone();
         for state in due {
-            (state.epoch == object.epoch).then_some(())?;
-            if newest.is_none_or(|newest| state.tick >= newest) {
-                newest = Some(state.tick);
+            if state.tick >= claims.newest {
+                claims.newest = state.tick;
                 schema
                     .receive_lanes(&mut claimed, &state.lanes)
                     .then_some(())?;
@@ -110,24 +130,31 @@ impl ServerSide {
                 schema.receive_slot(&mut claimed, index, value)?;
             }
         }
+        // Only what the owner has changed, so that what the server has just changed stands.
         let (root, carried) = (object.root(), object.is_carried());
+        let agreed = std::mem::replace(&mut claims.agreed, claimed.clone());
         let changed =
-            |part: &Part| !(part.same_in(&before, &claimed) || (carried && part.is_root_motion()));
+            |part: &Part| !(part.same_in(&agreed, &claimed) || (carried && part.is_root_motion()));
+        let mut merged = before.clone();
+        schema
+            .parts
+            .iter()
+            .filter(|part| changed(part))
+            .for_each(|part| part.copy(&claimed, &mut merged));
         let from = Pose::world(&stage.scene.graph, root);
-        object.set_state(claimed.clone());
+        object.set_state(merged);
         stage.apply(id, changed);
 
-        let ticks = claims.last.map_or(1, |(_, used)| tick.since(used).max(1));
+        let ticks = tick.since(std::mem::replace(&mut claims.used, tick)).max(1);
         let claim = Claim {
             from,
             to: Pose::world(&stage.scene.graph, root),
             seconds: ticks as f32 * tick_seconds,
         };
         let accepted = stage.all_agree(id, Question::Validate(&claim));
-        claims.last = newest.map(|newest| (newest, tick));
         if !accepted {
             let object = stage.world.objects.get_mut(&id)?;
-            object.set_state(before.clone());
+            object.set_state(before);
             object.epoch += 1;
             stage.apply(id, changed);
         }

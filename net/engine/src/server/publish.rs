@@ -4,8 +4,7 @@ use super::{ServerSide, owners::Claims};
 use crate::{
     Interest, NetId, PlayerId, Pose, Prediction, Tick, To,
     hooks::Question,
-    protocol::{Down, encode},
-    schema::State,
+    protocol::encode,
     world::{Mode, Object, Stage},
 };
 use fyrox_naia_core::{
@@ -20,9 +19,6 @@ pub(super) struct Published {
     /// When a request for it was last granted.
     pub(super) granted: Option<Tick>,
     pub(super) claims: Claims,
-    /// For an owner with authority: the epoch that it has been handed, and the state that it knows.
-    adopted_epoch: Option<u32>,
-    pub(super) agreed: State,
 }
 
 impl ServerSide {
@@ -169,8 +165,6 @@ impl ServerSide {
         result
     }
 
-    /// Gives an owner with authority the state to go on from: all of it in a new epoch, and again
-    /// whenever the server has changed a script's data.
     fn hand_to_owner(&mut self, stage: &mut Stage, id: NetId) {
         let (Some(object), Some(published)) = (stage.world.living(id), self.published.get_mut(&id))
         else {
@@ -181,24 +175,10 @@ impl ServerSide {
             .owner
             .and_then(|owner| self.seats.get(&owner))
             .is_some_and(|seat| seat.loaded);
-        if object.mode != Mode::Remote || !loaded {
-            return;
-        }
-        let new_epoch = published.adopted_epoch.replace(object.epoch) != Some(object.epoch);
-        let mut data = object
-            .schema
-            .parts
-            .iter()
-            .filter(|part| part.is_script_data() && part.reaches(true));
-        if new_epoch || data.any(|part| !part.same_in(&published.agreed, &object.state)) {
-            if new_epoch {
-                published.claims.restart(stage.world.tick);
-            }
-            published.agreed.clone_from(&object.state);
-            let adopt = Down::Adopt {
-                epoch: object.epoch,
-                state: object.schema.sent(&object.state),
-            };
+        if object.mode == Mode::Remote
+            && loaded
+            && let Some(adopt) = published.claims.adoption(object, stage.world.tick)
+        {
             stage.send_down(To::Owner, id, true, adopt);
         }
     }

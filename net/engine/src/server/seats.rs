@@ -131,7 +131,7 @@ impl ServerSide {
             let matches = |seat: &Seat| {
                 seat.token
                     .iter()
-                    .zip(token)
+                    .zip(token.into_array())
                     .fold(0, |differ, (a, b)| differ | (a ^ b))
                     == 0
             };
@@ -158,7 +158,7 @@ impl ServerSide {
         }
         verdict.map_err(|reason| DisconnectReason::Refused(plain_text(&reason, REASON_CHARS)))?;
         let mut token = Token::default();
-        getrandom::fill(&mut token).map_err(|error| {
+        getrandom::fill(&mut *token).map_err(|error| {
             DisconnectReason::Failed(format!("the server has no random numbers: {error}"))
         })?;
         let id = player.id;

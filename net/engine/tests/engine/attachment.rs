@@ -7,8 +7,13 @@ fn carried_object_never_lags_and_drops_when_its_carrier_goes() {
         everywhere(|lab| {
             let edit = identity(move |identity| *identity.prediction = prediction);
             let mut kit = lab.edit("data/thing.rgs", edit).clients(1).start();
-            let (carrier, brick) = (kit[1].own("thing"), share(&mut kit, "brick", at(0.0, 0.5, 0.0)));
-            kit[0].with(brick, |ctx| ctx.attach(carrier, "Turret", Vector3::y())).unwrap();
+            let (carrier, brick) = (
+                kit[1].own("thing"),
+                share(&mut kit, "brick", at(0.0, 0.5, 0.0)),
+            );
+            kit[0]
+                .with(brick, |ctx| ctx.attach(carrier, "Turret", Vector3::y()))
+                .unwrap();
             kit[1].press(KeyCode::KeyW);
             kit.run(1.0);
             kit.join();
@@ -23,7 +28,10 @@ fn carried_object_never_lags_and_drops_when_its_carrier_goes() {
             kit.run(3.0);
             kit.assert_agree();
             let rest = kit[2].pose(brick).position;
-            assert!((rest.y - 0.5).abs() < 0.02 && (rest.xz() - dropped_at.xz()).norm() < 1.0, "{rest:?}");
+            assert!(
+                (rest.y - 0.5).abs() < 0.02 && (rest.xz() - dropped_at.xz()).norm() < 1.0,
+                "{rest:?}"
+            );
         });
     }
 }
@@ -32,8 +40,18 @@ fn carried_object_never_lags_and_drops_when_its_carrier_goes() {
 fn impossible_attachments_are_refused() {
     let mut kit = lab().start();
     let [a, b] = [0, 1].map(|_| spawn(&mut kit, "thing", at(0.0, 0.0, 0.0)));
-    kit[0].with(a, |ctx| ctx.attach(b, "", Pose::default())).unwrap();
-    for (carrier, node) in [(a, ""), (b, ""), (NetId(999), ""), (kit[0].objects("Director")[0], "Hand")] {
-        assert!(matches!(kit[0].with(b, |ctx| ctx.attach(carrier, node, Pose::default())), Err(NetError::Attach(_))));
+    kit[0]
+        .with(a, |ctx| ctx.attach(b, "", Pose::default()))
+        .unwrap();
+    for (carrier, node) in [
+        (a, ""),
+        (b, ""),
+        (NetId(999), ""),
+        (kit[0].objects("Director")[0], "Hand"),
+    ] {
+        assert!(matches!(
+            kit[0].with(b, |ctx| ctx.attach(carrier, node, Pose::default())),
+            Err(NetError::Attach(_))
+        ));
     }
 }

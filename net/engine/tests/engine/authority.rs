@@ -12,12 +12,17 @@ fn owner_driven(lab: KitBuilder, clients: usize) -> Kit {
             *identity.owner_leaves = OwnerLeaves::ReturnToServer;
         })
     };
-    lab.edit("data/brick.rgs", edit()).edit("data/thing.rgs", edit()).clients(clients).start()
+    lab.edit("data/brick.rgs", edit())
+        .edit("data/thing.rgs", edit())
+        .clients(clients)
+        .start()
 }
 
 fn take(kit: &mut Kit, peer: usize, id: NetId) {
     kit[peer].with(id, |ctx| ctx.request_ownership());
-    kit.run_until(5.0, "authority arrives", |kit| kit[peer].with(id, |ctx| ctx.has_authority()));
+    kit.run_until(5.0, "authority arrives", |kit| {
+        kit[peer].with(id, |ctx| ctx.has_authority())
+    });
 }
 
 #[test]
@@ -35,7 +40,13 @@ fn owner_moves_at_once_and_others_follow() {
         kit[0].with_script(id, |probe: &mut Probe, _| *probe.number = 9);
         kit.assert_agree();
         assert!(kit[2].pose(id).position.x > 4.9);
-        assert_eq!((kit[2].script::<Probe>(id).text.as_str(), *kit[1].script::<Probe>(id).number), ("mine", 9));
+        assert_eq!(
+            (
+                kit[2].script::<Probe>(id).text.as_str(),
+                *kit[1].script::<Probe>(id).number
+            ),
+            ("mine", 9)
+        );
     });
 }
 
@@ -61,7 +72,10 @@ fn object_that_is_not_requestable_cannot_be_taken() {
     let id = share(&mut kit, "thing", at(0.0, 0.0, 0.0));
     kit[1].with(id, |ctx| ctx.request_ownership());
     kit.run(1.0);
-    assert_eq!((kit[0].owner(id), kit[0].network.stats().dropped_rpcs), (None, 1));
+    assert_eq!(
+        (kit[0].owner(id), kit[0].network.stats().dropped_rpcs),
+        (None, 1)
+    );
 }
 
 #[test]
@@ -78,7 +92,10 @@ fn own_release_fall_and_own_again_never_jumps_back() {
             }
             kit.step();
             let y = kit[1].pose(id).position.y;
-            assert!(y < lowest + 0.05, "tick {tick}: back up from {lowest} to {y}");
+            assert!(
+                y < lowest + 0.05,
+                "tick {tick}: back up from {lowest} to {y}"
+            );
             lowest = lowest.min(y);
         }
         assert_eq!(heard(&kit[1], id, "owner").len(), 3);
@@ -136,7 +153,9 @@ fn refused_state_is_seen_by_nobody_and_puts_the_owner_back() {
         assert!(xs(&mut kit, 2, id, 120).iter().all(|x| *x == 0.0));
         kit.assert_agree();
         assert_eq!(kit[1].pose(id).position.x, 0.0);
-        assert!(heard(&kit[2], id, "change").is_empty() && kit[0].network.stats().dropped_states > 0);
+        assert!(
+            heard(&kit[2], id, "change").is_empty() && kit[0].network.stats().dropped_states > 0
+        );
     });
 }
 

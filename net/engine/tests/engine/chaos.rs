@@ -2,9 +2,7 @@
 
 use crate::lab::*;
 use fyrox_naia::{
-    Authority, Conditions, OwnerLeaves, Prediction, Status,
-    prelude::*,
-    testkit::Kit,
+    Authority, Conditions, OwnerLeaves, Prediction, Status, prelude::*, testkit::Kit,
 };
 use std::collections::BTreeMap;
 
@@ -34,12 +32,29 @@ pub(crate) struct Chaos {
 impl Chaos {
     pub(crate) fn new(seed: u64, conditions: Conditions) -> Self {
         let brick = identity(|identity| {
-            (*identity.authority, *identity.requestable, *identity.persistent) = (Authority::Owner, true, true);
+            (
+                *identity.authority,
+                *identity.requestable,
+                *identity.persistent,
+            ) = (Authority::Owner, true, true);
             *identity.owner_leaves = OwnerLeaves::ReturnToServer;
         });
         let thing = identity(|identity| *identity.prediction = Prediction::Controller);
-        let kit = lab().edit("data/brick.rgs", brick).edit("data/thing.rgs", thing).host().seed(seed).conditions(conditions).clients(2).start();
-        Self { kit, tally: Tally::default(), random: fastrand::Rng::with_seed(seed), conditions, sent: BTreeMap::new() }
+        let kit = lab()
+            .edit("data/brick.rgs", brick)
+            .edit("data/thing.rgs", thing)
+            .host()
+            .seed(seed)
+            .conditions(conditions)
+            .clients(2)
+            .start();
+        Self {
+            kit,
+            tally: Tally::default(),
+            random: fastrand::Rng::with_seed(seed),
+            conditions,
+            sent: BTreeMap::new(),
+        }
     }
 
     /// Plays for a while, lets the link go quiet, checks that all is well, then upsets the match.
@@ -53,23 +68,41 @@ impl Chaos {
     }
 
     fn act(&mut self) {
-        let (server, peer) = (self.kit.server().unwrap(), self.random.usize(..self.kit.len()));
+        let (server, peer) = (
+            self.kit.server().unwrap(),
+            self.random.usize(..self.kit.len()),
+        );
         let bricks = self.kit[server].objects("brick");
         let brick = self.random.choice(bricks.iter().copied());
-        let player = self.kit[peer].network.local_player().filter(|_| self.kit[peer].status() == Status::Playing);
+        let player = self.kit[peer]
+            .network
+            .local_player()
+            .filter(|_| self.kit[peer].status() == Status::Playing);
         match (self.random.u32(..100), brick) {
             (0..10, _) if bricks.len() < MOST_BRICKS => {
-                spawn(&mut self.kit, "brick", at(self.random.f32() * 20.0, 3.0, self.random.f32() * 20.0));
+                spawn(
+                    &mut self.kit,
+                    "brick",
+                    at(self.random.f32() * 20.0, 3.0, self.random.f32() * 20.0),
+                );
                 self.tally.spawns += 1;
             }
             (10..16, Some(brick)) => _ = self.kit[server].with(brick, |ctx| ctx.despawn()),
             (16..24, Some(brick)) => {
-                self.kit[server].with(brick, |ctx| ctx.set_owner(player.filter(|_| self.random.bool())));
+                self.kit[server].with(brick, |ctx| {
+                    ctx.set_owner(player.filter(|_| self.random.bool()))
+                });
                 self.tally.handovers += 1;
             }
-            (24..30, Some(brick)) if player.is_some() && self.kit[peer].has(brick) => self.kit[peer].with(brick, |ctx| ctx.request_ownership()),
-            (30..34, Some(brick)) => self.kit[server].with(brick, |ctx| ctx.teleport(Vector3::new(0.0, 2.0, self.random.f32() * 20.0))),
-            (34..40, Some(brick)) => self.kit[server].with_script(brick, |probe: &mut Probe, _| probe.text = self.random.u32(..).to_string()),
+            (24..30, Some(brick)) if player.is_some() && self.kit[peer].has(brick) => {
+                self.kit[peer].with(brick, |ctx| ctx.request_ownership())
+            }
+            (30..34, Some(brick)) => self.kit[server].with(brick, |ctx| {
+                ctx.teleport(Vector3::new(0.0, 2.0, self.random.f32() * 20.0))
+            }),
+            (34..40, Some(brick)) => self.kit[server].with_script(brick, |probe: &mut Probe, _| {
+                probe.text = self.random.u32(..).to_string()
+            }),
             (40..60, _) => {
                 let key = [KeyCode::KeyW, KeyCode::KeyS][self.random.usize(..2)];
                 self.kit[peer].control(fyrox_naia::ControlEvent::Key(key, self.random.bool()));
@@ -93,7 +126,11 @@ impl Chaos {
 
     fn count(&mut self, peer: usize) {
         let peer = &mut self.kit[peer];
-        if let Some(own) = peer.objects("thing").into_iter().find(|id| peer.owner(*id) == Some(peer.player())) {
+        if let Some(own) = peer
+            .objects("thing")
+            .into_iter()
+            .find(|id| peer.owner(*id) == Some(peer.player()))
+        {
             let sent = self.sent.entry(own).or_default();
             peer.with(own, |ctx| ctx.call_server(Count(*sent))).unwrap();
             *sent += 1;
@@ -107,15 +144,27 @@ impl Chaos {
         (0..kit.len()).for_each(|peer| kit[peer].control(fyrox_naia::ControlEvent::ReleaseAll));
         kit.run(6.0);
         kit.assert_agree();
-        assert!(kit.peers().all(|peer| peer.status() == Status::Playing), "a peer dropped out");
+        assert!(
+            kit.peers().all(|peer| peer.status() == Status::Playing),
+            "a peer dropped out"
+        );
         let server = &kit[kit.server().unwrap()];
         self.sent.retain(|id, _| server.has(*id));
         for (id, sent) in &self.sent {
             let probe = server.script::<Probe>(*id);
-            assert_eq!((*probe.number, probe.picked), (*sent as i32, *sent), "calls were lost, doubled or reordered");
+            assert_eq!(
+                (*probe.number, probe.picked),
+                (*sent as i32, *sent),
+                "calls were lost, doubled or reordered"
+            );
         }
         for peer in kit.peers() {
-            let nodes = peer.scene().graph.linear_iter().filter(|node| node.name() == "Brick").count();
+            let nodes = peer
+                .scene()
+                .graph
+                .linear_iter()
+                .filter(|node| node.name() == "Brick")
+                .count();
             assert_eq!(nodes, server.objects("brick").len(), "a ghost");
             assert_eq!(peer.network.mistakes().collect::<Vec<_>>(), [""; 0]);
         }
@@ -134,7 +183,9 @@ impl Chaos {
             0 => {
                 self.set_link(self.conditions);
                 let level = ["lab", "annex"][self.random.usize(..2)];
-                self.kit[server].with(None, |ctx| ctx.change_level(level)).unwrap();
+                self.kit[server]
+                    .with(None, |ctx| ctx.change_level(level))
+                    .unwrap();
                 self.kit.step();
                 self.tally.level_changes += 1;
             }
@@ -145,9 +196,13 @@ impl Chaos {
                 self.kit.remove(server);
                 self.tally.migrations += 1;
                 let players = self.kit.len();
-                self.kit.run_until(30.0, "everyone follows the new host", |kit| {
-                    kit.peers().all(|peer| peer.status() == Status::Playing && peer.report().players.len() == players)
-                });
+                self.kit
+                    .run_until(30.0, "everyone follows the new host", |kit| {
+                        kit.peers().all(|peer| {
+                            peer.status() == Status::Playing
+                                && peer.report().players.len() == players
+                        })
+                    });
             }
             _ if self.kit.len() < MOST_PEERS => self.join(),
             _ => {}

@@ -1,7 +1,11 @@
 use crate::lab::*;
 use fyrox_naia::{Delivery, ObservedFields, prelude::*, testkit::BAD_LINK};
 
-const DELIVERIES: [Delivery; 3] = [Delivery::Unreliable, Delivery::Reliable, Delivery::ReliableDeltaCompressed];
+const DELIVERIES: [Delivery; 3] = [
+    Delivery::Unreliable,
+    Delivery::Reliable,
+    Delivery::ReliableDeltaCompressed,
+];
 
 fn delivered(delivery: Delivery) -> impl FnOnce(&mut fyrox::scene::Scene) {
     root(move |fields: &mut ObservedFields| *fields.delivery = delivery)
@@ -10,7 +14,11 @@ fn delivered(delivery: Delivery) -> impl FnOnce(&mut fyrox::scene::Scene) {
 #[test]
 fn every_type_arrives_by_every_delivery() {
     for delivery in DELIVERIES {
-        let mut kit = lab().edit("data/thing.rgs", delivered(delivery)).conditions(BAD_LINK).clients(1).start();
+        let mut kit = lab()
+            .edit("data/thing.rgs", delivered(delivery))
+            .conditions(BAD_LINK)
+            .clients(1)
+            .start();
         let id = share(&mut kit, "thing", at(0.0, 0.0, 0.0));
         let turn = UnitQuaternion::new(Vector3::new(1.0, -2.0, 0.5));
         let values = Values {
@@ -20,8 +28,14 @@ fn every_type_arrives_by_every_delivery() {
             place: Some(Vector3::new(1.5, -100.0, 0.001)),
             turn,
             color: Color::from_rgba(1, 2, 3, 254),
-            mood: Mood::Angry { at: "無線".to_owned(), level: 100.0 },
-            ammo: Ammo { shells: 255, spread: Vector2::new(0.5, -0.25) },
+            mood: Mood::Angry {
+                at: "無線".to_owned(),
+                level: 100.0,
+            },
+            ammo: Ammo {
+                shells: 255,
+                spread: Vector2::new(0.5, -0.25),
+            },
             prices: [("tea".to_owned(), 2.5), ("jam".to_owned(), -1.0)].into(),
             list: vec![u32::MAX, 0, 7],
             friend: id.into(),
@@ -35,8 +49,24 @@ fn every_type_arrives_by_every_delivery() {
         for peer in [1, late] {
             let probe = kit[peer].script::<Probe>(id);
             assert!(probe.values.turn.angle_to(&turn) < 0.005);
-            assert_eq!(Values { turn, ..probe.values.clone() }, values, "{delivery:?}");
-            assert_eq!((*probe.number, probe.coarse, probe.picked, probe.private, probe.heirloom), (i32::MIN, 1.25, 5, 0, 0));
+            assert_eq!(
+                Values {
+                    turn,
+                    ..probe.values.clone()
+                },
+                values,
+                "{delivery:?}"
+            );
+            assert_eq!(
+                (
+                    *probe.number,
+                    probe.coarse,
+                    probe.picked,
+                    probe.private,
+                    probe.heirloom
+                ),
+                (i32::MIN, 1.25, 5, 0, 0)
+            );
         }
         kit[0].with_script(id, |probe: &mut Probe, _| probe.values = Values::default());
         kit.assert_agree();
@@ -59,7 +89,12 @@ fn callbacks_run_once_per_change_in_one_order_on_every_role() {
         }
         kit.assert_agree();
         for peer in kit.peers() {
-            let expected = ["change number 0 to 1, text \"a\"", "change text", "change number 1 to 2, text \"a\"", "change text"];
+            let expected = [
+                "change number 0 to 1, text \"a\"",
+                "change text",
+                "change number 1 to 2, text \"a\"",
+                "change text",
+            ];
             assert_eq!(heard(peer, id, "change"), expected);
         }
     });
@@ -68,7 +103,11 @@ fn callbacks_run_once_per_change_in_one_order_on_every_role() {
 #[test]
 fn reliable_has_every_state_and_unreliable_the_last() {
     for delivery in DELIVERIES {
-        let mut kit = lab().edit("data/thing.rgs", delivered(delivery)).conditions(BAD_LINK).clients(1).start();
+        let mut kit = lab()
+            .edit("data/thing.rgs", delivered(delivery))
+            .conditions(BAD_LINK)
+            .clients(1)
+            .start();
         let id = share(&mut kit, "thing", at(0.0, 0.0, 0.0));
         for _ in 0..100 {
             kit[0].with_script(id, |probe: &mut Probe, _| *probe.number += 1);
@@ -77,7 +116,11 @@ fn reliable_has_every_state_and_unreliable_the_last() {
         kit.assert_agree();
         let changes = heard(&kit[1], id, "change");
         assert!(changes.last().unwrap().contains("to 100,"));
-        assert_eq!(changes == heard(&kit[0], id, "change"), delivery != Delivery::Unreliable, "{delivery:?}");
+        assert_eq!(
+            changes == heard(&kit[0], id, "change"),
+            delivery != Delivery::Unreliable,
+            "{delivery:?}"
+        );
     }
 }
 
@@ -85,8 +128,12 @@ fn reliable_has_every_state_and_unreliable_the_last() {
 fn one_changed_element_costs_one_element() {
     let mut kit = lab().clients(1).start();
     let id = share(&mut kit, "thing", at(0.0, 0.0, 0.0));
-    kit[0].with_script(id, |probe: &mut Probe, _| probe.values.list = (0..20_000).map(|n| n * 7919).collect());
-    kit[0].with_script(id, |blob: &mut Blob, _| blob.bytes = (0..50_000).map(|n| (n % 251) as u8).collect());
+    kit[0].with_script(id, |probe: &mut Probe, _| {
+        probe.values.list = (0..20_000).map(|n| n * 7919).collect()
+    });
+    kit[0].with_script(id, |blob: &mut Blob, _| {
+        blob.bytes = (0..50_000).map(|n| (n % 251) as u8).collect()
+    });
     kit.assert_agree();
     let mut bytes_in_a_second = |change: bool| {
         kit.run(1.0);
@@ -101,7 +148,10 @@ fn one_changed_element_costs_one_element() {
     let (idle, changed) = (bytes_in_a_second(false), bytes_in_a_second(true));
     assert!(changed < idle + 800, "{changed} bytes against {idle}");
     assert_eq!(kit[1].script::<Probe>(id).values.list[12_345], 1);
-    assert_eq!(kit[1].script::<Blob>(id).bytes, kit[0].script::<Blob>(id).bytes);
+    assert_eq!(
+        kit[1].script::<Blob>(id).bytes,
+        kit[0].script::<Blob>(id).bytes
+    );
 }
 
 #[test]
@@ -118,18 +168,40 @@ fn owner_only_fields_follow_the_owner() {
         kit[0].with(id, |ctx| ctx.set_owner(second));
         assert_eq!(tell(&mut kit, "first")[1], "first");
         assert_eq!(tell(&mut kit, "second"), ["first", "second"]);
-        assert_eq!(kit.peers().flat_map(|peer| peer.network.mistakes()).collect::<Vec<_>>(), [""; 0]);
+        assert_eq!(
+            kit.peers()
+                .flat_map(|peer| peer.network.mistakes())
+                .collect::<Vec<_>>(),
+            [""; 0]
+        );
     });
 }
 
 #[test]
 fn reference_is_empty_while_its_object_is_gone() {
     let mut kit = lab().clients(1).start();
-    let (holder, friend) = (kit[1].own("thing"), share(&mut kit, "thing", at(0.0, 0.0, 0.0)));
-    kit[0].with_script(holder, |probe: &mut Probe, _| probe.values.friend = friend.into());
+    let (holder, friend) = (
+        kit[1].own("thing"),
+        share(&mut kit, "thing", at(0.0, 0.0, 0.0)),
+    );
+    kit[0].with_script(holder, |probe: &mut Probe, _| {
+        probe.values.friend = friend.into()
+    });
     kit.assert_agree();
-    assert_eq!(kit[1].with_script(holder, |probe: &mut Probe, ctx| probe.values.friend.get(ctx)), Some(friend));
+    assert_eq!(
+        kit[1].with_script(holder, |probe: &mut Probe, ctx| probe
+            .values
+            .friend
+            .get(ctx)),
+        Some(friend)
+    );
     kit[0].with(friend, |ctx| ctx.despawn());
     kit.assert_agree();
-    assert_eq!(kit[1].with_script(holder, |probe: &mut Probe, ctx| probe.values.friend.get(ctx)), None);
+    assert_eq!(
+        kit[1].with_script(holder, |probe: &mut Probe, ctx| probe
+            .values
+            .friend
+            .get(ctx)),
+        None
+    );
 }

@@ -21,8 +21,14 @@ fn missing_input_repeats_briefly_and_then_is_neutral() {
     kit[1].press(KeyCode::KeyW);
     kit.run(1.0);
     kit[1].cut_link(true);
-    let moving = steps(&xs(&mut kit, 0, id, 120)).iter().filter(|step| **step > 0.0).count();
-    assert!((4..40).contains(&moving), "it moved for {moving} more ticks");
+    let moving = steps(&xs(&mut kit, 0, id, 120))
+        .iter()
+        .filter(|step| **step > 0.0)
+        .count();
+    assert!(
+        (4..40).contains(&moving),
+        "it moved for {moving} more ticks"
+    );
 }
 
 #[test]
@@ -46,8 +52,17 @@ fn control_passes_to_another_player_and_to_a_bot() {
         kit.run(1.0);
         kit[0].with(id, |ctx| ctx.set_controller(Controller::Player(gunner)));
         kit.step();
-        assert!(steps(&xs(&mut kit, 0, id, 90)).iter().all(|step| *step <= 0.0), "the owner's input still counts");
-        assert!(steps(&xs(&mut kit, 0, id, 10)).iter().all(|step| *step < 0.0));
+        assert!(
+            steps(&xs(&mut kit, 0, id, 90))
+                .iter()
+                .all(|step| *step <= 0.0),
+            "the owner's input still counts"
+        );
+        assert!(
+            steps(&xs(&mut kit, 0, id, 10))
+                .iter()
+                .all(|step| *step < 0.0)
+        );
         assert!(kit[0].network.stats().dropped_inputs > 0);
         assert!(kit[2].with(id, |ctx| ctx.is_local()) && !kit[1].with(id, |ctx| ctx.is_local()));
 
@@ -56,6 +71,10 @@ fn control_passes_to_another_player_and_to_a_bot() {
             ctx.set_controller(Controller::Bot);
         });
         kit.run(0.1);
-        assert!(steps(&xs(&mut kit, 0, id, 10)).iter().all(|step| (step * 12.0 - 1.0).abs() < 0.01));
+        assert!(
+            steps(&xs(&mut kit, 0, id, 10))
+                .iter()
+                .all(|step| (step * 12.0 - 1.0).abs() < 0.01)
+        );
     });
 }

@@ -1,8 +1,14 @@
 use crate::lab::*;
-use fyrox_naia::{Interest, prelude::*, testkit::{Kit, KitBuilder}};
+use fyrox_naia::{
+    Interest,
+    prelude::*,
+    testkit::{Kit, KitBuilder},
+};
 
 fn with_interest(lab: KitBuilder, interest: Interest) -> Kit {
-    let edit = identity(move |identity| (*identity.interest, *identity.interest_radius) = (interest, 20.0));
+    let edit = identity(move |identity| {
+        (*identity.interest, *identity.interest_radius) = (interest, 20.0)
+    });
     lab.edit("data/brick.rgs", edit).clients(2).start()
 }
 
@@ -37,7 +43,10 @@ fn radius_does_not_flicker_at_its_edge() {
         go(&mut kit, 0.0, 2.0);
         kit[0].with_script(id, |probe: &mut Probe, _| *probe.number = 4);
         go(&mut kit, 25.0, 2.0);
-        assert_eq!(heard(&kit[1], id, "")[1..], ["despawn", "spawn at 30 with 4 "]);
+        assert_eq!(
+            heard(&kit[1], id, "")[1..],
+            ["despawn", "spawn at 30 with 4 "]
+        );
         assert!(heard(&kit[2], id, "").is_empty());
     });
 }

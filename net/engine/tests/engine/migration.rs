@@ -9,7 +9,12 @@ const TIMEOUT: f32 = 10.0;
 
 fn hosted(clients: usize, conditions: Conditions) -> Kit {
     let hidden = identity(|identity| *identity.interest = Interest::Hook);
-    let mut kit = lab().edit("data/brick.rgs", hidden).host().conditions(conditions).clients(clients).start();
+    let mut kit = lab()
+        .edit("data/brick.rgs", hidden)
+        .host()
+        .conditions(conditions)
+        .clients(clients)
+        .start();
     kit.run(2.0);
     kit
 }
@@ -19,41 +24,69 @@ fn carry_on(kit: &mut Kit, seconds: f32, peers: &[usize]) {
     kit.run_until(seconds, "play resumes", |kit| {
         let together = |peer: &usize| {
             let peer = &kit[*peer];
-            peer.status() == Status::Playing && peer.report().players.len() == peers.len() && !peer.objects("Director").is_empty()
+            peer.status() == Status::Playing
+                && peer.report().players.len() == peers.len()
+                && !peer.objects("Director").is_empty()
         };
         kit[peers[0]].network.role() == Some(Role::Host) && peers.iter().all(together)
     });
-    assert!(peers[1..].iter().all(|peer| kit[*peer].network.role() == Some(Role::Client)));
+    assert!(
+        peers[1..]
+            .iter()
+            .all(|peer| kit[*peer].network.role() == Some(Role::Client))
+    );
 }
 
 #[test]
 fn match_outlives_a_host_that_quits_twice_in_a_row() {
-    for (conditions, seconds) in [(Conditions::CLEAN.with_latency_ms(40), 1.0), (BAD_LINK, 4.0)] {
+    for (conditions, seconds) in [
+        (Conditions::CLEAN.with_latency_ms(40), 1.0),
+        (BAD_LINK, 4.0),
+    ] {
         let mut kit = hosted(3, conditions);
         let (thing, player, hosts) = (kit[3].own("thing"), kit[3].player(), kit[0].own("thing"));
-        let unseen = spawn(&mut kit, "brick", at(0.0, 2000.0, 0.0).velocity(Vector3::x()));
+        let unseen = spawn(
+            &mut kit,
+            "brick",
+            at(0.0, 2000.0, 0.0).velocity(Vector3::x()),
+        );
         kit[0].with_script(thing, |probe: &mut Probe, _| {
-            (*probe.number, probe.secret, probe.heirloom, probe.private) = (1, "s".to_owned(), 3, 4);
+            (*probe.number, probe.secret, probe.heirloom, probe.private) =
+                (1, "s".to_owned(), 3, 4);
         });
         for host in 0..2 {
             kit.run(2.0);
             let (tick, x) = (kit[host].report().tick, kit[host].pose(unseen).position.x);
             kit[host].leave();
-            kit.run_until(seconds, "a successor hosts", |kit| kit.server() == Some(host + 1));
+            kit.run_until(seconds, "a successor hosts", |kit| {
+                kit.server() == Some(host + 1)
+            });
             assert!((0..=60).contains(&tick.since(kit[host + 1].report().tick)));
             assert!((kit[host + 1].pose(unseen).position.x - x).abs() < 1.0);
             carry_on(&mut kit, seconds, &[1, 2, 3][host..]);
             assert_eq!(heard(&kit[host + 1], thing, "migrated"), ["migrated"]);
         }
         let probe = kit[2].script::<Probe>(thing);
-        assert_eq!((*probe.number, probe.secret.as_str(), probe.heirloom, probe.private), (1, "s", 3, 0));
+        assert_eq!(
+            (
+                *probe.number,
+                probe.secret.as_str(),
+                probe.heirloom,
+                probe.private
+            ),
+            (1, "s", 3, 0)
+        );
         assert_eq!(kit[2].with(unseen, |ctx| ctx.velocity().x), 1.0);
         assert!(spawn(&mut kit, "thing", at(0.0, 0.0, 0.0)) > unseen);
         let newcomer = kit.join();
         kit.assert_agree();
-        assert!(kit[newcomer].player() > player && kit[3].own("thing") == thing && !kit[3].has(hosts));
+        assert!(
+            kit[newcomer].player() > player && kit[3].own("thing") == thing && !kit[3].has(hosts)
+        );
         kit[3].press(KeyCode::KeyW);
-        kit.run_until(3.0, "input works", |kit| kit[2].pose(thing).position.x > 1.0);
+        kit.run_until(3.0, "input works", |kit| {
+            kit[2].pose(thing).position.x > 1.0
+        });
     }
 }
 
@@ -87,15 +120,25 @@ fn successor_that_only_lost_its_own_link_takes_nobody_along_and_returns() {
         kit[lost].cut_link(false);
         carry_on(&mut kit, 8.0, &[0, 1, 2, 3]);
         kit.assert_agree();
-        assert_eq!((kit[lost].player(), kit[lost].own("thing")), (player, thing));
+        assert_eq!(
+            (kit[lost].player(), kit[lost].own("thing")),
+            (player, thing)
+        );
     }
 }
 
 #[test]
 fn migration_can_be_switched_off() {
-    let mut kit = lab().host().settings(|settings| settings.host_migration = false).clients(2).start();
+    let mut kit = lab()
+        .host()
+        .settings(|settings| settings.host_migration = false)
+        .clients(2)
+        .start();
     kit.run(1.0);
     kit[0].leave();
     kit.run(0.2);
-    assert_eq!(kit[1].status(), Status::Ended(DisconnectReason::ServerClosed));
+    assert_eq!(
+        kit[1].status(),
+        Status::Ended(DisconnectReason::ServerClosed)
+    );
 }

@@ -9,12 +9,21 @@ fn hits(latency_ms: u64) -> (Vec<f32>, Vec<f32>) {
         let root = scene.graph.get_root();
         scene.graph[root].as_rigid_body_mut().set_gravity_scale(0.0);
     };
-    let mut kit = lab().edit("data/brick.rgs", floating).conditions(Conditions::CLEAN.with_latency_ms(latency_ms)).clients(1).start();
+    let mut kit = lab()
+        .edit("data/brick.rgs", floating)
+        .conditions(Conditions::CLEAN.with_latency_ms(latency_ms))
+        .clients(1)
+        .start();
     let gun = kit[1].own("thing");
-    let target = spawn(&mut kit, "brick", at(-50.0, 5.0, 0.0).velocity(Vector3::x() * 10.0));
+    let target = spawn(
+        &mut kit,
+        "brick",
+        at(-50.0, 5.0, 0.0).velocity(Vector3::x() * 10.0),
+    );
     kit[0].with_script(gun, |probe: &mut Probe, _| probe.private = AIMING);
     kit.run(2.0);
-    let (mut seen, mut on_screen, mut on_server) = (std::collections::BTreeMap::new(), Vec::new(), Vec::new());
+    let (mut seen, mut on_screen, mut on_server) =
+        (std::collections::BTreeMap::new(), Vec::new(), Vec::new());
     for _ in 0..300 {
         let x = kit[1].pose(target).position.x;
         forget();
@@ -31,14 +40,20 @@ fn hits(latency_ms: u64) -> (Vec<f32>, Vec<f32>) {
 #[test]
 fn server_judges_a_ray_as_the_shooter_saw_it() {
     let (on_screen, on_server) = hits(150);
-    assert!((5..=7).contains(&on_screen.len()) && on_screen.iter().all(|x| x.abs() < 0.51), "{on_screen:?}");
+    assert!(
+        (5..=7).contains(&on_screen.len()) && on_screen.iter().all(|x| x.abs() < 0.51),
+        "{on_screen:?}"
+    );
     assert!(on_server.iter().all(|x| *x > 1.5), "{on_server:?}");
 }
 
 #[test]
 fn rewind_stops_at_400_ms() {
     let (_, on_server) = hits(700);
-    assert!(!on_server.is_empty() && on_server.iter().all(|x| (x - 4.0).abs() < 0.51), "{on_server:?}");
+    assert!(
+        !on_server.is_empty() && on_server.iter().all(|x| (x - 4.0).abs() < 0.51),
+        "{on_server:?}"
+    );
 }
 
 #[test]
@@ -46,11 +61,21 @@ fn shapes_hit_what_a_ray_misses_and_scenery_blocks_both() {
     let mut kit: Kit = lab().start();
     let brick = spawn(&mut kit, "brick", at(0.0, 0.5, 0.0));
     kit.run(0.2);
-    let mut cast = |cast: Cast| kit[0].with(None, |ctx| ctx.cast(&cast)).map(|hit| (hit.object, hit.distance.round()));
+    let mut cast = |cast: Cast| {
+        kit[0]
+            .with(None, |ctx| ctx.cast(&cast))
+            .map(|hit| (hit.object, hit.distance.round()))
+    };
     let past = Cast::ray(Vector3::new(0.7, 0.6, -10.0), Vector3::z(), 50.0);
     assert_eq!(cast(past.clone()), None);
-    assert_eq!(cast(past.shape(ColliderShape::ball(0.4))), Some((Some(brick), 9.0)));
+    assert_eq!(
+        cast(past.shape(ColliderShape::ball(0.4))),
+        Some((Some(brick), 9.0))
+    );
     let from_below = Cast::ray(Vector3::y() * -10.0, Vector3::y(), 50.0);
     assert_eq!(cast(from_below.clone()), Some((None, 8.0)));
-    assert_eq!(cast(from_below.shape(ColliderShape::ball(1.0))), Some((None, 7.0)));
+    assert_eq!(
+        cast(from_below.shape(ColliderShape::ball(1.0))),
+        Some((None, 7.0))
+    );
 }

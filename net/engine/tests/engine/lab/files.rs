@@ -43,7 +43,7 @@ pub(super) fn folder() -> &'static Path {
 
 fn engine() -> Engine {
     let tasks = Arc::new(TaskPool::new());
-    let engine = Engine::new(EngineInitParams {
+    let mut engine = Engine::new(EngineInitParams {
         graphics_context_params: Default::default(),
         resource_manager: ResourceManager::new(Arc::new(FsResourceIo), tasks.clone()),
         serialization_context: Arc::new(SerializationContext::new()),
@@ -52,16 +52,17 @@ fn engine() -> Engine {
         task_pool: tasks,
     })
     .unwrap();
-    let scripts = &engine.serialization_context.script_constructors;
-    scripts.add::<Probe>("").add::<Blob>("").add::<Shot>("").add::<Director>("");
-    scripts.add::<NetworkManager>("").add::<SpawnPoint>("").add::<NetworkIdentity>("").add::<ObservedFields>("");
-    scripts.add::<ObservedTransform>("").add::<ObservedRigidBody>("").add::<ObservedAnimation>("");
+    engine.add_plugin(NetworkPlugin::new(super::game()));
     engine
 }
 
 fn base(name: &str, position: [f32; 3]) -> BaseBuilder {
-    let transform = TransformBuilder::new().with_local_position(position.into()).build();
-    BaseBuilder::new().with_name(name).with_local_transform(transform)
+    let transform = TransformBuilder::new()
+        .with_local_position(position.into())
+        .build();
+    BaseBuilder::new()
+        .with_name(name)
+        .with_local_transform(transform)
 }
 
 fn object(name: &str) -> BaseBuilder {
@@ -88,7 +89,14 @@ fn add(scene: &mut Scene, parent: Handle<Node>, node: Node) -> Handle<Node> {
 
 fn add_box(scene: &mut Scene, body: Handle<Node>, half: [f32; 3]) {
     let shape = ColliderShape::cuboid(half[0], half[1], half[2]);
-    add(scene, body, ColliderBuilder::new(base("Collider", [0.0; 3])).with_shape(shape).with_friction(0.5).build_node());
+    add(
+        scene,
+        body,
+        ColliderBuilder::new(base("Collider", [0.0; 3]))
+            .with_shape(shape)
+            .with_friction(0.5)
+            .build_node(),
+    );
 }
 
 fn body(base: BaseBuilder) -> RigidBodyBuilder {
@@ -103,14 +111,29 @@ fn write_files(resources: &ResourceManager) {
         resources.update_or_load_registry();
         Some(block_on(resources.request::<Model>(path)).unwrap())
     };
-    let puff = save("puff", scene_of(SoundBuilder::new(base("Puff", [0.0; 3])).build_node()).0);
+    let puff = save(
+        "puff",
+        scene_of(SoundBuilder::new(base("Puff", [0.0; 3])).build_node()).0,
+    );
     let shot = save("shot", shot());
     let mut probe = Probe::default();
     (*probe.shot, *probe.puff) = (shot.clone(), puff.clone());
     let thing = save("thing", thing(probe.clone()));
-    let mut prefabs = vec![puff, shot, thing.clone(), save("brick", brick(probe.clone()))];
-    prefabs.extend([save("disc", disc()), save("dancer", dancer()), save("cart", cart(probe))]);
-    prefabs.push(save("post", scene_of(pivot(object("Post").with_script(Probe::default()))).0));
+    let mut prefabs = vec![
+        puff,
+        shot,
+        thing.clone(),
+        save("brick", brick(probe.clone())),
+    ];
+    prefabs.extend([
+        save("disc", disc()),
+        save("dancer", dancer()),
+        save("cart", cart(probe)),
+    ]);
+    prefabs.push(save(
+        "post",
+        scene_of(pivot(object("Post").with_script(Probe::default()))).0,
+    ));
     save("stray", scene_of(pivot(object("Stray"))).0);
     save("lab", level(&prefabs, &thing, 2));
     save("annex", level(&prefabs, &thing, 1));
@@ -120,14 +143,26 @@ fn thing(probe: Probe) -> Scene {
     let (mut transform, mut fields) = (ObservedTransform::default(), ObservedFields::default());
     *transform.scale = true;
     fields.fields.push(PickedField::new("Probe.picked"));
-    let root = object("Thing").with_script(transform).with_script(fields).with_script(probe).with_script(Blob::default());
+    let root = object("Thing")
+        .with_script(transform)
+        .with_script(fields)
+        .with_script(probe)
+        .with_script(Blob::default());
     let (mut scene, root) = scene_of(pivot(root));
-    add(&mut scene, root, pivot(base("Turret", [0.0, 2.0, 0.0]).with_script(ObservedTransform::default())));
+    add(
+        &mut scene,
+        root,
+        pivot(base("Turret", [0.0, 2.0, 0.0]).with_script(ObservedTransform::default())),
+    );
     scene
 }
 
 fn brick(probe: Probe) -> Scene {
-    let (mut scene, root) = scene_of(body(object("Brick").with_script(probe)).with_locked_rotations(true).build_node());
+    let (mut scene, root) = scene_of(
+        body(object("Brick").with_script(probe))
+            .with_locked_rotations(true)
+            .build_node(),
+    );
     add_box(&mut scene, root, [0.5; 3]);
     add(&mut scene, root, pivot(base("Visual", [0.0; 3])));
     scene
@@ -136,16 +171,31 @@ fn brick(probe: Probe) -> Scene {
 fn shot() -> Scene {
     let (mut identity, mut observed) = (NetworkIdentity::default(), ObservedRigidBody::default());
     (*identity.prediction, *observed.smoothing) = (Prediction::Controller, Smoothing::Extrapolate);
-    let root = base("Shot", [0.0; 3]).with_script(identity).with_script(observed).with_script(Shot {});
-    let (mut scene, root) = scene_of(RigidBodyBuilder::new(root).with_gravity_scale(0.0).build_node());
+    let root = base("Shot", [0.0; 3])
+        .with_script(identity)
+        .with_script(observed)
+        .with_script(Shot {});
+    let (mut scene, root) = scene_of(
+        RigidBodyBuilder::new(root)
+            .with_gravity_scale(0.0)
+            .build_node(),
+    );
     add_box(&mut scene, root, [0.25; 3]);
     scene
 }
 
 fn disc() -> Scene {
     let root = object("Disc").with_script(ObservedRigidBody::default());
-    let (mut scene, root) = scene_of(dim2::rigidbody::RigidBodyBuilder::new(root).with_gravity_scale(0.0).build_node());
-    add(&mut scene, root, dim2::collider::ColliderBuilder::new(base("Collider", [0.0; 3])).build_node());
+    let (mut scene, root) = scene_of(
+        dim2::rigidbody::RigidBodyBuilder::new(root)
+            .with_gravity_scale(0.0)
+            .build_node(),
+    );
+    add(
+        &mut scene,
+        root,
+        dim2::collider::ColliderBuilder::new(base("Collider", [0.0; 3])).build_node(),
+    );
     scene
 }
 
@@ -153,13 +203,31 @@ fn dancer() -> Scene {
     let (mut scene, root) = scene_of(pivot(object("Dancer")));
     let (mut animations, mut animation) = (AnimationContainer::new(), Animation::default());
     animation.set_time_slice(0.0..1.0);
-    animations.add(animation);
+    let dance = animations.add(animation);
     let player = base("Player", [0.0; 3]).with_script(ObservedAnimation::default());
-    let player = add(&mut scene, root, AnimationPlayerBuilder::new(player).with_animations(animations).build_node());
+    let player = add(
+        &mut scene,
+        root,
+        AnimationPlayerBuilder::new(player)
+            .with_animations(animations)
+            .build_node(),
+    );
     let mut machine = Machine::new();
-    machine.set_parameter("blend", Parameter::Weight(0.0)).set_parameter("jump", Parameter::Rule(false));
-    let machine = AnimationBlendingStateMachineBuilder::new(base("Machine", [0.0; 3])).with_machine(machine);
-    add(&mut scene, root, machine.with_animation_player(player.transmute()).build_node());
+    let layer = &mut machine.layers_mut()[0];
+    let pose = layer.add_node(PoseNode::make_play_animation(dance));
+    layer.add_state(State::new("Dance", pose));
+    machine
+        .set_parameter("blend", Parameter::Weight(0.0))
+        .set_parameter("jump", Parameter::Rule(false));
+    let machine =
+        AnimationBlendingStateMachineBuilder::new(base("Machine", [0.0; 3])).with_machine(machine);
+    add(
+        &mut scene,
+        root,
+        machine
+            .with_animation_player(player.transmute())
+            .build_node(),
+    );
     scene
 }
 
@@ -167,13 +235,25 @@ fn dancer() -> Scene {
 fn cart(probe: Probe) -> Scene {
     let (mut scene, root) = scene_of(pivot(object("Cart")));
     let [front, back] = [("Front", 1.0), ("Back", -1.0)].map(|(name, x)| {
-        let part = add(&mut scene, root, body(base(name, [x, 0.0, 0.0])).build_node());
+        let part = add(
+            &mut scene,
+            root,
+            body(base(name, [x, 0.0, 0.0])).build_node(),
+        );
         add_box(&mut scene, part, [0.5; 3]);
         part
     });
     scene.graph[front].add_script(probe);
-    let joint = JointBuilder::new(base("Hitch", [-1.0, 0.0, 0.0])).with_params(JointParams::BallJoint(BallJoint::default()));
-    add(&mut scene, front, joint.with_body1(front.transmute()).with_body2(back.transmute()).build_node());
+    let joint = JointBuilder::new(base("Hitch", [-1.0, 0.0, 0.0]))
+        .with_params(JointParams::BallJoint(BallJoint::default()));
+    add(
+        &mut scene,
+        front,
+        joint
+            .with_body1(front.transmute())
+            .with_body2(back.transmute())
+            .build_node(),
+    );
     scene
 }
 
@@ -181,17 +261,29 @@ fn level(prefabs: &[Option<ModelResource>], thing: &Option<ModelResource>, place
     let mut manager = NetworkManager::default();
     (*manager.prefabs, *manager.player_prefab) = (prefabs.to_vec(), thing.clone());
     let (mut scene, root) = scene_of(pivot(base("Level", [0.0; 3]).with_script(manager)));
-    add(&mut scene, root, pivot(object("Director").with_script(Director::default())));
-    let ground = RigidBodyBuilder::new(base("Ground", [0.0, -1.0, 0.0])).with_body_type(RigidBodyType::Static);
+    add(
+        &mut scene,
+        root,
+        pivot(object("Director").with_script(Director::default())),
+    );
+    let ground = RigidBodyBuilder::new(base("Ground", [0.0, -1.0, 0.0]))
+        .with_body_type(RigidBodyType::Static);
     let ground = add(&mut scene, root, ground.build_node());
     add_box(&mut scene, ground, [500.0, 1.0, 500.0]);
     for z in [100.0, 140.0, 180.0, 220.0] {
-        add(&mut scene, root, pivot(base("Start", [0.0, 0.0, z]).with_script(SpawnPoint::default())));
+        add(
+            &mut scene,
+            root,
+            pivot(base("Start", [0.0, 0.0, z]).with_script(SpawnPoint::default())),
+        );
     }
     // One more, which is disabled.
     for index in 0..=placed {
         let position = Vector3::new(10.0 * index as f32, 0.0, -50.0);
-        let instance = thing.as_ref().unwrap().instantiate_at(&mut scene, position, Default::default());
+        let instance = thing.as_ref().unwrap().instantiate(&mut scene);
+        scene.graph[instance]
+            .local_transform_mut()
+            .set_position(position);
         scene.graph[instance].set_enabled(index < placed);
     }
     scene

@@ -49,14 +49,23 @@ pub(crate) fn everywhere(test: impl Fn(KitBuilder)) {
 /// Spawns a prefab on the server.
 pub(crate) fn spawn(kit: &mut Kit, prefab: &str, how: impl Into<Spawn>) -> NetId {
     let server = kit.server().unwrap();
-    let prefab = Some(kit[server].engine.resource_manager.request::<Model>(format!("data/{prefab}.rgs")));
-    kit[server].with(None, |ctx| ctx.spawn(&prefab, how)).unwrap()
+    let prefab = Some(
+        kit[server]
+            .engine
+            .resource_manager
+            .request::<Model>(format!("data/{prefab}.rgs")),
+    );
+    kit[server]
+        .with(None, |ctx| ctx.spawn(&prefab, how))
+        .unwrap()
 }
 
 /// Spawns a prefab, and waits until everyone has it.
 pub(crate) fn share(kit: &mut Kit, prefab: &str, how: impl Into<Spawn>) -> NetId {
     let id = spawn(kit, prefab, how);
-    kit.run_until(5.0, "everyone has the object", |kit| kit.peers().all(|peer| peer.has(id)));
+    kit.run_until(5.0, "everyone has the object", |kit| {
+        kit.peers().all(|peer| peer.has(id))
+    });
     id
 }
 

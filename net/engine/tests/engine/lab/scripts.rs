@@ -20,7 +20,9 @@ pub(crate) fn forget() {
 pub(crate) fn heard(peer: &fyrox_naia::testkit::Peer, id: NetId, prefix: &str) -> Vec<String> {
     let who = (peer.network.local_player(), id);
     HEARD.with_borrow(|heard| {
-        let lines = heard.iter().filter(|(player, id, line)| (*player, *id) == who && line.starts_with(prefix));
+        let lines = heard
+            .iter()
+            .filter(|(player, id, line)| (*player, *id) == who && line.starts_with(prefix));
         lines.map(|(.., line)| line.clone()).collect()
     })
 }
@@ -29,7 +31,10 @@ pub(crate) fn heard(peer: &fyrox_naia::testkit::Peer, id: NetId, prefix: &str) -
 pub(crate) enum Mood {
     #[default]
     Calm,
-    Angry { at: String, level: f32 },
+    Angry {
+        at: String,
+        level: f32,
+    },
 }
 
 #[derive(Reflect, Default, Debug, Clone, PartialEq)]
@@ -51,7 +56,9 @@ macro_rules! messages {
     )*};
 }
 
-messages!(ToServer, FromAnyone, Whisper, ToClients, Urgent, Lossy, Halve, Count);
+messages!(
+    ToServer, FromAnyone, Whisper, ToClients, Urgent, Lossy, Halve, Count
+);
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Parcel(pub(crate) String);
@@ -113,10 +120,27 @@ impl NetScript for Probe {
     type Input = Steering;
 
     fn rpcs(rpcs: &mut Rpcs<Self>) {
-        rpcs.on_server(|_, ToServer(n), ctx| note(ctx, format!("rpc server {n} from {:?}", ctx.sender().map(|player| player.0))));
-        rpcs.on_server(|_, FromAnyone(n), ctx| note(ctx, format!("rpc anyone {n} from {:?}", ctx.sender().map(|player| player.0))))
-            .allow_anyone();
-        rpcs.on_server(|_, Whisper(n), ctx| note(ctx, format!("rpc whisper {n}"))).unreliable();
+        rpcs.on_server(|_, ToServer(n), ctx| {
+            note(
+                ctx,
+                format!(
+                    "rpc server {n} from {:?}",
+                    ctx.sender().map(|player| player.0)
+                ),
+            )
+        });
+        rpcs.on_server(|_, FromAnyone(n), ctx| {
+            note(
+                ctx,
+                format!(
+                    "rpc anyone {n} from {:?}",
+                    ctx.sender().map(|player| player.0)
+                ),
+            )
+        })
+        .allow_anyone();
+        rpcs.on_server(|_, Whisper(n), ctx| note(ctx, format!("rpc whisper {n}")))
+            .unreliable();
         rpcs.on_server(|_, Parcel(text), ctx| note(ctx, format!("rpc parcel {}", text.len())));
         // Each call must be the next of its sender's, or the count stops for good.
         rpcs.on_server(|probe, Count(n), _| {
@@ -124,21 +148,40 @@ impl NetScript for Probe {
             probe.picked += 1;
             Ok(())
         });
-        rpcs.on_clients(|_, ToClients(n), ctx| note(ctx, format!("rpc clients {n} at {:.0}", ctx.pose().position.x)));
-        rpcs.on_clients(|_, Urgent(n), ctx| note(ctx, format!("rpc urgent {n}"))).at_once();
-        rpcs.on_clients(|_, Lossy(n), ctx| note(ctx, format!("rpc lossy {n}"))).unreliable();
+        rpcs.on_clients(|_, ToClients(n), ctx| {
+            note(
+                ctx,
+                format!("rpc clients {n} at {:.0}", ctx.pose().position.x),
+            )
+        });
+        rpcs.on_clients(|_, Urgent(n), ctx| note(ctx, format!("rpc urgent {n}")))
+            .at_once();
+        rpcs.on_clients(|_, Lossy(n), ctx| note(ctx, format!("rpc lossy {n}")))
+            .unreliable();
         rpcs.request(
-            |_, Halve(n), _| if n % 2 == 0 { Ok(n / 2) } else { Err("odd".to_owned()) },
+            |_, Halve(n), _| {
+                if n % 2 == 0 {
+                    Ok(n / 2)
+                } else {
+                    Err("odd".to_owned())
+                }
+            },
             |_, Halve(n), answer, ctx| note(ctx, format!("answer {n} {answer:?}")),
         );
     }
 
     fn input(&mut self, controls: &Controls, _: &mut NetContext) -> Steering {
-        Steering { forward: controls.axis(KeyCode::KeyS, KeyCode::KeyW), fire: controls.down(KeyCode::Space) }
+        Steering {
+            forward: controls.axis(KeyCode::KeyS, KeyCode::KeyW),
+            fire: controls.down(KeyCode::Space),
+        }
     }
 
     fn bot(&mut self, _: &mut NetContext) -> Steering {
-        Steering { forward: self.bot_forward, fire: false }
+        Steering {
+            forward: self.bot_forward,
+            fire: false,
+        }
     }
 
     fn tick(&mut self, input: &Steering, ctx: &mut NetContext) -> GameResult {
@@ -153,12 +196,24 @@ impl NetScript for Probe {
         if input.fire && self.reload.finished(ctx) {
             (self.reload, self.shots) = (ctx.timer(1.0), self.shots + 1);
             let muzzle = ctx.pose().position + Vector3::y() * 3.0;
-            ctx.spawn(&self.shot, Spawn::at(muzzle).owner(ctx.owner()).velocity(Vector3::x() * 20.0))?;
+            ctx.spawn(
+                &self.shot,
+                Spawn::at(muzzle)
+                    .owner(ctx.owner())
+                    .velocity(Vector3::x() * 20.0),
+            )?;
             ctx.effect(&self.puff, muzzle)?;
         }
         if self.private == AIMING {
-            let hit = ctx.cast(&Cast::ray(Vector3::new(self.coarse, 5.0, -20.0), Vector3::z(), 100.0));
-            note(ctx, format!("cast {:?}", hit.and_then(|hit| hit.object).map(|id| id.0)))?;
+            let hit = ctx.cast(&Cast::ray(
+                Vector3::new(self.coarse, 5.0, -20.0),
+                Vector3::z(),
+                100.0,
+            ));
+            note(
+                ctx,
+                format!("cast {:?}", hit.and_then(|hit| hit.object).map(|id| id.0)),
+            )?;
         }
         if self.fail {
             ctx.spawn(&None, Pose::default())?;
@@ -168,7 +223,14 @@ impl NetScript for Probe {
 
     fn on_spawn(&mut self, ctx: &mut NetContext) -> GameResult {
         let data = ctx.spawn_data::<String>().unwrap_or_default();
-        note(ctx, format!("spawn at {:.0} with {} {data}", ctx.pose().position.x, *self.number))
+        note(
+            ctx,
+            format!(
+                "spawn at {:.0} with {} {data}",
+                ctx.pose().position.x,
+                *self.number
+            ),
+        )
     }
 
     fn on_despawn(&mut self, ctx: &mut NetContext) -> GameResult {
@@ -176,8 +238,13 @@ impl NetScript for Probe {
     }
 
     fn on_change(&mut self, change: &Change, ctx: &mut NetContext) -> GameResult {
-        let values = change.of::<i32>("number").map(|(old, new)| format!(" {old} to {new}, text {:?}", self.text));
-        note(ctx, format!("change {}{}", change.field(), values.unwrap_or_default()))
+        let values = change
+            .of::<i32>("number")
+            .map(|(old, new)| format!(" {old} to {new}, text {:?}", self.text));
+        note(
+            ctx,
+            format!("change {}{}", change.field(), values.unwrap_or_default()),
+        )
     }
 
     fn on_collision(&mut self, collision: &Collision, ctx: &mut NetContext) -> GameResult {
@@ -185,7 +252,14 @@ impl NetScript for Probe {
     }
 
     fn on_owner_changed(&mut self, previous: Option<PlayerId>, ctx: &mut NetContext) -> GameResult {
-        note(ctx, format!("owner {:?} to {:?}", previous.map(|player| player.0), ctx.owner().map(|player| player.0)))
+        note(
+            ctx,
+            format!(
+                "owner {:?} to {:?}",
+                previous.map(|player| player.0),
+                ctx.owner().map(|player| player.0)
+            ),
+        )
     }
 
     fn on_player_left(&mut self, player: &Player, ctx: &mut NetContext) -> GameResult {
@@ -288,7 +362,10 @@ impl NetScript for Director {
     }
 
     fn on_player_joined(&mut self, player: &Player, ctx: &mut NetContext) -> GameResult {
-        note(ctx, format!("joined {} {:?}", player.name, player.payload::<String>()))
+        note(
+            ctx,
+            format!("joined {} {:?}", player.name, player.payload::<String>()),
+        )
     }
 
     fn on_player_left(&mut self, player: &Player, ctx: &mut NetContext) -> GameResult {

@@ -1,0 +1,199 @@
+//! Measures the real server process under load from `executor bots`, on loopback. Prints one JSON
+//! object per line. It reads the server's CPU time and memory from `/proc`, so it needs Linux.
+
+use serde_json::Value;
+use std::{
+    error::Error,
+    fs,
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+
+/// Long enough for 200 players to join.
+const WARM_UP: Duration = Duration::from_secs(6);
+const MEASURED: Duration = Duration::from_secs(20);
+const PHASES: [&str; 6] = ["receive", "scripts", "physics", "capture", "encode", "send"];
+
+fn print(name: &str, value: f64, unit: &str) {
+    println!(r#"{{"name": "{name}", "value": {value:.3}, "unit": "{unit}"}}"#);
+}
+
+/// One run of the executor, which leaves when its standard input closes.
+struct Process {
+    child: Child,
+    report: tempfile::TempPath,
+}
+
+impl Process {
+    fn start(arguments: &[&str]) -> Outcome<Self> {
+        let report = tempfile::NamedTempFile::new()?.into_temp_path();
+        let child = Command::new(std::env::current_exe()?.with_file_name("../executor"))
+            .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+            .args(arguments)
+            .args(["--bind", "127.0.0.1:0", "--exit-with-stdin", "--report"])
+            .arg(&report)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
+        Ok(Self { child, report })
+    }
+
+    fn server(level: &str) -> Outcome<(Self, String)> {
+        let mut server = Self::start(&["server", "--no-announce", "--override-scene", level])?;
+        let mut lines = BufReader::new(server.child.stdout.as_mut().ok_or("no output")?)
+            .lines()
+            .map_while(Result::ok);
+        let address = lines.find_map(|line| line.strip_prefix("listening on ").map(str::to_owned));
+        Ok((server, address.ok_or("the server did not start")?))
+    }
+
+    /// Of all its threads.
+    fn cpu_seconds(&self) -> Outcome<f64> {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.child.id()))?;
+        let nanoseconds = threads.map(|thread| -> Outcome<f64> {
+            Ok(fs::read_to_string(thread?.path().join("schedstat"))?
+                .split(' ')
+                .next()
+                .unwrap_or_default()
+                .parse()?)
+        });
+        Ok(nanoseconds.sum::<Outcome<f64>>()? / 1e9)
+    }
+
+    fn peak_megabytes(&self) -> Outcome<f64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
+        let kilobytes = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:"))
+            .ok_or("no VmHWM")?;
+        Ok(kilobytes.trim().trim_end_matches(" kB").parse::<f64>()? / 1000.0)
+    }
+
+    fn stop(mut self) -> Outcome<Value> {
+        self.child.stdin = None;
+        self.finish()
+    }
+
+    fn finish(mut self) -> Outcome<Value> {
+        // `wait` would close the standard input first.
+        let _input = self.child.stdin.take();
+        match self.child.wait()?.success() {
+            true => Ok(serde_json::from_slice(&fs::read(&self.report)?)?),
+            false => Err("the executor failed".into()),
+        }
+    }
+}
+
+fn count(report: &Value, list: &str) -> usize {
+    report[list].as_array().map_or(0, Vec::len)
+}
+
+fn stat(report: &Value, name: &str) -> Outcome<f64> {
+    Ok(report["stats"][name]
+        .as_f64()
+        .ok_or(format!("the report has no {name}"))?)
+}
+
+struct Run {
+    report: Value,
+    core_percent: f64,
+    megabytes: f64,
+}
+
+fn run(level: &str, players: usize) -> Outcome<Run> {
+    let (server, address) = Process::server(level)?;
+    let bots = Process::start(&["bots", &address, "--count", &players.to_string()])?;
+    thread::sleep(WARM_UP);
+    let (start, cpu) = (Instant::now(), server.cpu_seconds()?);
+    thread::sleep(MEASURED);
+    let core_percent = 100.0 * (server.cpu_seconds()? - cpu) / start.elapsed().as_secs_f64();
+    let (megabytes, report) = (server.peak_megabytes()?, server.stop()?);
+    bots.stop()?;
+    match count(&report, "players") {
+        joined if joined == players => Ok(Run {
+            report,
+            core_percent,
+            megabytes,
+        }),
+        joined => Err(format!("only {joined} of {players} bots were playing").into()),
+    }
+}
+
+fn print_phases(case: &str, run: &Run) -> Outcome {
+    for phase in ["tick"].iter().chain(&PHASES) {
+        print(
+            &format!("{case}_{phase}_mean_ms"),
+            stat(&run.report, &format!("{phase}_mean_ms"))?,
+            "ms",
+        );
+    }
+    Ok(())
+}
+
+fn tanks() -> Outcome {
+    let run = run("data/tanks/arena.rgs", 200)?;
+    print("tick_p99_ms", stat(&run.report, "tick_p99_ms")?, "ms");
+    print("server_rss_mb", run.megabytes, "MB");
+    print("tanks_core_percent", run.core_percent, "%");
+    print_phases("tanks", &run)
+}
+
+fn swarm() -> Outcome {
+    let full = run("data/load/moving_2000.rgs", 50)?;
+    print("server_core_percent", full.core_percent, "%");
+    print_phases("swarm", &full)?;
+    for (what, tenth) in [
+        ("objects", run("data/load/moving_200.rgs", 50)?),
+        ("clients", run("data/load/moving_2000.rgs", 5)?),
+    ] {
+        print(
+            &format!("cpu_growth_10x_{what}"),
+            full.core_percent / tenth.core_percent,
+            "x",
+        );
+        print(
+            &format!("memory_growth_10x_{what}"),
+            full.megabytes / tenth.megabytes,
+            "x",
+        );
+    }
+    Ok(())
+}
+
+/// From starting a client until it has left with every object, for the shortest stay that gets them all.
+fn join() -> Outcome {
+    let (server, address) = Process::server("data/load/resting_10000.rgs")?;
+    for stay in (1..=20).map(|quarters| (f64::from(quarters) / 4.0).to_string()) {
+        let start = Instant::now();
+        let report =
+            Process::start(&["client", &address, "--headless", "--seconds", &stay])?.finish()?;
+        if count(&report, "objects") > 10_000 {
+            print("join_10000_s", start.elapsed().as_secs_f64(), "s");
+            print(
+                "join_tick_max_ms",
+                stat(&server.stop()?, "tick_max_ms")?,
+                "ms",
+            );
+            return Ok(());
+        }
+    }
+    Err("no client got all 10,000 objects".into())
+}
+
+fn main() -> Outcome {
+    let chosen = std::env::args().nth(1);
+    let cases = [
+        ("tanks", tanks as fn() -> Outcome),
+        ("swarm", swarm),
+        ("join", join),
+    ];
+    cases
+        .iter()
+        .filter(|(name, _)| chosen.as_ref().is_none_or(|chosen| chosen == name))
+        .try_for_each(|(_, case)| case())
+}
