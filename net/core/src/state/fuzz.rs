@@ -15,6 +15,8 @@ use std::collections::BTreeMap;
 
 const PLAYER: PlayerId = PlayerId(1);
 const TICKS: u32 = 12;
+/// Enough moving objects for the codes of a chunk to adapt.
+const CROWD: std::ops::Range<u32> = 4..14;
 
 /// What each side sent in a match, in the form of an input.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -153,7 +155,7 @@ fn script(server: &mut Replicator, tick: u32) -> Result<(), SessionError> {
                 owner_only: false,
             }],
         });
-        for id in [id, NetId(3)] {
+        for id in [id, NetId(3)].into_iter().chain(CROWD.map(NetId)) {
             server.spawn(
                 id,
                 layout,
@@ -165,6 +167,19 @@ fn script(server: &mut Replicator, tick: u32) -> Result<(), SessionError> {
         }
     }
     server.set_lanes(id, &lanes);
+    for (id, size) in CROWD.zip([1, -2, 5, 3, 900, -7, 2, 0, 11, 4]) {
+        server.set_lanes(
+            NetId(id),
+            &[
+                size * t * t,
+                0,
+                size * t,
+                t * t * t / 9,
+                -t,
+                1100 - size * t,
+            ],
+        );
+    }
     server.set_slot(id, 0, list)?;
     match tick {
         3 => server.set_info(

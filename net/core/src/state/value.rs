@@ -1,6 +1,7 @@
 //! Replicated data that is not a fixed set of numbers.
 
 use super::SessionError;
+use super::codec::cursor::varint_bytes;
 use crate::Limits;
 use serde::{Deserialize, Serialize};
 
@@ -22,13 +23,12 @@ pub enum Value {
 impl Value {
     /// The size of the whole value on the wire.
     pub(crate) fn wire_bytes(&self) -> usize {
-        let varint = |value: u64| (value | 1).ilog2() as usize / 7 + 1;
         match self {
             Self::Unit => 1,
-            Self::Int(number) => 1 + varint(((number << 1) ^ (number >> 63)) as u64),
-            Self::Bytes(bytes) => varint((bytes.len() as u64) << 2) + bytes.len(),
+            Self::Int(number) => 1 + varint_bytes(((number << 1) ^ (number >> 63)) as u64),
+            Self::Bytes(bytes) => varint_bytes((bytes.len() as u64) << 2) + bytes.len(),
             Self::List(items) => {
-                varint((items.len() as u64) << 2)
+                varint_bytes((items.len() as u64) << 2)
                     + items.iter().map(Self::wire_bytes).sum::<usize>()
             }
         }

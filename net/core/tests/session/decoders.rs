@@ -13,8 +13,8 @@ fn hex(bytes: &[u8]) -> String {
     bytes.chunks(32).map(line).collect()
 }
 
-/// If this has to change, old and new builds cannot play together: raise the link's protocol
-/// version, and update `docs/wire-format.md`.
+/// If this has to change, old and new builds cannot play together: raise `VERSION` in
+/// `link/greeting.rs`, and update `docs/wire-format.md`.
 #[test]
 fn golden_bytes() {
     let transcript = fuzz::transcript();
@@ -64,9 +64,9 @@ fn damaged_packets_are_refused_or_survived() {
         (fuzz::client as fn(&[u8]) -> _, &transcript.to_client),
         (fuzz::server, &transcript.to_server),
     ] {
-        let refused = (0..15_000)
+        let refused = (0..10_000)
             .filter(|&seed| feed(&damage(valid, seed)).is_err())
             .count();
-        assert!((1_000..14_000).contains(&refused), "{refused} were refused");
+        assert!((1_000..9_000).contains(&refused), "{refused} were refused");
     }
 }

@@ -154,3 +154,28 @@ fn reliable_events_nearly_always_arrive_before_their_tick_is_shown() {
         "{late} of {total} were late"
     );
 }
+
+#[test]
+fn unreliable_messages_over_the_budget_are_dropped_and_not_delayed() {
+    let mut rig = Rig::new(ServerConfig {
+        budget_bytes_per_s: 16_000,
+        ..ServerConfig::default()
+    });
+    rig.join(Conditions::CLEAN);
+    let mut arrived = 0;
+    for _ in 0..600 {
+        rig.step(|server, _| {
+            server
+                .send(PLAYER, message(None, false, &[0; 2000]))
+                .unwrap()
+        });
+        for event in rig.players[0].events.drain(..) {
+            let ClientEvent::Message { tick, .. } = event else {
+                panic!("{event:?}")
+            };
+            assert!(rig.server.tick().since(tick) < 45);
+            arrived += 1;
+        }
+    }
+    assert!(arrived > 55, "{arrived}");
+}

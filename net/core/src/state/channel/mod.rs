@@ -29,7 +29,8 @@ const NOTE_PATIENCE: Duration = Duration::from_millis(500);
 struct QueuedNote {
     kind: usize,
     bytes: Vec<u8>,
-    queued_at: Duration,
+    /// `None` on all but the first fragment: a note that has started also finishes.
+    queued_at: Option<Duration>,
 }
 
 /// `R` is what the caller wants back when a chunk of state is acknowledged.
@@ -86,16 +87,21 @@ impl<R> Channel<R> {
         enqueue(&mut self.urgent_notes, &mut self.split_notes, note, now);
     }
 
-    /// Queues a note, unless earlier ones are already stale: new ones are dropped rather than old,
-    /// so that a large note that has started also finishes.
+    /// Queues a note, which is dropped if it has to wait long for the allowance.
     pub(crate) fn push_note(&mut self, note: Vec<u8>, now: Duration) {
-        if self
-            .notes
-            .front()
-            .is_none_or(|oldest| oldest.queued_at + NOTE_PATIENCE > now)
-        {
-            enqueue(&mut self.notes, &mut self.split_notes, note, now);
-        }
+        enqueue(&mut self.notes, &mut self.split_notes, note, now);
+    }
+
+    pub(crate) fn drop_stale_notes(&mut self, now: Duration) {
+        let start_of = |wanted: &dyn Fn(Duration) -> bool| {
+            let position = self
+                .notes
+                .iter()
+                .position(|note| note.queued_at.is_some_and(wanted));
+            position.unwrap_or(self.notes.len())
+        };
+        let stale = start_of(&|_| true)..start_of(&|queued_at| queued_at + NOTE_PATIENCE > now);
+        self.notes.drain(stale);
     }
 
     /// Reads a packet; `None` for a duplicate. The caller then drains `incoming`, and calls
@@ -212,15 +218,16 @@ fn enqueue(
         return queue.push_back(QueuedNote {
             kind: NOTE,
             bytes: note,
-            queued_at,
+            queued_at: Some(queued_at),
         });
     }
     *split_notes = split_notes.wrapping_add(1);
     let fragments = fragments::split(*split_notes, &note, FRAGMENT_BYTES);
+    let mut queued_at = Some(queued_at);
     queue.extend(fragments.map(|bytes| QueuedNote {
         kind: FRAGMENT,
         bytes,
-        queued_at,
+        queued_at: queued_at.take(),
     }));
 }
 

@@ -7,7 +7,7 @@ use crate::state::codec::{Decoded, Fault};
 use crate::state::layout::Shape;
 use crate::state::{Layout, LayoutId, MAX_LANES};
 use crate::{NetId, Tick};
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -35,7 +35,7 @@ struct Progress {
 
 #[derive(Default)]
 pub(super) struct Mirror {
-    pub(super) objects: HashMap<NetId, Mirrored>,
+    pub(super) objects: BTreeMap<NetId, Mirrored>,
     /// The ticks of history that a track keeps.
     pub(super) keep_ticks: u32,
     shapes: BTreeMap<LayoutId, Arc<Shape>>,

@@ -239,6 +239,7 @@ impl Replica {
         let must_ack =
             !self.inputs.is_flowing(local) && now >= self.sent_at + self.rates.duration(0.5);
         self.budget.refill(now);
+        self.channel.drop_stale_notes(now);
         let mut batch = self.channel.batch(now, emit);
         batch.events(self.budget.tokens, Some(self.rates.duration(1.5)));
         let cost = batch.finish(must_ack);

@@ -4,45 +4,47 @@ use super::{Decoded, Fault};
 
 const CUT_SHORT: Fault = Fault::Malformed("a state chunk is cut short");
 
-#[derive(Default)]
-pub(crate) struct BitWriter {
-    bytes: Vec<u8>,
+/// Writes a whole word at every step and moves on by the bytes that it completed: whether a word
+/// is full is a branch that no processor can predict.
+pub(crate) struct BitWriter<'a> {
+    buffer: &'a mut [u8],
+    bytes: usize,
     pending: u64,
-    /// Always under 32 between calls.
+    /// Always under 8 between calls.
     pending_bits: u32,
 }
 
-/// A place that a [`BitWriter`] can go back to.
-#[derive(Clone, Copy)]
-pub(crate) struct Mark(usize, u64, u32);
+impl<'a> BitWriter<'a> {
+    /// The buffer must be this much longer than what is written.
+    pub(crate) const SLACK: usize = 8;
 
-impl BitWriter {
-    pub(crate) fn with_capacity(bytes: usize) -> Self {
+    pub(crate) fn new(buffer: &'a mut [u8]) -> Self {
         Self {
-            bytes: Vec::with_capacity(bytes),
-            ..Self::default()
+            buffer,
+            bytes: 0,
+            pending: 0,
+            pending_bits: 0,
         }
     }
 
     /// `value` must fit in `count` bits, at most 32.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn put(&mut self, value: u32, count: u32) {
         self.pending |= u64::from(value) << self.pending_bits;
-        self.pending_bits += count;
-        if self.pending_bits >= 32 {
-            self.bytes
-                .extend_from_slice(&(self.pending as u32).to_le_bytes());
-            self.pending >>= 32;
-            self.pending_bits -= 32;
-        }
+        self.buffer[self.bytes..self.bytes + 8].copy_from_slice(&self.pending.to_le_bytes());
+        let total = self.pending_bits + count;
+        self.bytes += total as usize / 8;
+        self.pending >>= total & !7;
+        self.pending_bits = total & 7;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn flag(&mut self, value: bool) {
         self.put(value.into(), 1);
     }
 
     /// Exponential Golomb: 0 takes one bit, and each doubling two more.
+    #[inline(always)]
     pub(crate) fn golomb(&mut self, value: u32) {
         let shifted = u64::from(value) + 1;
         let zeros = shifted.ilog2();
@@ -51,27 +53,15 @@ impl BitWriter {
         self.put((shifted - (1 << zeros)) as u32, zeros);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bits(&self) -> usize {
-        self.bytes.len() * 8 + self.pending_bits as usize
+        self.bytes * 8 + self.pending_bits as usize
     }
 
-    #[inline]
-    pub(crate) fn mark(&self) -> Mark {
-        Mark(self.bytes.len(), self.pending, self.pending_bits)
-    }
-
-    pub(crate) fn rewind(&mut self, Mark(length, pending, pending_bits): Mark) {
-        self.bytes.truncate(length);
-        self.pending = pending;
-        self.pending_bits = pending_bits;
-    }
-
-    pub(crate) fn finish(mut self) -> Vec<u8> {
-        let tail = self.pending_bits.div_ceil(8) as usize;
-        self.bytes
-            .extend_from_slice(&self.pending.to_le_bytes()[..tail]);
-        self.bytes
+    /// The first `bits` bits written, padded with zeros to a whole byte.
+    pub(crate) fn first(self, bits: usize) -> &'a [u8] {
+        self.buffer[bits / 8] &= (1 << (bits % 8)) - 1;
+        &self.buffer[..bits.div_ceil(8)]
     }
 }
 

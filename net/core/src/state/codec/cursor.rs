@@ -5,6 +5,10 @@ use super::{Decoded, Fault};
 const CUT_SHORT: Fault = Fault::Malformed("a packet is cut short");
 const TOO_LARGE: Fault = Fault::Malformed("a number is too large");
 
+pub(crate) fn varint_bytes(value: u64) -> usize {
+    (value | 1).ilog2() as usize / 7 + 1
+}
+
 pub(crate) trait Put {
     /// LEB128: seven bits a byte, low bits first.
     fn varint(&mut self, value: impl Into<u64>);

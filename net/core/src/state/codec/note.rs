@@ -59,7 +59,9 @@ pub(crate) fn message(tick: Tick, after: u16, message: &Message) -> Vec<u8> {
 /// `inputs` has the newest first. Their descriptions are bit-packed, and the bytes of those that
 /// differ from their neighbour follow.
 pub(crate) fn inputs(inputs: &[Input]) -> Vec<u8> {
-    let mut bits = BitWriter::default();
+    // Two flags and two Golomb codes of up to 65 bits describe an input.
+    let mut buffer = [0; MAX_INPUTS * 17 + BitWriter::SLACK];
+    let mut bits = BitWriter::new(&mut buffer);
     let mut bodies = Vec::new();
     let mut newer = Input {
         tick: inputs[0].tick,
@@ -85,7 +87,8 @@ pub(crate) fn inputs(inputs: &[Input]) -> Vec<u8> {
     let mut out = vec![INPUTS];
     out.varint(inputs[0].tick.0);
     out.count(inputs.len());
-    out.blob(&bits.finish());
+    let length = bits.bits();
+    out.blob(bits.first(length));
     out.extend(bodies);
     out
 }

@@ -1,16 +1,20 @@
 //! One object's lanes, as differences from what the receiver can predict.
 
 use super::bits::{BitReader, BitWriter, unzigzag, zigzag};
-use super::cursor::{Cursor, Put};
-use super::rice::Rice;
+use super::cursor::{Cursor, Put, varint_bytes};
+use super::rice::{Rice, Surprise};
 use super::{Decoded, Fault};
 use crate::state::layout::Shape;
 use crate::{NetId, Tick};
+use std::hint::select_unpredictable;
 
 /// The most ticks between the two baselines of a record. Clients keep that much history.
 pub(crate) const MAX_SPAN: u32 = 64;
 /// Lanes of different layouts may share a code, which costs bits and nothing else.
 const CODES: usize = 64;
+/// A lane that moved in this many records in a row is taken to be moving in the next object too,
+/// even if its baselines are equal: at the top of a swing, saying that it woke would cost more.
+const LIVELY: u8 = 4;
 
 /// Starts each chunk of records. A frame is all the chunks of one tick.
 #[derive(Clone, Copy)]
@@ -24,7 +28,9 @@ pub(crate) struct ChunkHeader {
 }
 
 impl ChunkHeader {
-    pub(crate) const MAX_BYTES: usize = 12;
+    pub(crate) fn max_bytes(tick: Tick, index: usize) -> usize {
+        varint_bytes(tick.0.into()) + varint_bytes((index as u64) << 1) + 4
+    }
 
     pub(crate) fn write(self, out: &mut Vec<u8>) {
         out.varint(self.tick.0);
@@ -89,9 +95,18 @@ enum Guess {
     Derived,
 }
 
+/// What a chunk has learnt about one lane of a layout.
+#[derive(Clone, Copy)]
+struct Lesson {
+    /// One for each kind of [`Guess`].
+    codes: [Rice; 3],
+    /// Rises while the lane moves in each record.
+    streak: u8,
+}
+
 /// What the records of one chunk learn from each other. Each chunk starts anew, to decode alone.
 pub(crate) struct RecordCoder {
-    codes: [[Rice; 3]; CODES],
+    lessons: [Lesson; CODES],
     next_id: u32,
     basis: Basis,
     /// `age / span` with 16 bits of fraction.
@@ -101,13 +116,22 @@ pub(crate) struct RecordCoder {
 
 impl RecordCoder {
     pub(crate) fn new() -> Self {
+        let lessons = [Lesson {
+            codes: [Rice::default(); 3],
+            streak: 0,
+        }; CODES];
         Self {
-            codes: [[Rice::NEW; 3]; CODES],
+            lessons,
             next_id: 0,
             basis: Basis::default(),
             reach: 0,
             guesses: Vec::new(),
         }
+    }
+
+    /// The most bytes that a record of this many lanes can take.
+    pub(crate) const fn max_bytes(lanes: usize) -> usize {
+        34 + lanes * 6
     }
 
     fn set_basis(&mut self, basis: Basis) {
@@ -117,35 +141,47 @@ impl RecordCoder {
             .unwrap_or(0);
     }
 
-    #[inline]
+    #[inline(always)]
     fn guess(&mut self, shape: &Shape, Baselines { newer, older }: Baselines) {
-        let reach = self.reach;
-        self.guesses.clear();
-        self.guesses
-            .extend(newer.iter().zip(older).zip(&shape.smooth).map(
-                |((&newer, &older), &smooth)| {
-                    let step = if smooth { newer.wrapping_sub(older) } else { 0 };
-                    let ahead = i64::from(step).wrapping_mul(reach).wrapping_add(1 << 15) >> 16;
-                    (
-                        if step == 0 {
-                            Guess::Still
-                        } else {
-                            Guess::Moving
-                        },
-                        newer.wrapping_add(ahead as i32),
-                    )
-                },
-            ));
+        let count = shape.smooth.len();
+        self.guesses.resize(count, (Guess::Still, 0));
+        let (guesses, newer, older) =
+            (&mut self.guesses[..count], &newer[..count], &older[..count]);
+        let in_motion = newer.iter().zip(older).any(|(newer, older)| newer != older);
+        for lane in 0..count {
+            guesses[lane] = (Guess::Still, newer[lane]);
+            if in_motion && shape.smooth[lane] {
+                let step = newer[lane].wrapping_sub(older[lane]);
+                let streak = &mut self.lessons[code_index(shape, lane)].streak;
+                let moving = (step != 0) | (*streak >= LIVELY);
+                *streak =
+                    select_unpredictable(step != 0, (*streak + 1).min(4 * LIVELY), *streak / 2);
+                let ahead = i64::from(step)
+                    .wrapping_mul(self.reach)
+                    .wrapping_add(1 << 15)
+                    >> 16;
+                guesses[lane] = (
+                    if moving { Guess::Moving } else { Guess::Still },
+                    newer[lane].wrapping_add(ahead as i32),
+                );
+            }
+        }
     }
 
-    /// The lane to derive in the quaternion that starts at `first`, if it is turning.
-    #[inline]
-    fn derived_lane(&self, first: usize, newer: &[i32]) -> Option<usize> {
-        let largest = (first..first + 4).max_by_key(|&lane| newer[lane].unsigned_abs())?;
-        (self.guesses[largest].0 != Guess::Still).then_some(largest)
+    /// Marks and returns the lane to derive in the quaternion at `first`, if it is turning.
+    #[inline(always)]
+    fn derived_lane(&mut self, first: usize, newer: &[i32]) -> Option<usize> {
+        let parts = &newer[first..first + 4];
+        let rank = |part: usize| u64::from(parts[part].unsigned_abs()) << 2 | part as u64;
+        let lane = first + (rank(0).max(rank(1)).max(rank(2).max(rank(3))) & 3) as usize;
+        let guess = &mut self.guesses[lane].0;
+        (*guess != Guess::Still).then(|| {
+            *guess = Guess::Derived;
+            lane
+        })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(
         &mut self,
         bits: &mut BitWriter,
@@ -162,17 +198,16 @@ impl RecordCoder {
         self.guess(shape, from);
         for &first in &shape.rotations {
             if let Some(lane) = self.derived_lane(first, from.newer) {
-                self.guesses[lane] = (Guess::Derived, derive(first, lane, from.newer, lanes));
+                self.guesses[lane].1 = derive(first, lane, from.newer, lanes);
             }
         }
-        let woke =
-            self.guesses
-                .iter()
-                .zip(lanes)
-                .fold(false, |woke, (&(guess, expected), &lane)| {
-                    woke | ((guess == Guess::Still) & (lane != expected))
-                });
+        let woke = self
+            .guesses
+            .iter()
+            .zip(lanes)
+            .any(|(&(guess, expected), &lane)| guess == Guess::Still && lane != expected);
         self.write_head(bits, Head { id, basis, woke }, rebased);
+        let mut surprise = Surprise::default();
         for (index, (&(guess, expected), &lane)) in self.guesses.iter().zip(lanes).enumerate() {
             let mut error = zigzag(lane.wrapping_sub(expected));
             if guess == Guess::Still {
@@ -184,11 +219,12 @@ impl RecordCoder {
                 }
                 error -= 1;
             }
-            self.codes[code_index(shape, index)][guess as usize].write(bits, error);
+            let after = code(&mut self.lessons, shape, index, guess).write(bits, error, surprise);
+            surprise = select_unpredictable(guess == Guess::Derived, surprise, after);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_head(&mut self, bits: &mut BitWriter, Head { id, basis, woke }: Head, rebased: bool) {
         let gap = id.0.wrapping_sub(self.next_id);
         self.next_id = id.0.wrapping_add(1);
@@ -246,17 +282,20 @@ impl RecordCoder {
         self.guess(shape, from);
         for &first in &shape.rotations {
             if let Some(lane) = self.derived_lane(first, from.newer) {
-                self.guesses[lane] = (Guess::Derived, 0);
+                self.guesses[lane].1 = 0;
             }
         }
         lanes.clear();
+        let mut surprise = Surprise::default();
         for (index, &(guess, expected)) in self.guesses.iter().enumerate() {
-            let code = &mut self.codes[code_index(shape, index)][guess as usize];
-            let error = match guess {
-                Guess::Still if head.woke && bits.flag()? => code.read(bits)?.wrapping_add(1),
-                Guess::Still => 0,
-                Guess::Moving | Guess::Derived => code.read(bits)?,
-            };
+            if guess == Guess::Still && !(head.woke && bits.flag()?) {
+                lanes.push(expected);
+                continue;
+            }
+            let (value, after) =
+                code(&mut self.lessons, shape, index, guess).read(bits, surprise)?;
+            surprise = select_unpredictable(guess == Guess::Derived, surprise, after);
+            let error = value.wrapping_add((guess == Guess::Still).into());
             lanes.push(expected.wrapping_add(unzigzag(error)));
         }
         for &first in &shape.rotations {
@@ -273,15 +312,31 @@ fn code_index(shape: &Shape, lane: usize) -> usize {
     (shape.id.0 as usize * 23 + lane) % CODES
 }
 
+/// Derived lanes all err alike, whichever part of a quaternion they are, and so share one code.
+#[inline(always)]
+fn code<'a>(
+    lessons: &'a mut [Lesson; CODES],
+    shape: &Shape,
+    lane: usize,
+    guess: Guess,
+) -> &'a mut Rice {
+    let lane = select_unpredictable(guess == Guess::Derived, 0, lane);
+    &mut lessons[code_index(shape, lane)].codes[guess as usize]
+}
+
 /// The value of `lane` that keeps the quaternion as long as it was at the baseline. IEEE 754
-/// fixes the result of each operation here, so all platforms agree.
-#[inline]
+/// fixes the result of a square root, so all platforms agree.
+#[inline(always)]
 fn derive(first: usize, lane: usize, baseline: &[i32], lanes: &[i32]) -> i32 {
-    let square = |value: i32| f64::from(value) * f64::from(value);
-    let mut rest = 0.0;
-    for part in first..first + 4 {
-        rest += square(baseline[part]) - square(if part == lane { 0 } else { lanes[part] });
-    }
-    let size = (rest.max(0.0).sqrt() + 0.5) as i32;
-    if baseline[lane] < 0 { -size } else { size }
+    let square = |value: i32| i64::from(value) * i64::from(value);
+    let length = |lanes: &[i32]| {
+        lanes[first..first + 4]
+            .iter()
+            .fold(0i64, |sum, &part| sum.wrapping_add(square(part)))
+    };
+    let rest = length(baseline)
+        .wrapping_sub(length(lanes))
+        .wrapping_add(square(lanes[lane]));
+    let size = ((rest.max(0) as f64).sqrt() + 0.5) as i32;
+    size * (baseline[lane] >> 31 | 1)
 }

@@ -2,13 +2,18 @@
 
 use super::history::Version;
 use super::world::{Object, Place, World};
-use crate::Tick;
+use crate::state::MAX_LANES;
 use crate::state::channel::MAX_ITEM;
 use crate::state::codec::bits::BitWriter;
 use crate::state::codec::record::{Baselines, Basis, ChunkHeader, MAX_SPAN, RecordCoder};
+use crate::state::layout::Shape;
+use crate::{NetId, Tick};
+use std::collections::VecDeque;
+use std::hint::black_box;
 use std::sync::Arc;
 
-const CHUNK_BITS: usize = (MAX_ITEM - ChunkHeader::MAX_BYTES) * 8;
+/// Records looked up before any of them is coded, so that their cache misses overlap.
+const LOOKAHEAD: usize = 32;
 /// Frames kept for reuse within a tick. Clients share one when their round trips are alike.
 const CACHED_FRAMES: usize = 16;
 
@@ -48,6 +53,7 @@ pub(super) struct Frame {
 #[derive(Default)]
 pub(super) struct FrameCache {
     frames: Vec<Frame>,
+    buffer: Vec<u8>,
 }
 
 impl FrameCache {
@@ -69,64 +75,112 @@ impl FrameCache {
             .position(|frame| frame.plan == plan)
             .unwrap_or_else(|| {
                 self.frames.truncate(CACHED_FRAMES - 1);
-                self.frames.push(encode(world, tick, interval, plan));
+                self.frames
+                    .push(encode(world, tick, interval, plan, &mut self.buffer));
                 self.frames.len() - 1
             });
         &self.frames[index]
     }
 }
 
-fn encode(world: &World, tick: Tick, interval: u32, plan: &[Planned]) -> Frame {
+/// A record with its lanes looked up.
+struct Record<'a> {
+    id: NetId,
+    basis: Basis,
+    shape: &'a Shape,
+    from: Baselines<'a>,
+    lanes: &'a [i32],
+}
+
+impl<'a> Record<'a> {
+    #[inline(always)]
+    fn new(world: &'a World, planned: &Planned, tick: Tick, interval: u32) -> Self {
+        let object = world.object(planned.place);
+        let shape = world.shape(object);
+        let absolute = (
+            Basis::default(),
+            Baselines {
+                newer: &shape.zeros,
+                older: &shape.zeros,
+            },
+        );
+        let (mut basis, from) = baselines(object, planned, tick, interval).unwrap_or(absolute);
+        basis.tentative = planned.tentative;
+        let lanes = object.history(planned.version & 1 == 1).newest();
+        // Touches the rows, so that they are fetched from memory while the next ones are found.
+        black_box(
+            [lanes, from.newer, from.older]
+                .map(|row| row.first().unwrap_or(&0) ^ row.last().unwrap_or(&0)),
+        );
+        Self {
+            id: object.id,
+            basis,
+            shape,
+            from,
+            lanes,
+        }
+    }
+}
+
+fn encode(
+    world: &World,
+    tick: Tick,
+    interval: u32,
+    plan: &[Planned],
+    buffer: &mut Vec<u8>,
+) -> Frame {
+    buffer.resize(
+        MAX_ITEM + RecordCoder::max_bytes(MAX_LANES) + BitWriter::SLACK,
+        0,
+    );
     let mut frame = Frame {
         plan: plan.to_vec(),
         chunks: Vec::new(),
         oversized: Vec::new(),
     };
+    let mut ready = VecDeque::with_capacity(LOOKAHEAD.min(plan.len()));
+    let mut upcoming = plan
+        .iter()
+        .map(|planned| Record::new(world, planned, tick, interval));
     let mut rest = plan;
     while !rest.is_empty() || frame.chunks.is_empty() {
-        let mut bits = BitWriter::with_capacity(MAX_ITEM + 64);
+        let room = (MAX_ITEM - ChunkHeader::max_bytes(tick, frame.chunks.len())) * 8;
+        let mut bits = BitWriter::new(buffer);
         let mut coder = RecordCoder::new();
-        let mut records = 0;
-        for planned in rest {
-            let object = world.object(planned.place);
-            let shape = world.shape(object);
-            let absolute = (
-                Basis::default(),
-                Baselines {
-                    newer: &shape.zeros,
-                    older: &shape.zeros,
-                },
-            );
-            let (mut basis, from) = baselines(object, planned, tick, interval).unwrap_or(absolute);
-            basis.tentative = planned.tentative;
-            let mark = bits.mark();
+        let (mut records, mut length) = (0, 0);
+        loop {
+            if ready.is_empty() {
+                ready.extend(upcoming.by_ref().take(LOOKAHEAD));
+            }
+            let Some(record) = ready.front() else { break };
             coder.write(
                 &mut bits,
-                object.id,
-                basis,
-                shape,
-                from,
-                object.history(planned.version & 1 == 1).newest(),
+                record.id,
+                record.basis,
+                record.shape,
+                record.from,
+                record.lanes,
             );
-            if bits.bits() > CHUNK_BITS {
-                bits.rewind(mark);
+            if bits.bits() > room {
                 break;
             }
-            records += 1;
+            ready.pop_front();
+            (records, length) = (records + 1, bits.bits());
         }
         if let (0, [oversized, others @ ..]) = (records, rest) {
             frame.oversized.push(oversized.place);
+            ready.pop_front();
             rest = others;
             continue;
         }
-        let firm = rest[..records]
+        let firm = &rest[..rest[..records].partition_point(|planned| !planned.tentative)];
+        let states = firm
             .iter()
-            .take_while(|planned| !planned.tentative);
-        let mut states = Vec::with_capacity(records);
-        states.extend(firm.map(|planned| (planned.place, planned.version)));
+            .map(|planned| (planned.place, planned.version))
+            .collect();
         frame.chunks.push(Arc::new(Chunk {
             tick,
-            bytes: bits.finish(),
+            bytes: bits.first(length).to_vec(),
             records,
             states,
         }));
@@ -136,7 +190,7 @@ fn encode(world: &World, tick: Tick, interval: u32, plan: &[Planned]) -> Frame {
 }
 
 /// `None` if the client's baseline is no longer in the object's history.
-#[inline]
+#[inline(always)]
 fn baselines<'a>(
     object: &'a Object,
     planned: &Planned,

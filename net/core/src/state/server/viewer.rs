@@ -144,6 +144,7 @@ impl Viewer {
 
     /// Tops up the budget, and returns how many more bytes of events it could send now.
     pub(super) fn refill(&mut self, now: Duration) -> usize {
+        self.channel.drop_stale_notes(now);
         let (from_events, from_state) =
             (self.event_budget.refill(now), self.state_budget.refill(now));
         self.state_budget.add(from_events);
