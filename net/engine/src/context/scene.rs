@@ -1,6 +1,9 @@
 //! Nodes, motion, effects and the interface.
 
-use crate::{Hud, NetContext, NetError, NetId, Pose, world::body};
+use crate::{
+    Hud, NetContext, NetError, NetId, Pose,
+    world::{Mode, body},
+};
 use fyrox::{
     core::{algebra::Vector3, pool::Handle},
     graph::SceneGraph,
@@ -77,7 +80,8 @@ impl NetContext<'_> {
             .unwrap_or_default()
     }
 
-    /// Sets the velocity of the root body, 3D or 2D.
+    /// Sets the velocity of the root body, 3D or 2D. On the server it wins over an owner with
+    /// authority, who carries on from the server's pose.
     pub fn set_velocity(&mut self, velocity: Vector3<f32>) {
         self.change_velocity(|current| current.linear = velocity);
     }
@@ -88,8 +92,16 @@ impl NetContext<'_> {
     }
 
     fn change_velocity(&mut self, change: impl FnOnce(&mut body::Velocity)) {
-        let root = self.root();
-        if let Ok(node) = self.stage.scene.graph.try_get_node_mut(root) {
+        let (root, is_server) = (self.root(), self.is_server());
+        if let Some(object) = self.stage.world.objects.get_mut(&self.id)
+            && is_server
+            && object.mode == Mode::Remote
+            && let Some(motion) = object.schema.root_pose().map(|pose| pose.motion)
+        {
+            change(&mut object.motions[motion].velocity);
+            // The owner is sent the new state, and states already on their way must not undo it.
+            object.epoch += 1;
+        } else if let Ok(node) = self.stage.scene.graph.try_get_node_mut(root) {
             let mut velocity = body::velocity(node);
             change(&mut velocity);
             body::set_velocity(node, velocity);
