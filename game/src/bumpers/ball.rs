@@ -75,13 +75,13 @@ impl NetScript for Ball {
     /// Charges the nearest ball, turns back at the edge, and tries the crate now and then.
     fn bot(&mut self, ctx: &mut NetContext) -> BallInput {
         let here = ctx.pose().position;
-        let ahead = here + ctx.velocity() * 0.6;
+        let ahead = here + ctx.velocity() * 0.4;
         let rivals = ctx
             .all::<Self>()
             .filter_map(|(id, _)| Some(ctx.pose_of(id)?.position - here));
         let nearest = rivals.min_by(|a, b| a.norm().total_cmp(&b.norm()));
         let way = nearest
-            .filter(|_| ahead.xz().norm() < 8.0)
+            .filter(|_| ahead.xz().norm() < 9.0)
             .unwrap_or(-ahead);
         BallInput {
             movement: [way.x, way.z],

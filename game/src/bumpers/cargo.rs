@@ -2,7 +2,6 @@
 
 use super::FALLEN;
 use fyrox_naia::prelude::*;
-use serde::{Deserialize, Serialize};
 
 /// How near a ball must be to pick it up, in metres.
 const REACH: f32 = 2.0;
@@ -10,10 +9,6 @@ const REACH: f32 = 2.0;
 const THROW_SPEED: f32 = 14.0;
 /// How long a thrower keeps it.
 const FLIGHT_SECONDS: f32 = 1.5;
-
-/// Tells the owner to launch the crate at this velocity.
-#[derive(Serialize, Deserialize)]
-struct Throw([f32; 3]);
 
 /// A crate that balls carry and throw. Its prefab gives authority to its owner.
 #[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
@@ -32,16 +27,6 @@ impl ScriptTrait for Crate {}
 
 impl NetScript for Crate {
     type Input = ();
-
-    fn rpcs(rpcs: &mut Rpcs<Self>) {
-        rpcs.on_clients(|_, Throw(velocity), ctx| {
-            let velocity = Vector3::from(velocity);
-            ctx.set_velocity(velocity);
-            ctx.set_spin(Vector3::y().cross(&velocity) / 3.0);
-            Ok(())
-        })
-        .at_once();
-    }
 
     /// An owner may move it, but no faster than a throw and a fall could.
     fn validate(&mut self, claim: &Claim, _: &mut NetContext) -> bool {
@@ -81,7 +66,8 @@ impl Crate {
     fn throw(&mut self, velocity: Vector3<f32>, ctx: &mut NetContext) -> GameResult {
         self.lands = ctx.timer(FLIGHT_SECONDS);
         ctx.detach();
-        ctx.call(To::Owner, Throw(velocity.into()))?;
+        ctx.set_velocity(velocity);
+        ctx.set_spin(Vector3::y().cross(&velocity) / 3.0);
         Ok(ctx.effect(&self.whoosh, ctx.pose())?)
     }
 

@@ -2,5 +2,7 @@
 
 mod asteroids;
 mod board;
+mod bumpers;
 mod senses;
 mod table;
+mod tanks;

@@ -34,7 +34,7 @@ impl Heard {
                         .cast::<Sound>()
                         .is_some_and(|sound| sound.status() == Status::Playing);
                     let entry = (peer, handle, node.name_owned());
-                    if playing && node.is_enabled() && !self.0.contains(&entry) {
+                    if playing && node.is_globally_enabled() && !self.0.contains(&entry) {
                         self.0.push(entry);
                     }
                 }
