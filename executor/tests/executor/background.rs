@@ -8,15 +8,19 @@ use std::time::Instant;
 
 /// Much longer than the client's timeout, so that a host which stalls loses its client.
 const HIDDEN_SECONDS: u64 = 12;
-/// As `SMALL_WINDOW` caps it.
-const FRAMES_PER_SECOND: f64 = 10.0;
+/// So few that even a busy machine would draw them all.
+const FRAMES_PER_SECOND: f64 = 2.0;
+
+fn host_flags() -> String {
+    format!("host --name Hal --title Hal --no-migration --fps {FRAMES_PER_SECOND}")
+}
 
 fn stays_connected(host: Program, hide: impl FnOnce()) {
     let started = Instant::now();
     let address = host.address();
     hide();
-    let client = Program::join(&address, "--name Ann --timeout 4 --rejoin 0 --no-migration");
     let frames_allowed = (started.elapsed().as_secs_f64() + 3.0) * FRAMES_PER_SECOND;
+    let client = Program::join(&address, "--name Ann --timeout 4 --rejoin 0 --no-migration");
     play_for(HIDDEN_SECONDS);
     let view = host.leave();
     assert_eq!(view.names(), ["Ann", "Hal"]);
@@ -31,7 +35,7 @@ fn stays_connected(host: Program, hide: impl FnOnce()) {
 #[test]
 fn minimised_on_x11() {
     let display = X11::open();
-    let host = display.start("host --name Hal --title Hal --no-migration");
+    let host = display.start(&host_flags());
     stays_connected(host, || {
         display.xdotool(&format!("windowminimize --sync {}", display.focus("Hal")))
     });
@@ -40,5 +44,5 @@ fn minimised_on_x11() {
 #[test]
 fn without_frames_on_wayland() {
     let display = IdleWayland::open();
-    stays_connected(display.start("host --name Hal --no-migration"), || ());
+    stays_connected(display.start(&host_flags()), || ());
 }

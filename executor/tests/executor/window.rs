@@ -29,7 +29,9 @@ fn w_in_one_window_moves_the_tank_in_the_other() {
     poll(|| (look(&address).distance(&before, "Driver") > 3.0).then_some(()))
         .expect("W moved nothing");
 
-    // The key stays down, but the window that had it no longer has the focus.
+    // Held, these keys would drive in circles for ever. They stay down, but the focus moves.
+    display.xdotool("keydown a");
+    look(&address);
     display.focus("Watcher");
     let mut last = look(&address);
     let stopped = poll(|| {
@@ -37,10 +39,10 @@ fn w_in_one_window_moves_the_tank_in_the_other() {
         (last.distance(&earlier, "Driver") < 0.01).then_some(())
     });
     stopped.expect("the key stayed held");
-    display.xdotool("keyup w");
+    display.xdotool("keyup w keyup a");
 
+    assert!(!driver.output().contains("OpenGL"), "{}", driver.output());
     let seen = watcher.leave();
-    assert!(seen.distance(&before, "Driver") > 3.0);
+    assert!(seen.distance(&last, "Driver") < 0.5);
     assert!(seen.stat("frames") > 0.0);
-    drop(driver);
 }

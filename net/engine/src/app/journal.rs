@@ -8,6 +8,8 @@ use std::{
 
 /// Fyrox calls this an error, but a game is fine without sound.
 const NO_AUDIO: &str = "Unable to initialize audio output device";
+/// Fyrox asks for a debugging context, in which Mesa gives advice on every frame.
+const DRIVER_ADVICE: &str = "Code has triggered possible performance issues";
 
 /// Fyrox's messages, which it would otherwise write to the standard output, over many lines.
 pub(super) struct Journal {
@@ -34,7 +36,8 @@ impl Journal {
     /// Writes what Fyrox has logged since the last call, without immediate repeats.
     pub(super) fn flush(&mut self) {
         for message in self.messages.try_iter() {
-            if message.content != self.last {
+            let noise = message.content.contains(DRIVER_ADVICE) && !Log::is_logging_info();
+            if !noise && message.content != self.last {
                 let label = match message.kind {
                     MessageKind::Information => "info",
                     MessageKind::Warning => "warning",

@@ -1,14 +1,15 @@
 //! What a window has besides the game: the menu, the overlay and the volume.
 
 use super::{Outcome, interface::Interface, menu::Menu, options::Options, overlay::Overlay};
-use crate::Network;
+use crate::{Network, Role};
 use fyrox::{
     core::pool::Handle,
     event::KeyEvent,
+    graph::SceneGraph,
     gui::{UiContainer, UserInterface, message::UiMessage},
     keyboard::PhysicalKey,
     plugin::PluginContext,
-    scene::Scene,
+    scene::{Scene, camera::Camera},
 };
 
 pub(super) struct Screens {
@@ -60,7 +61,15 @@ impl Screens {
         if let Ok(ui) = interfaces.try_get_mut(self.menu_ui.handle) {
             self.menu.update(network, ui);
         }
-        if let Ok(scene) = context.scenes.try_get(network.scene()) {
+        if let Ok(scene) = context.scenes.try_get_mut(network.scene()) {
+            // A server's window shows only its status page, so drawing the level would be wasted.
+            if self.level_gain.0 != network.scene() && network.role() == Some(Role::Server) {
+                let cameras = scene
+                    .graph
+                    .linear_iter_mut()
+                    .filter_map(|node| node.cast_mut::<Camera>());
+                cameras.for_each(|camera| _ = camera.set_enabled(false));
+            }
             let mut sound = scene.graph.sound_context.state();
             let bus = sound.bus_graph_mut().primary_bus_mut();
             if self.level_gain.0 != network.scene() {

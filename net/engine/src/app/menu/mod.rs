@@ -106,21 +106,26 @@ impl Menu {
         let page = match status {
             Status::Offline | Status::Ended(_) if self.browser.is_some() => Page::Lan,
             Status::Offline | Status::Ended(_) => Page::Main,
-            Status::Connecting | Status::Loading => Page::Waiting,
+            // Within a match the game stays in view, and a key meant for it presses no button.
+            Status::Connecting | Status::Loading if network.scene().is_none() => Page::Waiting,
             _ if network.role() == Some(Role::Server) => Page::Waiting,
             _ if self.paused => Page::Pause,
             _ => Page::Closed,
         };
-        if self.page.replace(page) != Some(page) {
+        let before = self.page.replace(page);
+        if before != Some(page) {
             self.paused = page == Page::Pause;
-            turn_to(page, ui);
+            let thrown_out = before == Some(Page::Closed) && page == Page::Main;
+            turn_to(page, !thrown_out, ui);
         }
-        let notice = if status == Status::Reconnecting {
-            "Connection lost. Reconnecting..."
-        } else {
-            ""
+        let notice = match status {
+            Status::Reconnecting => "Connection lost. Reconnecting...",
+            Status::Loading if page != Page::Waiting => "Loading...",
+            _ => "",
         };
-        self.text(ui, "notice", notice.into());
+        if self.text(ui, "notice text", notice.into()) {
+            Hud(Some(ui)).show("notice", !notice.is_empty());
+        }
         let volume = format!("Volume {:.0}%", self.volume * 100.0);
         match page {
             Page::Main => {
@@ -137,7 +142,7 @@ impl Menu {
                 self.text(ui, "volume", volume);
             }
             Page::Lan => self.list_games(ui),
-            Page::Waiting => self.text(ui, "status", self.progress(network)),
+            Page::Waiting => _ = self.text(ui, "status", self.progress(network)),
             Page::Pause => {
                 let hosting = network
                     .local_addr()
@@ -318,22 +323,25 @@ impl Menu {
         self.text(ui, "lan status", summary);
     }
 
-    /// Sends only changes, since each one lays the page out again.
-    fn text(&mut self, ui: &mut UserInterface, name: &str, text: String) {
-        if self.texts.get(name) != Some(&text) {
+    /// Sends only changes, since each one lays the page out again, and says whether this was one.
+    fn text(&mut self, ui: &mut UserInterface, name: &str, text: String) -> bool {
+        let changed = self.texts.get(name) != Some(&text);
+        if changed {
             Hud(Some(ui)).text(name, &text);
             self.texts.insert(name.to_owned(), text);
         }
+        changed
     }
 }
 
-fn turn_to(page: Page, ui: &mut UserInterface) {
+/// A player who was still pressing the game's keys gets no focus, and so presses no button.
+fn turn_to(page: Page, with_focus: bool, ui: &mut UserInterface) {
     ui.send(ui.root(), WidgetMessage::Focus);
     let mut hud = Hud(Some(ui));
     hud.show("backdrop", !matches!(page, Page::Closed | Page::Pause));
     for (candidate, panel, first) in PAGES {
         hud.show(panel, candidate == page);
-        if candidate == page {
+        if candidate == page && with_focus {
             hud.send(first, WidgetMessage::Focus);
         }
     }
