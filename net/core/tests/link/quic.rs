@@ -64,9 +64,9 @@ fn carries_100_kb_a_second_at_10_percent_loss() {
     rig.until(|rig| {
         let due = ((rig.now - start).as_secs_f32() * PACKETS_PER_SECOND) as u32;
         // Capped, so that a busy machine slows the test instead of flooding the link.
-        for number in sent..due.min(sent + 20) {
+        for _ in 0..due.saturating_sub(sent).min(20) {
             let mut packet = [0; MAX_PAYLOAD];
-            packet[..4].copy_from_slice(&number.to_be_bytes());
+            packet[..4].copy_from_slice(&sent.to_be_bytes());
             rig.server.send(peer, &packet);
             sent += 1;
         }
