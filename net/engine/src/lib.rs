@@ -99,7 +99,9 @@ pub use spawn::Spawn;
 /// What it takes to carry a game over something other than QUIC, such as a relay or Steam.
 pub mod transport {
     pub use crate::network::{Quic, Transport};
-    pub use fyrox_naia_core::socket::{ClientSocket, PeerId, ServerSocket, SocketError};
+    pub use fyrox_naia_core::socket::{
+        ClientSocket, MAX_DATAGRAM, PeerId, ServerSocket, SocketError, SocketEvent, Traffic,
+    };
 }
 
 /// Everything that a typical script needs, Fyrox's derives included.
