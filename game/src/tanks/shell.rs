@@ -30,7 +30,7 @@ impl NetScript for Shell {
     fn on_collision(&mut self, collision: &Collision, ctx: &mut NetContext) -> GameResult {
         if ctx.despawn() {
             // An overlap is reported a step after it began, by when the shell is deep inside.
-            let surface = ctx.pose().position - collision.velocity * ctx.dt() * 2.0;
+            let surface = ctx.pose().position - collision.velocity * ctx.dt() * 1.5;
             ctx.effect(&self.impact, surface)?;
             strike(collision.other, *self.damage, ctx)?;
         }
