@@ -137,6 +137,7 @@ fn the_disabled_tank_is_ignored() {
                 .find_by_name_from_root("TankForEditing")
                 .unwrap();
             assert!(!spare.is_enabled());
+            assert_eq!(spare.global_position().y, 1.0, "it stands on the ground");
             assert_eq!(kit[peer].objects("tank").len(), 2);
         }
     });
