@@ -39,11 +39,8 @@ pub fn rotation(
         return None;
     }
     // Rounding four parts moves a unit quaternion by at most one step, which turns it by two.
-    let step = f64::from(max_error_degrees)
-        .max(1e-4)
-        .min(20.0)
-        .to_radians()
-        / 2.01;
+    let degrees = f64::from(max_error_degrees).max(1e-4); // `max` also replaces NaN.
+    let step = degrees.min(20.0).to_radians() / 2.01;
     let sign = if dot(parts, previous.map(f64::from)) < 0.0 {
         -1.0
     } else {

@@ -62,7 +62,7 @@ fn every_state_that_a_client_has_is_one_that_the_server_had() {
                 }
                 history.insert(tick, world.clone());
             });
-            for index in 0..world.len() {
+            for (index, _) in world.iter().enumerate() {
                 if let Some((tick, lanes)) =
                     rig.players[0].client.track(id(index)).map(Track::newest)
                 {
