@@ -258,18 +258,15 @@ pub(crate) fn active_nodes(graph: &Graph, root: Handle<Node>) -> Vec<Handle<Node
 /// The mistakes in the network objects of a scene, and in what should be part of one.
 pub(crate) fn objects(game: &Game, graph: &Graph, root: Handle<Node>) -> Vec<Mistake> {
     let active = active_nodes(graph, root);
-    let is_level = active
-        .iter()
-        .any(|handle| graph[*handle].has_script::<NetworkManager>());
     let (mut mistakes, mut covered) = (Vec::new(), fyrox::fxhash::FxHashSet::default());
     for &handle in &active {
         let node = &graph[handle];
         let mut add =
             |problem: &str| mistakes.push(Mistake::new(graph, handle, problem.to_owned()));
         if node.has_script::<NetworkIdentity>() {
-            if !is_level && covered.contains(&node.parent()) {
+            if covered.contains(&node.parent()) {
                 add(
-                    "it has a NetworkIdentity inside another object; spawn it from a prefab of its own, and attach it",
+                    "it has a NetworkIdentity inside another object; move it out or spawn it from a prefab of its own, and attach it",
                 );
             }
             let nodes = schema::object_nodes(graph, handle);

@@ -24,7 +24,6 @@ pub(crate) enum Notice<'a> {
 /// A callback that every script of an object must agree to.
 #[derive(Clone, Copy)]
 pub(crate) enum Question<'a> {
-    GrantOwnership(PlayerId),
     Validate(&'a Claim),
     VisibleTo(PlayerId),
 }
@@ -32,6 +31,7 @@ pub(crate) enum Question<'a> {
 pub(crate) trait Hooks: Any + Send {
     fn notify(&mut self, notice: Notice, ctx: &mut NetContext) -> GameResult;
     fn ask(&mut self, question: Question, ctx: &mut NetContext) -> bool;
+    fn grant_ownership(&mut self, to: PlayerId, ctx: &mut NetContext) -> Option<bool>;
     fn admit(&mut self, player: &Player, ctx: &mut NetContext) -> Result<(), String>;
     /// With no controls, the bot plays.
     fn sample(
@@ -63,10 +63,13 @@ impl<T: NetScript> Hooks for T {
 
     fn ask(&mut self, question: Question, ctx: &mut NetContext) -> bool {
         match question {
-            Question::GrantOwnership(player) => self.grant_ownership(player, ctx),
             Question::Validate(claim) => self.validate(claim, ctx),
             Question::VisibleTo(player) => self.visible_to(player, ctx),
         }
+    }
+
+    fn grant_ownership(&mut self, to: PlayerId, ctx: &mut NetContext) -> Option<bool> {
+        NetScript::grant_ownership(self, to, ctx)
     }
 
     fn admit(&mut self, player: &Player, ctx: &mut NetContext) -> Result<(), String> {

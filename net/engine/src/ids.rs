@@ -46,8 +46,8 @@ id! {
 }
 
 impl NetId {
-    /// No object has this id.
-    pub(crate) const NONE: Self = Self(0);
+    /// No object has this id. A spawn that a client cannot foresee returns it.
+    pub const NONE: Self = Self(0);
     /// Ids from here up are a client's own, for predicted spawns that the server has yet to confirm.
     pub(crate) const FIRST_PROVISIONAL: Self = Self(0xf000_0000);
 

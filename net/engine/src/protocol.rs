@@ -2,11 +2,11 @@
 //! the wire, because MessagePack spells them out.
 
 use crate::{
-    Authority, Controller, Fingerprint, NetId, NetworkIdentity, PlayerId, Pose, Prediction, Tick,
-    schema::State,
+    Authority, Controller, Fingerprint, Limits, NetId, NetworkIdentity, PlayerId, Pose, Prediction,
+    Tick, schema::State,
 };
 use fyrox_naia_core::{pack, state::Value};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_bytes::ByteBuf;
 use std::{
     collections::BTreeMap,
@@ -22,6 +22,21 @@ pub(crate) type Token = serde_bytes::ByteArray<16>;
 /// The engine's own types always serialise.
 pub(crate) fn encode(message: &impl Serialize) -> Vec<u8> {
     pack::encode(message).unwrap_or_default()
+}
+
+/// Decodes an [`Up`] or a [`Down`], which may hold replicated values of the full depth allowed.
+pub(crate) fn decode<T: DeserializeOwned>(
+    bytes: &[u8],
+    limits: &Limits,
+) -> Result<T, pack::PackError> {
+    // The levels of a message around its values. Each level of a `Value` takes two: variant and list.
+    const ENVELOPE_DEPTH: u32 = 8;
+    let mut limits = limits.clone();
+    limits.message_depth = limits
+        .message_depth
+        .saturating_mul(2)
+        .saturating_add(ENVELOPE_DEPTH);
+    pack::decode(bytes, &limits)
 }
 
 /// Its version comes first and the rest as bytes, so that any release can read the version.
@@ -251,4 +266,36 @@ pub(crate) struct OwnerState {
     pub(crate) lanes: Vec<i32>,
     /// Those that changed. A state with any is sent reliably.
     pub(crate) slots: Vec<(usize, Value)>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn message_holds_a_value_of_the_full_depth_and_not_much_more() {
+        let limits = Limits::default();
+        let decodes = |depth: u32| {
+            let value = (0..depth).fold(Value::Int(1), |inner, _| Value::List(vec![inner]));
+            let state = State {
+                lanes: Vec::new(),
+                slots: vec![value],
+            };
+            let handover = Handover {
+                host: PlayerId(1),
+                tick: Tick(0),
+                tick_rate: 60,
+                send_rate: 30,
+                seed: 0,
+                level: String::new(),
+                next_object: NetId(2),
+                next_player: PlayerId(2),
+                players: Vec::new(),
+                objects: vec![(NetId(1), Header::new(Origin::Prefab(0)), state)],
+            };
+            decode::<Down>(&encode(&Down::Handover(Box::new(handover))), &limits).is_ok()
+        };
+        assert!(decodes(limits.message_depth));
+        assert!(!decodes(limits.message_depth + 4));
+    }
 }

@@ -90,10 +90,11 @@ pub trait NetScript: ScriptTrait + TypeUuidProvider + Clone + Default {
         Ok(())
     }
 
-    /// On the server, a player asks to own this requestable object. Every script of the object must
-    /// agree. By default, it is granted when nobody owns the object.
-    fn grant_ownership(&mut self, to: PlayerId, ctx: &mut NetContext) -> bool {
-        ctx.owner().is_none()
+    /// On the server, a player asks to own this requestable object. `Some(false)` from any of its
+    /// scripts refuses, and otherwise `Some(true)` from any grants. If all give `None`, as they do by
+    /// default, it is granted when nobody owns the object.
+    fn grant_ownership(&mut self, to: PlayerId, ctx: &mut NetContext) -> Option<bool> {
+        None
     }
 
     /// On the server, checks a state from an owner with authority before anyone sees it. The claimed

@@ -130,10 +130,7 @@ impl NetworkPlugin {
 }
 
 fn surroundings<'a>(context: &'a mut PluginContext) -> Surroundings<'a> {
-    Surroundings {
-        scenes: context.scenes,
-        interfaces: context.user_interfaces,
-    }
+    Surroundings::new(context.scenes, context.user_interfaces)
 }
 
 fn control_event(event: &WindowEvent) -> Option<ControlEvent> {

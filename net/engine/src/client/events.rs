@@ -5,7 +5,7 @@ use crate::{
     Limits, NetId, Player, Tick,
     hooks::Notice,
     player::plain_text,
-    protocol::{Down, Header},
+    protocol::{self, Down, Header},
     schema::State,
     world::{Mode, Stage, World},
 };
@@ -15,6 +15,8 @@ pub(super) struct Event {
     tick: Tick,
     id: NetId,
     what: What,
+    /// See [`held_bytes`].
+    bytes: usize,
 }
 
 enum What {
@@ -25,7 +27,35 @@ enum What {
     Despawn,
 }
 
+/// About the memory that an event takes while it waits to be played. Zero for those that never do.
+pub(super) fn held_bytes(event: &ClientEvent) -> usize {
+    fn of_value(value: &Value) -> usize {
+        size_of::<Value>()
+            + match value {
+                Value::Bytes(bytes) => bytes.len(),
+                Value::List(items) => items.iter().map(of_value).sum(),
+                _ => 0,
+            }
+    }
+    size_of::<Event>()
+        + match event {
+            ClientEvent::Spawn {
+                info, lanes, slots, ..
+            } => {
+                info.header.len()
+                    + size_of_val(&lanes[..])
+                    + slots.iter().map(of_value).sum::<usize>()
+            }
+            ClientEvent::Info { info, .. } => info.header.len(),
+            ClientEvent::Slot { value, .. } => of_value(value),
+            ClientEvent::Message { message, .. } => message.bytes.len(),
+            ClientEvent::Despawn { .. } => 0,
+            _ => return 0,
+        }
+}
+
 fn decode(event: ClientEvent, limits: &Limits) -> Result<Option<Event>, pack::PackError> {
+    let bytes = held_bytes(&event);
     let (tick, id, what) = match event {
         ClientEvent::Spawn {
             tick,
@@ -51,7 +81,7 @@ fn decode(event: ClientEvent, limits: &Limits) -> Result<Option<Event>, pack::Pa
         ClientEvent::Message { tick, message } => (
             tick,
             message.object.unwrap_or(NetId::NONE.core()),
-            What::Message(pack::decode(&message.bytes, limits)?),
+            What::Message(protocol::decode(&message.bytes, limits)?),
         ),
         _ => return Ok(None),
     };
@@ -59,6 +89,7 @@ fn decode(event: ClientEvent, limits: &Limits) -> Result<Option<Event>, pack::Pa
         tick,
         id: NetId(id.0),
         what,
+        bytes,
     }))
 }
 
@@ -68,6 +99,7 @@ impl ClientSide {
         if self.offer.is_none()
             && let Some(event) = self.inbox.pop_front()
         {
+            self.held_bytes -= held_bytes(&event);
             match decode(event, limits) {
                 Ok(Some(Event {
                     what: What::Message(Down::Level(offer)),
@@ -150,7 +182,17 @@ impl ClientSide {
         }
     }
 
-    fn play(&mut self, stage: &mut Stage, Event { tick, id, what }: Event) {
+    fn play(
+        &mut self,
+        stage: &mut Stage,
+        Event {
+            tick,
+            id,
+            what,
+            bytes,
+        }: Event,
+    ) {
+        self.held_bytes -= bytes;
         // One tick's changes are all in place before scripts hear of the first, as on the server.
         let same_batch = matches!(what, What::Slot(..) | What::Header(_))
             && self
@@ -267,7 +309,7 @@ impl ClientSide {
             self.replicas.get_mut(&id)?,
         );
         if object.mode == Mode::Predicted {
-            replica.history.expect_slot(tick, index, value);
+            replica.expect_slot(tick, index, value);
             return Some(());
         }
         replica.slots.get_mut(index)?.clone_from(&value);

@@ -6,7 +6,7 @@ mod prediction;
 mod remote;
 
 use crate::{
-    Controls, Diagnostics, DisconnectReason, NetId, PlayerId, Tick, TickTimes,
+    Controls, Diagnostics, DisconnectReason, Limits, NetId, PlayerId, Tick, TickTimes,
     network::Stopwatch,
     protocol::{Handover, Inputs, LevelOffer, Origin, Successor, Up, Welcome, encode},
     world::{Mode, Stage},
@@ -20,6 +20,9 @@ use std::{
     collections::{BTreeMap, VecDeque},
     time::Duration,
 };
+
+/// Events take about this many times more room in memory than on the wire.
+const HELD_PER_QUEUED_BYTE: usize = 16;
 
 /// What a client keeps beside each object.
 #[derive(Default)]
@@ -49,6 +52,8 @@ pub(crate) struct ClientSide {
     inbox: VecDeque<ClientEvent>,
     /// Waiting for the interpolation timeline to reach their ticks.
     timeline: VecDeque<events::Event>,
+    /// The memory that those two take.
+    held_bytes: usize,
     /// Objects whose scripts have yet to hear of changes.
     changed: Vec<NetId>,
     replicas: BTreeMap<NetId, Replica>,
@@ -69,6 +74,7 @@ impl ClientSide {
             handover: None,
             inbox: VecDeque::new(),
             timeline: VecDeque::new(),
+            held_bytes: 0,
             changed: Vec::new(),
             replicas: BTreeMap::new(),
             inputs: BTreeMap::new(),
@@ -76,13 +82,20 @@ impl ClientSide {
         }
     }
 
-    pub(crate) fn receive(&mut self, now: Duration) {
+    pub(crate) fn receive(&mut self, limits: &Limits, now: Duration) {
         self.core.receive(now);
         while let Some(event) = self.core.poll_event() {
             match event {
                 ClientEvent::Disconnected { reason } => drop(self.ended.get_or_insert(reason)),
-                event => self.inbox.push_back(event),
+                event => {
+                    self.held_bytes += events::held_bytes(&event);
+                    self.inbox.push_back(event);
+                }
             }
+        }
+        if self.held_bytes / HELD_PER_QUEUED_BYTE > limits.queue_bytes as usize {
+            let cause = "the server sent more than could be played (queue_bytes)".to_owned();
+            self.ended.get_or_insert(DisconnectReason::OverLimit(cause));
         }
     }
 
@@ -123,8 +136,8 @@ impl ClientSide {
             self.send_owner_states(stage);
             stage.world.journal.tick_took(std::mem::take(&mut times));
         }
-        for (id, reliable, message) in std::mem::take(&mut stage.world.calls) {
-            self.send(Some(id), reliable, &message);
+        for call in std::mem::take(&mut stage.world.calls) {
+            self.send(Some(call.object), call.reliable, &call.message);
         }
         self.core.flush(now);
     }

@@ -48,11 +48,6 @@ pub(super) struct History {
 }
 
 impl History {
-    pub(super) fn expect_slot(&mut self, tick: Tick, index: usize, value: Value) {
-        self.early_slots.push_back((tick, index, value));
-        self.checked = None;
-    }
-
     fn at(&self, tick: Tick) -> Option<&Saved> {
         self.saved
             .binary_search_by_key(&tick, |saved| saved.tick)
@@ -62,6 +57,16 @@ impl History {
 }
 
 impl Replica {
+    pub(super) fn expect_slot(&mut self, tick: Tick, index: usize, value: Value) {
+        // Lanes follow within a round trip, unless the server holds them back.
+        const MAX_EARLY_SLOTS: usize = 1024;
+        if self.history.early_slots.len() >= MAX_EARLY_SLOTS {
+            self.accept_slots_until(self.history.early_slots[0].0);
+        }
+        self.history.early_slots.push_back((tick, index, value));
+        self.history.checked = None;
+    }
+
     fn accept_slots_until(&mut self, tick: Tick) {
         while let Some((tick, index, value)) = self
             .history

@@ -76,9 +76,15 @@ impl NetContext<'_> {
         self.order(Order::Kick(player, reason.to_owned()));
     }
 
-    /// Takes this peer out of the match, after this tick.
+    /// Takes this peer out of the match, after this tick. It does nothing in a predicted tick, or in the
+    /// server's tick of another player's object, so call it from [`frame`](crate::NetScript::frame).
     pub fn leave(&mut self) {
-        self.stage.world.leaving |= !self.stage.world.is_predicting();
+        let world = &mut *self.stage.world;
+        let acting_for = world
+            .simulating
+            .and_then(|simulating| simulating.controller);
+        world.leaving |=
+            !world.is_predicting() && (acting_for.is_none() || acting_for == world.you);
     }
 
     /// *Server.* Moves the match to a level, by name or path. Play waits until each player has

@@ -137,7 +137,8 @@ impl LightPlayer {
                 }
                 ClientEvent::Despawn { id, .. } => drop(self.controlled.remove(&NetId(id.0))),
                 ClientEvent::Message { message, .. } if message.object.is_none() => {
-                    if let Ok(Down::Level(offer)) = pack::decode(&message.bytes, limits) {
+                    if let Ok(Down::Level(offer)) = crate::protocol::decode(&message.bytes, limits)
+                    {
                         let loaded = Message {
                             object: None,
                             reliable: true,

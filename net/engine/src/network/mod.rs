@@ -36,11 +36,19 @@ use std::{
 };
 
 /// The parts of the engine that a match is played in.
+#[non_exhaustive]
 pub struct Surroundings<'a> {
     /// Gets the level's scene.
     pub scenes: &'a mut SceneContainer,
     /// Gets the level's interface.
     pub interfaces: &'a mut UiContainer,
+}
+
+impl<'a> Surroundings<'a> {
+    /// From the containers of an engine or of a plugin's context.
+    pub fn new(scenes: &'a mut SceneContainer, interfaces: &'a mut UiContainer) -> Self {
+        Self { scenes, interfaces }
+    }
 }
 
 /// Where a peer stands.

@@ -27,7 +27,7 @@ impl Network {
             standby.turn_away(now);
         }
         if let Side::Client(client, _) = &mut self.side {
-            client.receive(now);
+            client.receive(&self.settings.limits, now);
             if !self.in_level {
                 client.look_for_offer(&self.settings.limits);
             }

@@ -164,7 +164,11 @@ impl Schema {
             .part_in_slot(index)
             .filter(|_| index < self.layout.slots.len())?;
         value_to_lanes(&value, &mut state.lanes[part.lanes.clone()]);
-        state.slots[index] = value;
+        // Written anew from the lanes, so that nothing else that an owner put in the value is passed on.
+        state.slots[index] = match part.lanes.is_empty() || value == Value::Unit {
+            true => value,
+            false => lanes_to_value(&state.lanes[part.lanes.clone()]),
+        };
         Some(part)
     }
 

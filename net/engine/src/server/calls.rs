@@ -3,24 +3,44 @@
 use super::ServerSide;
 use crate::{
     DisconnectReason, NetId, PlayerId, To,
-    hooks::Question,
-    protocol::{Down, Up},
+    protocol::{self, Down, Up},
     rpc::{Outcome, RpcKind},
-    world::Stage,
+    world::{Call, Stage},
 };
-use fyrox_naia_core::{pack, session::Message};
+use fyrox_naia_core::session::Message;
+
+/// A player's reliable calls from before the level's scripts have heard of that player.
+#[derive(Default)]
+pub(super) struct EarlyCalls {
+    calls: Vec<(NetId, Up)>,
+    bytes: usize,
+}
 
 impl ServerSide {
     pub(super) fn read_message(&mut self, stage: &mut Stage, player: PlayerId, message: Message) {
-        if !self.seats.contains_key(&player) {
+        let Some(seat) = self.seats.get_mut(&player) else {
             return;
-        }
+        };
         let id = message.object.map_or(NetId::NONE, |id| NetId(id.0));
-        match pack::decode(&message.bytes, &stage.world.limits) {
+        match protocol::decode(&message.bytes, &stage.world.limits) {
             Ok(Up::Loaded(level_number)) => self.confirm_load(stage, player, level_number),
             Ok(Up::Standby { port, fingerprint }) => self.enlist(player, port, fingerprint),
             Ok(Up::State(state)) => self.queue_owner_state(stage.world, player, id, state),
-            Ok(call) => self.handle_call(stage, Some(player), false, id, call),
+            Ok(call) if seat.greeted.is_some() => {
+                self.handle_call(stage, Some(player), false, id, call)
+            }
+            Ok(_) if !message.reliable => stage.world.counters.dropped_rpcs += 1,
+            Ok(call) => {
+                let early = &mut seat.early_calls;
+                early.bytes += message.bytes.len() + size_of::<(NetId, Up)>();
+                if early.bytes <= stage.world.limits.queue_bytes as usize {
+                    early.calls.push((id, call));
+                } else {
+                    let cause = "too many calls before the level began (queue_bytes)".to_owned();
+                    self.core
+                        .disconnect(player.core(), DisconnectReason::OverLimit(cause));
+                }
+            }
             Err(error) => self.core.disconnect(
                 player.core(),
                 DisconnectReason::Malformed(error.to_string()),
@@ -28,8 +48,30 @@ impl ServerSide {
         }
     }
 
+    /// Runs the calls that waited for `on_player_joined`.
+    pub(super) fn handle_early_calls(&mut self, stage: &mut Stage, player: PlayerId) {
+        let early = self
+            .seats
+            .get_mut(&player)
+            .map(|seat| std::mem::take(&mut seat.early_calls));
+        for (id, call) in early.unwrap_or_default().calls {
+            self.handle_call(stage, Some(player), false, id, call);
+            stage.greet_newborn();
+        }
+    }
+
+    /// Runs a call that a script made on the server itself. One from an object's simulation is its
+    /// controller's, as it would be from an owner with authority; any other is this peer's own.
+    pub(super) fn handle_own_call(&mut self, stage: &mut Stage, call: Call) {
+        let (sender, trusted) = match call.simulating {
+            Some(simulation) => (simulation.controller, true),
+            None => (stage.world.you, stage.world.you.is_none()),
+        };
+        self.handle_call(stage, sender, trusted, call.object, call.message);
+    }
+
     /// `trusted` is for calls that the server's own simulation makes.
-    pub(super) fn handle_call(
+    fn handle_call(
         &mut self,
         stage: &mut Stage,
         sender: Option<PlayerId>,
@@ -111,7 +153,7 @@ impl ServerSide {
         // Of two requests in one tick the first wins, even where scripts let objects be taken.
         if object.header.owner != Some(player)
             && published.granted != Some(tick)
-            && stage.all_agree(id, Question::GrantOwnership(player))
+            && stage.grants_ownership(id, player)
         {
             published.granted = Some(tick);
             stage.set_owner(id, Some(player));

@@ -13,15 +13,50 @@ use std::{net::SocketAddr, time::Duration};
 const SUCCESSORS: usize = 2;
 /// The most play that a migration loses, besides the snapshot's time on the way.
 const INTERVAL: Duration = Duration::from_millis(500);
+/// Snapshots take at most this share of a successor's bandwidth budget, so large ones come less often.
+const BUDGET_SHARE: f64 = 0.5;
 
 #[derive(Default)]
 pub(super) struct Succession {
+    budget_bytes_per_second: u32,
     named: Vec<Successor>,
     /// Those who have been told of them.
     told: Vec<PlayerId>,
-    next_snapshot: Duration,
+    /// When the next snapshot is wanted, and when the budget allows it.
+    due: Duration,
+    affordable: Duration,
+    /// The last snapshot did not fit a message, so nobody can take over.
+    too_large: bool,
     /// While this host may yet step down, its players keep the old host's successors.
     unsettled: bool,
+}
+
+impl Succession {
+    pub(super) fn new(budget_bytes_per_second: u32) -> Self {
+        Self {
+            budget_bytes_per_second,
+            ..Default::default()
+        }
+    }
+
+    /// Returns the players who have yet to be told of the successors.
+    fn name(&mut self, named: &[Successor], players: Vec<PlayerId>) -> Vec<PlayerId> {
+        let mut told = std::mem::replace(&mut self.told, players.clone());
+        if named != self.named {
+            self.named = named.to_vec();
+            told.clear();
+        }
+        players
+            .into_iter()
+            .filter(|player| !told.contains(player))
+            .collect()
+    }
+
+    fn pace(&mut self, now: Duration, bytes: usize) {
+        let bytes_per_second = f64::from(self.budget_bytes_per_second.max(1)) * BUDGET_SHARE;
+        self.due = now + INTERVAL;
+        self.affordable = now + Duration::from_secs_f64(bytes as f64 / bytes_per_second);
+    }
 }
 
 impl ServerSide {
@@ -30,6 +65,7 @@ impl ServerSide {
         if let Some((seat, from)) = self
             .seats
             .get_mut(&player)
+            .filter(|seat| seat.standby.is_none())
             .zip(self.core.peer_addr(player.core()))
         {
             seat.standby = Some(Successor {
@@ -54,47 +90,51 @@ impl ServerSide {
         else {
             return;
         };
-        let mut named: Vec<_> = self
+        let mut candidates: Vec<_> = self
             .seats
             .values()
             .filter_map(|seat| seat.standby.clone())
             .collect();
         // A player on the host's own machine goes down with it, and nobody else can reach its loopback.
-        named.sort_by_key(|successor| successor.address.ip().is_loopback());
-        named.truncate(SUCCESSORS);
-        if named != succession.named {
-            *succession = Succession {
-                named: named.clone(),
-                ..Default::default()
-            };
-        }
+        candidates.sort_by_key(|successor| successor.address.ip().is_loopback());
+        candidates.truncate(SUCCESSORS);
+        let named = if succession.too_large {
+            &[]
+        } else {
+            &candidates[..]
+        };
         let loaded = self
             .seats
             .iter()
-            .filter(|(_, seat)| seat.online && seat.loaded)
-            .map(|(player, _)| *player);
-        let told = std::mem::replace(&mut succession.told, loaded.collect());
-        let untold: Vec<_> = succession
-            .told
-            .iter()
-            .copied()
-            .filter(|player| !told.contains(player))
-            .collect();
+            .filter(|(_, seat)| seat.online && seat.loaded);
+        let untold = succession.name(named, loaded.map(|(player, _)| *player).collect());
         // A newcomer's token must reach the successors at once, or it could not follow them.
-        if !named.is_empty() && (self.now >= succession.next_snapshot || !untold.is_empty()) {
-            succession.next_snapshot = self.now + INTERVAL;
-            let snapshot = Down::Handover(Box::new(self.snapshot(stage)));
-            match stage.world.check_size(encode(&snapshot).len()) {
-                Ok(()) => named
-                    .iter()
-                    .for_each(|successor| self.tell(successor.player, &snapshot)),
-                Err(_) => stage.world.journal.mistake(
-                    "the match is too large for host migration; raise `message_bytes`".to_owned(),
-                ),
-            }
+        if !untold.is_empty() {
+            succession.due = self.now;
+        }
+        if !candidates.is_empty() && self.now >= succession.due.max(succession.affordable) {
+            self.send_snapshot(stage, &candidates);
         }
         for player in untold {
-            self.tell(player, &Down::Successors(named.clone()));
+            self.tell(player, &Down::Successors(named.to_vec()));
+        }
+    }
+
+    fn send_snapshot(&mut self, stage: &mut Stage, successors: &[Successor]) {
+        let snapshot = Down::Handover(Box::new(self.snapshot(stage)));
+        let bytes = encode(&snapshot).len();
+        let too_large = stage.world.check_size(bytes).is_err();
+        if let Some(succession) = &mut self.succession {
+            succession.too_large = too_large;
+            succession.pace(self.now, bytes);
+        }
+        if too_large {
+            return stage.world.journal.mistake(
+                "the match is too large for host migration; raise `message_bytes`".to_owned(),
+            );
+        }
+        for successor in successors {
+            self.tell(successor.player, &snapshot);
         }
     }
 

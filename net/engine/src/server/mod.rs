@@ -86,7 +86,8 @@ impl ServerSide {
             wanted_level: None,
             layouts: BTreeMap::new(),
             published: BTreeMap::new(),
-            succession: (settings.host_migration && world.you.is_some()).then(Default::default),
+            succession: (settings.host_migration && world.you.is_some())
+                .then(|| handover::Succession::new(settings.budget_bytes_per_second)),
         }
     }
 
@@ -181,16 +182,14 @@ impl ServerSide {
             let Some(header) = stage.world.living(id).map(|object| &object.header) else {
                 continue;
             };
-            let (controller, player) = (header.controller(), header.controlling_player());
-            let values = match controller {
+            let values = match header.controller() {
                 Controller::Bot => stage.sample_input(id, None),
                 _ => inputs.remove(&id).unwrap_or_default(),
             };
             let queued = stage.world.calls.len();
             stage.tick_object(id, &values);
-            // A call from a tick is the controller's, as it would be from an owner with authority.
-            for (id, _, message) in stage.world.calls.split_off(queued) {
-                self.handle_call(stage, player, true, id, message);
+            for call in stage.world.calls.split_off(queued) {
+                self.handle_own_call(stage, call);
             }
         }
     }
@@ -200,14 +199,8 @@ impl ServerSide {
     fn settle(&mut self, stage: &mut Stage) {
         let mut delivered = 0;
         for _ in 0..MAX_ROUNDS {
-            for (id, _, message) in std::mem::take(&mut stage.world.calls) {
-                self.handle_call(
-                    stage,
-                    stage.world.you,
-                    stage.world.you.is_none(),
-                    id,
-                    message,
-                );
+            for call in std::mem::take(&mut stage.world.calls) {
+                self.handle_own_call(stage, call);
             }
             for order in std::mem::take(&mut stage.world.orders) {
                 match order {

@@ -12,6 +12,8 @@ use std::collections::VecDeque;
 
 /// An owner's clock runs a little ahead of the server's; this is far more than that.
 const MAX_QUEUED: usize = 256;
+/// A state for a later tick than this counts as this late, so that it cannot block the queue.
+const MAX_LEAD_SECONDS: f32 = 2.0;
 
 #[derive(Default)]
 pub(super) struct Claims {
@@ -65,8 +67,11 @@ impl ServerSide {
         world: &mut World,
         player: PlayerId,
         id: NetId,
-        state: OwnerState,
+        mut state: OwnerState,
     ) {
+        state.tick = state
+            .tick
+            .min(world.tick + world.ticks_in(MAX_LEAD_SECONDS));
         let entitled = world.living(id).is_some_and(|object| {
             object.mode == Mode::Remote
                 && object.header.owner == Some(player)

@@ -1,6 +1,6 @@
 //! Players joining, losing their connection, coming back and leaving.
 
-use super::ServerSide;
+use super::{ServerSide, calls::EarlyCalls};
 use crate::{
     Controller, DisconnectReason, NetId, OwnerLeaves, Player, PlayerId, Settings, Spawn, Tick,
     hooks::Notice,
@@ -28,6 +28,7 @@ pub(super) struct Seat {
     pub(super) ever_greeted: bool,
     pub(super) away_since: Option<Duration>,
     pub(super) standby: Option<Successor>,
+    pub(super) early_calls: EarlyCalls,
     /// Its connection's figures at the last tick, since the core forgets them when it ends.
     pub(super) traffic: Stats,
 }
@@ -311,6 +312,7 @@ impl ServerSide {
                 stage.notify_all(first, Notice::PlayerJoined(&player));
             }
             stage.greet_newborn();
+            self.handle_early_calls(stage, id);
         }
     }
 

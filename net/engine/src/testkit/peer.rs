@@ -94,10 +94,7 @@ impl Peer {
         self.network.hold_loading = now < self.loads_from || self.network.loading.is_none();
         let engine = &mut self.engine;
         self.network.step(
-            &mut Surroundings {
-                scenes: &mut engine.scenes,
-                interfaces: &mut engine.user_interfaces,
-            },
+            &mut Surroundings::new(&mut engine.scenes, &mut engine.user_interfaces),
             now,
         );
         let scene = self.network.scene();
@@ -114,10 +111,7 @@ impl Peer {
             Default::default(),
         );
         self.network.frame(
-            &mut Surroundings {
-                scenes: &mut engine.scenes,
-                interfaces: &mut engine.user_interfaces,
-            },
+            &mut Surroundings::new(&mut engine.scenes, &mut engine.user_interfaces),
             now,
         );
         for interface in engine.user_interfaces.iter_mut() {
@@ -218,10 +212,7 @@ impl Peer {
         run: impl FnOnce(&mut NetContext) -> R,
     ) -> R {
         let (id, engine) = (id.into(), &mut self.engine);
-        let mut at = Surroundings {
-            scenes: &mut engine.scenes,
-            interfaces: &mut engine.user_interfaces,
-        };
+        let mut at = Surroundings::new(&mut engine.scenes, &mut engine.user_interfaces);
         self.network
             .with_context(&mut at, id, run)
             .unwrap_or_else(|| panic!("this peer is not in a match, or lacks {id:?}"))

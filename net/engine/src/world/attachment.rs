@@ -2,11 +2,29 @@
 //! and never re-parented, so removing the carrier's nodes cannot take it along.
 
 use super::{Stage, body};
-use crate::{NetError, NetId, Pose, protocol::Attachment};
+use crate::{NetError, NetId, Pose, Tick, protocol::Attachment};
 use fyrox::{core::pool::Handle, graph::SceneGraph, scene::node::Node};
 
 /// A bound on chains, which a hostile server could make endless.
 const MAX_DEPTH: usize = 16;
+/// A carrier's despawn can be played this long before the detachment that came with it.
+const GRACE_SECONDS: f32 = 0.5;
+
+/// A client may see an object and not its carrier. It then has no place for it, and hides it.
+#[derive(Default)]
+pub(crate) struct Ride {
+    last_placed: Option<Tick>,
+    /// While it is hidden, the visibility to give back.
+    visibility: Option<bool>,
+}
+
+impl Ride {
+    pub(super) fn reveal(&mut self, root: &mut Node) {
+        if let Some(visibility) = self.visibility.take() {
+            root.set_visibility(visibility);
+        }
+    }
+}
 
 impl Stage<'_> {
     pub(crate) fn attach(&mut self, id: NetId, attachment: Attachment) -> Result<(), NetError> {
@@ -70,10 +88,37 @@ impl Stage<'_> {
         }
     }
 
-    pub(crate) fn follow_carrier(&mut self, id: NetId) -> Option<()> {
+    pub(crate) fn follow_carrier(&mut self, id: NetId) {
+        let placed = self.place_on_carrier(id).is_some();
+        let (tick, grace) = (self.world.tick, self.world.ticks_in(GRACE_SECONDS));
+        let Some(object) = self.world.objects.get_mut(&id) else {
+            return;
+        };
+        let (root, carried) = (object.root(), object.is_carried());
+        let ride = &mut object.ride;
+        ride.last_placed = placed
+            .then_some(tick)
+            .or(ride.last_placed)
+            .filter(|_| carried);
+        let adrift = carried && ride.last_placed.is_none_or(|last| tick > last + grace);
+        let Ok(node) = self.scene.graph.try_get_node_mut(root) else {
+            return;
+        };
+        if adrift {
+            ride.visibility
+                .get_or_insert_with(|| node.set_visibility(false));
+        } else {
+            ride.reveal(node);
+        }
+    }
+
+    fn place_on_carrier(&mut self, id: NetId) -> Option<()> {
         let attachment = self.world.objects.get(&id)?.header.attachment.as_ref()?;
         let (carrier, mount) = (
-            self.world.objects.get(&attachment.carrier)?,
+            self.world
+                .objects
+                .get(&attachment.carrier)
+                .filter(|carrier| carrier.ride.visibility.is_none())?,
             self.mount(attachment)?,
         );
         let graph = &mut self.scene.graph;
@@ -91,7 +136,9 @@ impl Stage<'_> {
         let object = self.world.objects.get_mut(&id)?;
         pose.relative_to_parent(graph, object.root())
             .set_local(graph.try_get_node_mut(object.root()).ok()?);
-        object.motions[object.schema.root_pose()?.motion].velocity = velocity;
+        if let Some(pose) = object.schema.root_pose() {
+            object.motions[pose.motion].velocity = velocity;
+        }
         Some(())
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Phase, Stage};
 use crate::{
-    Change, Controls, NetContext, NetId,
+    Change, Controls, NetContext, NetId, PlayerId,
     hooks::{Hooks, Notice, Question},
     schema::ScriptPlace,
 };
@@ -80,6 +80,21 @@ impl Stage<'_> {
             Ok(())
         });
         agreed
+    }
+
+    pub(crate) fn grants_ownership(&mut self, id: NetId, to: PlayerId) -> bool {
+        let mut verdict = None;
+        self.run_scripts(id, |_, script, ctx| {
+            if verdict != Some(false) {
+                verdict = script.grant_ownership(to, ctx).or(verdict);
+            }
+            Ok(())
+        });
+        verdict.unwrap_or_else(|| {
+            self.world
+                .living(id)
+                .is_some_and(|object| object.header.owner.is_none())
+        })
     }
 
     /// One value for each script that takes input. With no controls, the bot plays.

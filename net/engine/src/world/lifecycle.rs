@@ -161,7 +161,7 @@ impl Stage<'_> {
     /// A placed object's nodes are only disabled: the level's scripts hold handles to them, and on a
     /// client it may come back into interest.
     pub(crate) fn remove(&mut self, id: NetId) {
-        let Some(object) = self.world.objects.remove(&id) else {
+        let Some(mut object) = self.world.objects.remove(&id) else {
             return;
         };
         let (graph, root) = (&mut self.scene.graph, object.root());
@@ -171,6 +171,7 @@ impl Stage<'_> {
             .retain(|_, request| request.object != id);
         match (graph.try_get_node_mut(root), object.header.origin) {
             (Ok(node), Origin::Placed(_)) => {
+                object.ride.reveal(node);
                 node.set_enabled(false);
                 graph.update_hierarchical_data_for_descendants(root);
             }
@@ -198,7 +199,11 @@ impl Stage<'_> {
             object.adopted = false;
             object.epoch += u32::from(self.world.is_server);
         }
+        let let_go = before.attachment.is_some() && !object.is_carried();
         self.update_bodies(id, &driven);
+        if let_go {
+            self.follow_carrier(id);
+        }
     }
 
     pub(crate) fn set_owner(&mut self, id: NetId, owner: Option<PlayerId>) {

@@ -1,6 +1,6 @@
 //! Messages about objects: queuing them, and running those that reach a player.
 
-use super::{Stage, World};
+use super::{Simulating, Stage, World};
 use crate::{
     NetId, PlayerId, Tick, To,
     protocol::{Down, Up},
@@ -13,6 +13,14 @@ pub(crate) struct Outgoing {
     pub(crate) object: NetId,
     pub(crate) reliable: bool,
     pub(crate) message: Down,
+}
+
+/// A script's message for the server.
+pub(crate) struct Call {
+    pub(crate) object: NetId,
+    pub(crate) reliable: bool,
+    pub(crate) message: Up,
+    pub(crate) simulating: Option<Simulating>,
 }
 
 /// A request that waits for its answer.
@@ -60,7 +68,12 @@ impl Stage<'_> {
 
     pub(crate) fn send_up(&mut self, object: NetId, reliable: bool, message: Up) {
         if !self.world.is_predicting() {
-            self.world.calls.push_back((object, reliable, message));
+            self.world.calls.push_back(Call {
+                object,
+                reliable,
+                message,
+                simulating: self.world.simulating,
+            });
         }
     }
 

@@ -15,13 +15,12 @@ mod simulation;
 mod smoothing;
 
 pub(crate) use level::{Level, LevelLoad, LoadedLevel, load_error};
-pub(crate) use messages::{Outgoing, Request};
+pub(crate) use messages::{Call, Outgoing, Request};
 pub(crate) use object::{Mode, Motion, Object};
 pub(crate) use smoothing::Offset;
 
 use crate::{
     Game, Limits, NetContext, NetError, NetId, Player, PlayerId, Settings, Tick, TickTimes,
-    protocol::Up,
 };
 use fyrox::{
     core::{log::Log, pool::Handle},
@@ -43,6 +42,12 @@ pub(crate) enum Phase {
     Prediction,
     Replay,
     Frame,
+}
+
+/// The running callback is an object's `tick` or `on_collision`, which act for its controller.
+#[derive(Clone, Copy)]
+pub(crate) struct Simulating {
+    pub(crate) controller: Option<PlayerId>,
 }
 
 /// What a script asks of the server, to be done when the tick is over.
@@ -109,6 +114,7 @@ pub(crate) struct World {
     pub(crate) view_time: f64,
     pub(crate) frame_seconds: f32,
     pub(crate) phase: Phase,
+    pub(crate) simulating: Option<Simulating>,
 
     pub(crate) level: Level,
     pub(crate) players: BTreeMap<PlayerId, Player>,
@@ -125,7 +131,7 @@ pub(crate) struct World {
     pub(crate) sender: Option<PlayerId>,
     pub(crate) outbox: Vec<Outgoing>,
     /// For the server: on a client, to be sent; on the server, its own, to be handled.
-    pub(crate) calls: VecDeque<(NetId, bool, Up)>,
+    pub(crate) calls: VecDeque<Call>,
     pub(crate) requests: BTreeMap<u32, Request>,
     next_request: u32,
     pub(crate) orders: Vec<Order>,
@@ -163,6 +169,7 @@ impl World {
             view_time: 0.0,
             frame_seconds: 0.0,
             phase: Phase::Live,
+            simulating: None,
             level: Level::default(),
             players: BTreeMap::new(),
             objects: BTreeMap::new(),

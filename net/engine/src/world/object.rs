@@ -2,6 +2,7 @@
 
 use super::{
     Offset,
+    attachment::Ride,
     body::{self, Velocity},
 };
 use crate::{
@@ -68,6 +69,7 @@ pub(crate) struct Object {
     pub(crate) born: Tick,
     /// Despawned and waiting for the end of the tick; in prediction, for the server to agree.
     pub(crate) despawned: bool,
+    pub(crate) ride: Ride,
     pub(crate) touching: Vec<Handle<Node>>,
     pub(crate) velocity_before_step: Vector3<f32>,
     /// On the server, its colliders' recent poses in the world.
@@ -100,6 +102,7 @@ impl Object {
             adopted: false,
             born,
             despawned: false,
+            ride: Ride::default(),
             touching: Vec::new(),
             velocity_before_step: Vector3::zeros(),
             trail: VecDeque::new(),

@@ -1,6 +1,6 @@
 //! One tick of scripts and physics: the same routine for the server, prediction and replay.
 
-use super::{Mode, Phase, Stage, body};
+use super::{Mode, Phase, Simulating, Stage, body};
 use crate::{Collision, NetId, hooks::Notice};
 use fyrox::{
     core::{algebra::Vector2, pool::Handle},
@@ -13,25 +13,30 @@ use serde_bytes::ByteBuf;
 impl Stage<'_> {
     /// `inputs` has a value for each script that takes any; those that it lacks are neutral.
     pub(crate) fn tick_object(&mut self, id: NetId, inputs: &[ByteBuf]) {
-        let Some(object) = self.world.living(id) else {
-            return;
-        };
         let mut inputs = inputs.iter();
-        self.in_phase(self.phase_for(object.mode), |stage| {
+        self.simulate(id, |stage| {
             stage.run_scripts(id, |place, script, ctx| {
                 let input = place.kind.input.and_then(|_| inputs.next());
                 script.tick(input.map(|input| input.as_slice()), ctx)
             });
         });
-        self.greet_newborn();
     }
 
-    fn phase_for(&self, mode: Mode) -> Phase {
-        match (self.world.phase, mode) {
+    /// Runs callbacks that are part of an object's simulation, if it still lives.
+    fn simulate(&mut self, id: NetId, run: impl FnOnce(&mut Self)) {
+        let Some(object) = self.world.living(id) else {
+            return;
+        };
+        let phase = match (self.world.phase, object.mode) {
             (Phase::Replay, _) => Phase::Replay,
             (_, Mode::Predicted) => Phase::Prediction,
             _ => Phase::Live,
-        }
+        };
+        let controller = object.header.controlling_player();
+        self.world.simulating = Some(Simulating { controller });
+        self.in_phase(phase, run);
+        self.world.simulating = None;
+        self.greet_newborn();
     }
 
     /// The nodes that a physics step updates: the bodies that it moves, and every sound, since
@@ -129,7 +134,6 @@ impl Stage<'_> {
                     met.extend(other);
                     begun.push((
                         id,
-                        object.mode,
                         Collision {
                             other,
                             collider,
@@ -142,13 +146,8 @@ impl Stage<'_> {
                 object.touching.clone_from(&touching);
             }
         }
-        for (id, mode, collision) in begun {
-            if self.world.living(id).is_some() {
-                self.in_phase(self.phase_for(mode), |stage| {
-                    stage.notify(id, Notice::Collided(&collision))
-                });
-                self.greet_newborn();
-            }
+        for (id, collision) in begun {
+            self.simulate(id, |stage| stage.notify(id, Notice::Collided(&collision)));
         }
     }
 }

@@ -1,5 +1,5 @@
 use crate::lab::*;
-use fyrox_naia::{NetError, Prediction, prelude::*};
+use fyrox_naia::{Interest, NetError, Prediction, prelude::*, testkit::Kit};
 
 #[test]
 fn carried_object_never_lags_and_drops_when_its_carrier_goes() {
@@ -54,4 +54,30 @@ fn impossible_attachments_are_refused() {
             Err(NetError::Attach(_))
         ));
     }
+}
+
+#[test]
+fn carried_object_is_hidden_from_those_who_do_not_see_its_carrier() {
+    let hidden = identity(|identity| *identity.interest = Interest::Hook);
+    let mut kit = lab().edit("data/brick.rgs", hidden).clients(1).start();
+    let carrier = spawn(&mut kit, "brick", at(0.0, 0.5, 0.0));
+    let cargo = share(&mut kit, "thing", at(9.0, 0.0, 0.0));
+    let shown = |kit: &mut Kit| {
+        kit.run(1.5);
+        kit[1].with(cargo, |ctx| {
+            let root = ctx.root();
+            ctx.graph()[root].visibility()
+        })
+    };
+    kit[0]
+        .with(cargo, |ctx| ctx.attach(carrier, "", Pose::default()))
+        .unwrap();
+    assert!(!shown(&mut kit));
+    for seeing in [vec![kit[1].player()], vec![]] {
+        let expected = !seeing.is_empty();
+        kit[0].with_script(carrier, |probe: &mut Probe, _| probe.shown_to = seeing);
+        assert_eq!(shown(&mut kit), expected);
+    }
+    kit[0].with(cargo, |ctx| ctx.detach());
+    assert!(shown(&mut kit));
 }

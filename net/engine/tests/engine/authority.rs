@@ -54,16 +54,34 @@ fn owner_moves_at_once_and_others_follow() {
 fn of_two_requests_in_one_tick_exactly_one_wins() {
     let mut kit = owner_driven(lab(), 3);
     let id = share(&mut kit, "thing", at(0.0, 0.0, 0.0));
-    kit[0].with_script(id, |probe: &mut Probe, _| probe.stealable = true);
+    kit[0].with_script(id, |probe: &mut Probe, _| probe.grants = Some(true));
     (1..=2).for_each(|peer| kit[peer].with(id, |ctx| ctx.request_ownership()));
     kit.run(1.0);
     for peer in kit.peers() {
         assert_eq!(heard(peer, id, "owner"), ["owner None to Some(1)"]);
     }
-    kit[0].with_script(id, |probe: &mut Probe, _| probe.stealable = false);
+    kit[0].with_script(id, |probe: &mut Probe, _| probe.grants = None);
     kit[3].with(id, |ctx| (ctx.request_ownership(), ctx.release_ownership()));
     kit.run(1.0);
     assert_eq!(kit[3].owner(id), Some(kit[1].player()));
+}
+
+#[test]
+fn script_with_an_opinion_on_a_request_is_not_outvoted_by_those_without() {
+    let mut kit = owner_driven(lab(), 2);
+    let id = share(&mut kit, "thing", at(0.0, 0.0, 0.0));
+    let players = [1, 2].map(|peer| Some(kit[peer].player()));
+    for (grants, asker, owner) in [
+        (Some(false), 1, None),
+        (None, 1, players[0]),
+        (None, 2, players[0]),
+        (Some(true), 2, players[1]),
+    ] {
+        kit[0].with_script(id, |probe: &mut Probe, _| probe.grants = grants);
+        kit[asker].with(id, |ctx| ctx.request_ownership());
+        kit.run(1.0);
+        assert_eq!(kit[0].owner(id), owner, "{grants:?}");
+    }
 }
 
 #[test]

@@ -127,3 +127,20 @@ fn one_peer_plays_alone_then_joins_then_hosts() {
         ("annex", 2)
     );
 }
+
+#[test]
+fn call_from_a_quick_loader_waits_until_the_level_has_heard_of_the_player() {
+    let persistent = identity(|identity| *identity.persistent = true);
+    let mut kit = lab().edit("data/brick.rgs", persistent).clients(2).start();
+    let id = share(&mut kit, "brick", at(0.0, 0.5, 0.0));
+    kit[2].delay_loading(4.0);
+    kit[0].with(None, |ctx| ctx.change_level("annex")).unwrap();
+    kit.run(1.0);
+    kit[1]
+        .with(id, |ctx| ctx.call_server(FromAnyone(1)))
+        .unwrap();
+    kit.run(1.0);
+    assert_eq!(heard(&kit[0], id, "rpc"), [""; 0]);
+    kit.run(3.0);
+    assert_eq!(heard(&kit[0], id, "rpc"), ["rpc anyone 1 from Some(1)"]);
+}

@@ -142,3 +142,51 @@ fn migration_can_be_switched_off() {
         Status::Ended(DisconnectReason::ServerClosed)
     );
 }
+
+#[test]
+fn large_snapshots_keep_to_the_budget() {
+    const BUDGET: u32 = 100_000;
+    let mut kit = lab()
+        .host()
+        .settings(|settings| settings.budget_bytes_per_second = BUDGET)
+        .clients(1)
+        .start();
+    let id = kit[0].own("thing");
+    kit[0].with_script(id, |probe: &mut Probe, _| {
+        probe.secret = "x".repeat(100_000)
+    });
+    kit.run(3.0);
+    let before = kit[1].network.stats().bytes_in;
+    kit.run(20.0);
+    let per_second = (kit[1].network.stats().bytes_in - before) / 20;
+    assert!(per_second < u64::from(BUDGET) * 7 / 10, "{per_second}");
+    kit[0].leave();
+    carry_on(&mut kit, 1.0, &[1]);
+}
+
+#[test]
+fn match_too_large_to_hand_over_ends_and_does_not_go_back_to_an_old_snapshot() {
+    let mut kit = lab()
+        .host()
+        .settings(|settings| settings.limits.message_bytes = 20_000)
+        .clients(1)
+        .start();
+    kit.run(2.0);
+    for _ in 0..3 {
+        let id = spawn(&mut kit, "thing", at(0.0, 0.0, 0.0));
+        kit[0].with_script(id, |probe: &mut Probe, _| probe.secret = "x".repeat(10_000));
+    }
+    kit.run(2.0);
+    assert!(
+        kit[0]
+            .network
+            .mistakes()
+            .any(|mistake| mistake.contains("too large for host migration"))
+    );
+    kit[0].leave();
+    kit.run(0.2);
+    assert_eq!(
+        kit[1].status(),
+        Status::Ended(DisconnectReason::ServerClosed)
+    );
+}

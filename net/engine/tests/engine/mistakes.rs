@@ -119,3 +119,16 @@ fn script_error_is_reported_once_and_the_game_goes_on() {
     only_mistake(&mut kit, &["thing: script Probe", "assign a prefab"]);
     assert!(kit[0].pose(id).position.x > 1.0);
 }
+
+#[test]
+fn object_inside_another_in_a_level() {
+    let nest = |scene: &mut Scene| {
+        let find = |name| child(scene, scene.graph.get_root(), name);
+        let (inner, outer) = (find("Director"), find("Thing"));
+        scene.graph.link_nodes(inner, outer);
+    };
+    only_mistake(
+        &mut lab().edit("data/lab.rgs", nest).start(),
+        &["lab.rgs", "`Director`", "inside another object"],
+    );
+}

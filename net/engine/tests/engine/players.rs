@@ -214,3 +214,14 @@ fn dedicated_server_that_stops_is_not_replaced() {
         Status::Ended(DisconnectReason::ServerClosed)
     );
 }
+
+#[test]
+fn leaving_from_a_players_tick_does_not_end_the_server() {
+    let mut kit = lab().host().clients(1).start();
+    for (peer, playing) in [(1, true), (0, false)] {
+        let id = kit[peer].own("thing");
+        kit[0].with_script(id, |probe: &mut Probe, _| probe.private = QUITTING);
+        kit.run(0.2);
+        assert_eq!(kit[0].status() == Status::Playing, playing);
+    }
+}

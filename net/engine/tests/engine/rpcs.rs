@@ -181,3 +181,18 @@ fn call_in_an_objects_only_tick_comes_between_its_spawn_and_despawn() {
         }
     });
 }
+
+#[test]
+fn call_from_a_collision_is_the_controllers_on_a_server_and_a_host_alike() {
+    everywhere(|lab| {
+        let mut kit = lab.clients(1).start();
+        let owner = kit[1].player();
+        let id = spawn(&mut kit, "brick", at(0.0, 1.0, 0.0).owner(owner));
+        kit[0].with_script(id, |probe: &mut Probe, _| probe.private = REPORTING);
+        kit.run(1.0);
+        assert_eq!(
+            heard(&kit[0], id, "rpc"),
+            [format!("rpc server 7 from Some({})", owner.0)]
+        );
+    });
+}

@@ -95,7 +95,8 @@ pub(crate) struct Probe {
     pub(crate) bot_forward: f32,
     /// The server's answer to `visible_to`.
     pub(crate) shown_to: Vec<PlayerId>,
-    pub(crate) stealable: bool,
+    /// The server's answer to `grant_ownership`.
+    pub(crate) grants: Option<bool>,
     pub(crate) fail: bool,
 }
 
@@ -215,6 +216,9 @@ impl NetScript for Probe {
                 format!("cast {:?}", hit.and_then(|hit| hit.object).map(|id| id.0)),
             )?;
         }
+        if self.private == QUITTING {
+            ctx.leave();
+        }
         if self.fail {
             ctx.spawn(&None, Pose::default())?;
         }
@@ -248,6 +252,9 @@ impl NetScript for Probe {
     }
 
     fn on_collision(&mut self, collision: &Collision, ctx: &mut NetContext) -> GameResult {
+        if self.private == REPORTING {
+            ctx.call_server(ToServer(7))?;
+        }
         note(ctx, format!("touch {:?}", collision.other.map(|id| id.0)))
     }
 
@@ -270,8 +277,8 @@ impl NetScript for Probe {
         Ok(())
     }
 
-    fn grant_ownership(&mut self, _: PlayerId, ctx: &mut NetContext) -> bool {
-        self.stealable || ctx.owner().is_none()
+    fn grant_ownership(&mut self, _: PlayerId, _: &mut NetContext) -> Option<bool> {
+        self.grants
     }
 
     fn validate(&mut self, claim: &Claim, _: &mut NetContext) -> bool {
@@ -290,6 +297,8 @@ impl NetScript for Probe {
 /// Values of `Probe::private` that switch a behaviour on.
 pub(crate) const AIMING: u32 = 1001;
 pub(crate) const TIDY: u32 = 1002;
+pub(crate) const QUITTING: u32 = 1003;
+pub(crate) const REPORTING: u32 = 1004;
 
 /// Serialises itself.
 #[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
