@@ -41,7 +41,7 @@ pub(crate) fn cost() {
             .map(|index| spawn(&mut kit, ROCK, Spawn::at(place(index))))
             .collect();
         kit.run(2.0);
-        let mut times = Vec::new();
+        let (mut times, mut round_trip_ms) = (Vec::new(), 175);
         for round in 0..2000 {
             if round % 10 == 0 {
                 rocks
@@ -55,7 +55,8 @@ pub(crate) fn cost() {
             let before = kit[1].network.stats().replayed_ticks;
             kit[1].network.take_tick_times();
             kit.step();
-            if kit[1].network.stats().replayed_ticks - before == TICKS {
+            let replayed = kit[1].network.stats().replayed_ticks - before;
+            if replayed == TICKS {
                 times.push(
                     kit[1]
                         .network
@@ -68,8 +69,13 @@ pub(crate) fn cost() {
             if times.len() == 100 {
                 break;
             }
-            // Sweeps the round trip, since the replay's length follows it.
-            kit[1].set_conditions(CLEAN.with_latency_ms(150 + round as u64 / 40));
+            // A replay's length follows the round trip, so that is steered towards the length wanted.
+            if replayed > 0 && round % 8 < 2 {
+                round_trip_ms = (round_trip_ms + TICKS)
+                    .saturating_sub(replayed)
+                    .clamp(50, 300);
+                kit[1].set_conditions(CLEAN.with_latency_ms(round_trip_ms));
+            }
         }
         assert!(
             times.len() >= 20,

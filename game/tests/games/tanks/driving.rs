@@ -66,6 +66,33 @@ fn everyone_sees_the_turret_and_the_gun_turn() {
 }
 
 #[test]
+fn two_predicted_tanks_ram_each_other_and_neither_passes_through() {
+    const LENGTH: f32 = 6.0;
+    everywhere(|kit, drivers| {
+        let [south, north] = drivers.map(|driver| driver.tank);
+        place(kit, south, 0.0, -12.0);
+        place(kit, north, 0.0, 12.0);
+        kit.run(1.0);
+        kit[drivers[0].peer].press(KeyCode::KeyW);
+        kit[drivers[1].peer].press(KeyCode::KeyS);
+        let mut nearest = vec![f32::MAX; kit.len()];
+        for _ in 0..180 {
+            kit.step();
+            for (peer, nearest) in kit.peers().zip(&mut nearest) {
+                *nearest = nearest.min(peer.pose(north).position.z - peer.pose(south).position.z);
+            }
+        }
+        assert!((nearest[0] - LENGTH).abs() < 0.4, "{nearest:?}");
+        assert!(nearest.iter().all(|gap| *gap > LENGTH / 2.0), "{nearest:?}");
+        kit[drivers[0].peer].release(KeyCode::KeyW);
+        kit[drivers[1].peer].release(KeyCode::KeyS);
+        kit.run(1.0);
+        kit.assert_agree();
+        assert!(kit[drivers[1].peer].network.stats().rollbacks > 0);
+    });
+}
+
+#[test]
 fn oversized_input_gains_nothing() {
     let mut kit = for_two("tanks", false, Conditions::CLEAN).start();
     let id = kit[1].own("tank");
