@@ -8,6 +8,8 @@ const MAX_WIDTH: u32 = 480;
 const MIN_WIDTH: u32 = 160;
 /// Pixels left around each window for its frame and title bar.
 const DECORATION: Vector2<u32> = Vector2::new(8, 40);
+/// Longer than a game's own, since all instances compile their shaders at once, on one machine.
+const TIMEOUT_SECONDS: &str = "60";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
@@ -52,6 +54,8 @@ impl Instance {
             "--exit-with-stdin",
             "--name",
             &label,
+            "--timeout",
+            TIMEOUT_SECONDS,
         ];
         Self {
             flags: flags.map(String::from).into(),

@@ -52,8 +52,9 @@ impl Panel {
             ctx,
             [
                 launch.section,
-                picker.section,
+                // Above the picker, whose height changes with the selection.
                 mistakes.section,
+                picker.section,
                 launch.log_section,
             ],
         );
@@ -61,7 +62,7 @@ impl Panel {
             .with_id(WINDOW_ID)
             .with_name("Network")
             .with_width(380.0)
-            .with_height(480.0);
+            .with_height(540.0);
         let window = WindowBuilder::new(frame.with_min_size(Vector2::new(300.0, 120.0)))
             .with_title(WindowTitle::text("Network"))
             .with_tab_label("Network")

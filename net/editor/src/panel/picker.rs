@@ -4,12 +4,13 @@ use super::widgets::{self, Widget};
 use crate::{edits, scenes};
 use fyrox::{
     graph::SceneGraph,
-    gui::{BuildContext, message::UiMessage, widget::WidgetMessage},
+    gui::{BuildContext, message::UiMessage, text::TextMessage, widget::WidgetMessage},
     scene::node::Node,
 };
 use fyrox_naia::{Game, ObservedFields, check};
 use fyroxed_base::Editor;
 
+#[derive(PartialEq)]
 struct Row {
     path: String,
     label: String,
@@ -22,8 +23,10 @@ pub(super) struct Picker {
     pub(super) section: Widget,
     make_networked: Widget,
     list: Widget,
-    /// Each tick box, and the path of its field.
-    ticks: Vec<(Widget, String)>,
+    hint: Widget,
+    rows: Vec<Row>,
+    /// Each row's tick box.
+    ticks: Vec<Widget>,
 }
 
 impl Picker {
@@ -31,11 +34,13 @@ impl Picker {
         let heading = widgets::heading(ctx, "Selected node");
         let tooltip = "Adds the observed component that fits the node, and a NetworkIdentity unless it is part of an object.";
         let make_networked = widgets::button(ctx, "Make networked", tooltip);
-        let list = widgets::stack(ctx, []);
+        let (hint, list) = (widgets::paragraph(ctx, ""), widgets::stack(ctx, []));
         Self {
-            section: widgets::stack(ctx, [heading, make_networked, list]),
+            section: widgets::stack(ctx, [heading, make_networked, hint, list]),
             make_networked,
             list,
+            hint,
+            rows: Vec::new(),
             ticks: Vec::new(),
         }
     }
@@ -55,17 +60,25 @@ impl Picker {
         };
 
         let ui = editor.engine.user_interfaces.first_mut();
+        ui.send(self.hint, TextMessage::Text(hint.to_owned()));
+        ui.send(self.make_networked, WidgetMessage::Enabled(can_add));
+        let rows = rows.unwrap_or_default();
+        // A click on a box that is being replaced would be lost.
+        if rows == self.rows {
+            return;
+        }
         let ctx = &mut ui.build_ctx();
-        let mut children = vec![widgets::paragraph(ctx, hint)];
         self.ticks.clear();
-        for row in rows.into_iter().flatten() {
+        for row in &rows {
             let tick = widgets::tick(ctx, &row.label, &row.tooltip, row.ticked);
             ctx[tick].set_enabled(row.enabled);
-            children.push(tick);
-            self.ticks.push((tick, row.path));
+            self.ticks.push(tick);
         }
-        ui.send(self.list, WidgetMessage::ReplaceChildren(children));
-        ui.send(self.make_networked, WidgetMessage::Enabled(can_add));
+        self.rows = rows;
+        ui.send(
+            self.list,
+            WidgetMessage::ReplaceChildren(self.ticks.clone()),
+        );
     }
 
     pub(super) fn on_ui_message(&self, message: &UiMessage, editor: &Editor) {
@@ -77,14 +90,14 @@ impl Picker {
                 .message_sender
                 .do_command(edits::make_networked(graph, nodes));
         }
-        for (tick, path) in &self.ticks {
+        for (tick, row) in self.ticks.iter().zip(&self.rows) {
             if let Some(picked) = widgets::ticked(message, *tick)
                 && let &[handle] = nodes
                 && let Ok(node) = graph.try_get_node(handle)
             {
                 editor
                     .message_sender
-                    .do_command(edits::pick_field(node, handle, path, picked));
+                    .do_command(edits::pick_field(node, handle, &row.path, picked));
             }
         }
     }
