@@ -1,0 +1,9 @@
+//! The real editor, in a virtual display and on a scratch copy of `data/`.
+#![cfg(target_os = "linux")]
+
+mod authoring;
+mod desktop;
+mod files;
+mod inspectors;
+mod play;
+mod remote;
