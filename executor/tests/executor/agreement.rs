@@ -19,7 +19,8 @@ fn peers_agree(arguments: &str, role: &str, names: &[&str]) {
     assert_eq!(truth["you"].is_null(), role == "server");
     assert_eq!(truth.names(), names);
     for (own_name, client) in clients {
-        let view = client.succeeds();
+        // The link may lose the news that the server has closed.
+        let view = client.leave();
         assert_eq!(view["role"], "client");
         assert_eq!(view["you"], *truth.player(own_name));
         assert_eq!(view["players"], truth["players"]);

@@ -31,7 +31,7 @@ fn nobody_is_lost(seconds: u64, bots: usize) {
     let truth = server.leave();
     assert_eq!(truth.names(), ["Ann", "Bob"]);
     for client in clients {
-        let view = client.succeeds();
+        let view = client.leave();
         assert!(
             view.tick().abs_diff(truth.tick()) < 180,
             "{view:#?} against {truth:#?}"

@@ -45,6 +45,18 @@ impl View {
         squares.sum::<f64>().sqrt()
     }
 
+    /// A player's points in Tanks.
+    pub(crate) fn points(&self, name: &str) -> u32 {
+        let entry = format!("PlayerId({}), points: ", self.player(name));
+        let mut scores = self
+            .list("objects")
+            .filter_map(|it| it["fields"]["Battle.scores"].as_str());
+        let (_, rest) = scores
+            .find_map(|scores| scores.split_once(&entry))
+            .unwrap_or_else(|| panic!("no score of {name} in {self:#?}"));
+        rest.split(' ').next().unwrap().parse().unwrap()
+    }
+
     pub(crate) fn tick(&self) -> u64 {
         self["tick"].as_u64().unwrap()
     }

@@ -21,7 +21,7 @@ pub struct Limits {
     pub bytes_per_second: u32,
     /// RPCs and other messages from one player in a second.
     pub rpcs_per_second: u32,
-    /// Bytes in one message or replicated value.
+    /// Bytes in one message or replicated value. A client goes by its server's.
     pub message_bytes: u32,
     /// Levels of nesting in one message or replicated value.
     pub message_depth: u32,

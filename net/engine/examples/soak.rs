@@ -20,6 +20,8 @@ const DREADFUL: Conditions = Conditions::CLEAN
     .with_loss_percent(25.0)
     .with_duplication_percent(25.0);
 const ROUND_SECONDS: u32 = 60;
+/// In the second half of a run. The number of peers alone, from two to four, moves it by a few MB.
+const MOST_GROWTH_MB: f64 = 10.0;
 
 fn print(name: &str, value: f64, unit: &str) {
     println!(r#"{{"name": "{name}", "value": {value:.2}, "unit": "{unit}"}}"#);
@@ -43,12 +45,17 @@ fn memory() -> Option<f64> {
 
 fn soak(name: &str, conditions: Conditions, hours: f64, seed: u64) {
     let mut chaos = Chaos::new(seed, conditions);
+    let mut halfway = f64::MAX;
     for quarter in 1..=4 {
         while chaos.kit.now().as_secs_f64() < hours * 900.0 * f64::from(quarter) {
             chaos.round(ROUND_SECONDS);
         }
         if let Some(megabytes) = memory() {
             print(&format!("{name}_rss_quarter_{quarter}"), megabytes, "MB");
+            assert!(megabytes - halfway < MOST_GROWTH_MB, "memory keeps growing");
+            if quarter == 2 {
+                halfway = megabytes;
+            }
         }
     }
     print(

@@ -121,7 +121,8 @@ pub(crate) type Visitor<'a> = &'a mut dyn FnMut(&mut dyn Hooks, &mut NetContext)
 pub(crate) struct ScriptKind {
     pub(crate) name: &'static str,
     pub(crate) uuid: Uuid,
-    pub(crate) input: Option<&'static str>,
+    /// For a script that takes input: describes its type, for comparing builds.
+    pub(crate) input: Option<fn() -> String>,
     pub(crate) state_delivery: Delivery,
     pub(crate) cast: fn(&Script) -> Option<&dyn Hooks>,
     pub(crate) cast_mut: fn(&mut Script) -> Option<&mut dyn Hooks>,
@@ -134,8 +135,10 @@ impl ScriptKind {
         Self {
             name: short_name(std::any::type_name::<T>()),
             uuid: T::type_uuid(),
-            input: (size_of::<T::Input>() > 0)
-                .then(|| short_name(std::any::type_name::<T::Input>())),
+            input: (size_of::<T::Input>() > 0).then_some(|| {
+                let fields = serde_json::to_string(&T::Input::default()).unwrap_or_default();
+                format!("{} {fields}", short_name(std::any::type_name::<T::Input>()))
+            }),
             state_delivery: T::STATE_DELIVERY,
             cast: |script| script.cast::<T>().map(|script| script as _),
             cast_mut: |script| script.cast_mut::<T>().map(|script| script as _),

@@ -11,10 +11,14 @@ use serde_bytes::ByteBuf;
 use std::{
     collections::BTreeMap,
     net::{IpAddr, SocketAddr},
+    time::Duration,
 };
 
 /// Raised by any change to this file's messages or to how a schema is laid out.
 pub(crate) const VERSION: u32 = 1;
+
+/// A player's join payload is in every snapshot for successors, so it must stay small.
+pub(crate) const MAX_PAYLOAD_BYTES: usize = 4096;
 
 /// The secret with which a player claims its place again.
 pub(crate) type Token = serde_bytes::ByteArray<16>;
@@ -181,10 +185,20 @@ pub(crate) struct HandedPlayer {
     pub(crate) greeted: bool,
 }
 
+/// The host's settings that belong to the match, and so outlive it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Rules {
+    pub(crate) has_password: bool,
+    pub(crate) players: u32,
+    pub(crate) message_bytes: u32,
+    pub(crate) rejoin_time: Duration,
+}
+
 /// The whole match, for a successor.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Handover {
     pub(crate) host: PlayerId,
+    pub(crate) rules: Rules,
     pub(crate) tick: Tick,
     pub(crate) tick_rate: u32,
     pub(crate) send_rate: u32,
@@ -253,7 +267,7 @@ pub(crate) enum Up {
     #[serde(rename = "r")]
     ReleaseOwnership,
     #[serde(rename = "t")]
-    State(OwnerState),
+    States(Vec<OwnerState>),
     #[serde(rename = "s")]
     Standby { port: u16, fingerprint: Fingerprint },
 }
@@ -261,6 +275,7 @@ pub(crate) enum Up {
 /// A state from an owner with authority.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct OwnerState {
+    pub(crate) object: NetId,
     pub(crate) epoch: u32,
     pub(crate) tick: Tick,
     pub(crate) lanes: Vec<i32>,
@@ -283,6 +298,7 @@ mod tests {
             };
             let handover = Handover {
                 host: PlayerId(1),
+                rules: Rules::default(),
                 tick: Tick(0),
                 tick_rate: 60,
                 send_rate: 30,

@@ -70,6 +70,7 @@ impl Client {
         match (event, &mut self.replica) {
             (LinkClientEvent::Connected { welcome }, _) => {
                 let (terms, welcome) = Terms::read(&welcome)?;
+                self.limits.message_bytes = terms.message_bytes.min(self.limits.queue_bytes);
                 let times = link_times(&self.link, terms.rates, now);
                 self.replica = Some(Replica::new(terms, self.limits.clone(), now, times));
                 self.first_event = Some(ClientEvent::Connected {
@@ -210,6 +211,11 @@ impl Client {
         self.replica
             .as_ref()
             .map_or(0, |replica| replica.bytes_of(id))
+    }
+
+    /// This client's limits. From `Connected` on, `message_bytes` is the server's, up to `queue_bytes`.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
     }
 
     /// The server's ticks in a second; the default before `Connected`.

@@ -3,7 +3,7 @@
 use super::ClientSide;
 use crate::{
     NetId, Pose,
-    protocol::{OwnerState, Up},
+    protocol::{OwnerState, Up, encode},
     schema::State,
     world::{Mode, Stage},
 };
@@ -13,6 +13,15 @@ use fyrox::graph::SceneGraph;
 pub(super) struct Sent {
     /// Whether the last state went unreliably, so that it must be repeated if nothing follows.
     unsure: bool,
+}
+
+/// States share messages, since a player may send only so many. This much fits one packet.
+const BATCH_BYTES: usize = 320;
+
+#[derive(Default)]
+struct Batch {
+    states: Vec<OwnerState>,
+    bytes: usize,
 }
 
 impl ClientSide {
@@ -73,6 +82,7 @@ impl ClientSide {
     }
 
     pub(super) fn send_owner_states(&mut self, stage: &mut Stage) {
+        let mut batches = [Batch::default(), Batch::default()];
         for id in stage.world.select(|object| object.mode == Mode::Authority) {
             stage.capture(id);
             let (Some(object), Some(replica)) =
@@ -91,23 +101,38 @@ impl ClientSide {
                 let reliable = !moved || !slots.is_empty();
                 replica.sent.unsure = !reliable;
                 let lanes = object.state.lanes[..layout.lanes.len()].to_vec();
-                let state = Up::State(OwnerState {
+                let state = OwnerState {
+                    object: id,
                     epoch: object.epoch,
                     tick: stage.world.tick,
                     lanes,
                     slots,
-                });
-                match stage
-                    .world
-                    .check_size(crate::protocol::encode(&state).len())
-                {
-                    Ok(()) => self.send(Some(id), reliable, &state),
-                    Err(error) => stage.world.journal.mistake(format!(
-                        "{}: cannot be sent: {error}",
-                        stage.world.objects[&id].schema.name
-                    )),
+                };
+                let bytes = encode(&state).len();
+                if let Err(error) = stage.world.check_size(bytes) {
+                    let name = &stage.world.objects[&id].schema.name;
+                    stage
+                        .world
+                        .journal
+                        .mistake(format!("{name}: cannot be sent: {error}"));
+                    continue;
                 }
+                let batch = &mut batches[usize::from(reliable)];
+                if batch.bytes + bytes > BATCH_BYTES {
+                    self.send_batch(reliable, std::mem::take(batch));
+                }
+                batch.states.push(state);
+                batch.bytes += bytes;
             }
+        }
+        for (reliable, batch) in [false, true].into_iter().zip(batches) {
+            self.send_batch(reliable, batch);
+        }
+    }
+
+    fn send_batch(&mut self, reliable: bool, batch: Batch) {
+        if !batch.states.is_empty() {
+            self.send(None, reliable, &Up::States(batch.states));
         }
     }
 }

@@ -95,12 +95,12 @@ fn decode(event: ClientEvent, limits: &Limits) -> Result<Option<Event>, pack::Pa
 
 impl ClientSide {
     /// Before there is a world, only the offer of a level means anything, and it comes first.
-    pub(crate) fn look_for_offer(&mut self, limits: &Limits) {
+    pub(crate) fn look_for_offer(&mut self) {
         if self.offer.is_none()
             && let Some(event) = self.inbox.pop_front()
         {
             self.held_bytes -= held_bytes(&event);
-            match decode(event, limits) {
+            match decode(event, self.core.limits()) {
                 Ok(Some(Event {
                     what: What::Message(Down::Level(offer)),
                     ..

@@ -6,7 +6,7 @@ mod prediction;
 mod remote;
 
 use crate::{
-    Controls, Diagnostics, DisconnectReason, Limits, NetId, PlayerId, Tick, TickTimes,
+    Controls, Diagnostics, DisconnectReason, NetId, PlayerId, Tick, TickTimes,
     network::Stopwatch,
     protocol::{Handover, Inputs, LevelOffer, Origin, Successor, Up, Welcome, encode},
     world::{Mode, Stage},
@@ -82,7 +82,7 @@ impl ClientSide {
         }
     }
 
-    pub(crate) fn receive(&mut self, limits: &Limits, now: Duration) {
+    pub(crate) fn receive(&mut self, now: Duration) {
         self.core.receive(now);
         while let Some(event) = self.core.poll_event() {
             match event {
@@ -93,7 +93,7 @@ impl ClientSide {
                 }
             }
         }
-        if self.held_bytes / HELD_PER_QUEUED_BYTE > limits.queue_bytes as usize {
+        if self.held_bytes / HELD_PER_QUEUED_BYTE > self.core.limits().queue_bytes as usize {
             let cause = "the server sent more than could be played (queue_bytes)".to_owned();
             self.ended.get_or_insert(DisconnectReason::OverLimit(cause));
         }

@@ -21,6 +21,9 @@ const SUCCESSOR_PATIENCE: Duration = Duration::from_secs(1);
 /// A later successor steps down if an earlier one answers within this time, even with players.
 const CONTEST_TIME: Duration = Duration::from_secs(3);
 
+/// A host names fewer, unless it is hostile.
+const MAX_SUCCESSORS: usize = 4;
+
 #[derive(Clone)]
 pub(super) struct Target {
     pub(super) address: String,
@@ -75,9 +78,16 @@ struct Recovery {
     player: PlayerId,
     cause: DisconnectReason,
     since: Duration,
-    /// How many successors come before this one, and its snapshot until it takes over.
-    rank: u32,
+    /// The successors that come before this one, and its snapshot until it takes over.
+    betters: Vec<PlayerId>,
     handover: Option<Box<Handover>>,
+}
+
+impl Recovery {
+    /// When this peer may take over.
+    fn turn(&self) -> Duration {
+        self.since + SUCCESSOR_PATIENCE * self.betters.len() as u32
+    }
 }
 
 impl Attempt {
@@ -146,14 +156,15 @@ impl Joining {
             .iter()
             .position(|successor| successor.player == lost.player);
         let handover = rank.and(lost.handover.take());
-        let earlier = successors[..rank
-            .filter(|_| handover.is_some())
-            .unwrap_or(successors.len())]
-            .iter();
-        let earlier = earlier
+        let others = successors
+            .iter()
             .filter(|successor| successor.player != lost.player)
-            .take(4);
-        let targets = earlier.map(|successor| Target {
+            .take(MAX_SUCCESSORS);
+        let betters = successors
+            .iter()
+            .take(rank.unwrap_or(0).min(MAX_SUCCESSORS));
+        // Later ones too: if this peer is late itself, the match has gone on under one of them.
+        let targets = others.map(|successor| Target {
             address: successor.address.to_string(),
             pin: Some(successor.fingerprint),
         });
@@ -169,7 +180,7 @@ impl Joining {
             player: lost.player,
             cause: cause.clone(),
             since: now,
-            rank: rank.unwrap_or(0).min(4) as u32,
+            betters: betters.map(|successor| successor.player).collect(),
             handover,
         };
         Some(Self {
@@ -177,6 +188,13 @@ impl Joining {
             attempts,
             recovery: Some(recovery),
         })
+    }
+
+    pub(super) fn betters(&self) -> Vec<PlayerId> {
+        self.recovery
+            .as_ref()
+            .map(|recovery| recovery.betters.clone())
+            .unwrap_or_default()
     }
 
     pub(super) fn is_recovery(&self) -> bool {
@@ -187,8 +205,7 @@ impl Joining {
     /// cannot tell a dead host from its own dead link, so it keeps looking.
     pub(super) fn is_settled(&self, has_players: bool, now: Duration) -> bool {
         let contested = |recovery: &Recovery| {
-            recovery.rank > 0
-                && now < recovery.since + SUCCESSOR_PATIENCE * recovery.rank + CONTEST_TIME
+            !recovery.betters.is_empty() && now < recovery.turn() + CONTEST_TIME
         };
         self.attempts.is_empty() || (has_players && !self.recovery.as_ref().is_some_and(contested))
     }
@@ -217,7 +234,7 @@ impl Joining {
         let Some(recovery) = &mut self.recovery else {
             return refusal.map_or(Progress::Waiting, Progress::Failed);
         };
-        let my_turn = now >= recovery.since + SUCCESSOR_PATIENCE * recovery.rank;
+        let my_turn = now >= recovery.turn();
         match (recovery.handover.take_if(|_| my_turn), refusal) {
             (Some(handover), _) => Progress::TakeOver(handover, recovery.player),
             (None, Some(reason)) if recovery.handover.is_none() => Progress::Failed(reason),

@@ -95,6 +95,8 @@ pub struct Stats {
     pub inputs_missed: u64,
     /// On a server, the mean time from an input's arrival to its use.
     pub input_wait_ticks: f32,
+    /// On a server, objects that were left out of an update for want of budget.
+    pub updates_deferred: u64,
     /// Inputs that were dropped as invalid, or as not the sender's to give.
     pub dropped_inputs: u64,
     /// Owners' states that were dropped for the same causes, or refused by a script.

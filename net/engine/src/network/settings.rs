@@ -1,6 +1,9 @@
 //! How this peer plays.
 
-use crate::{Conditions, Fingerprint, Limits, NetError, ServerKey};
+use crate::{
+    Conditions, Fingerprint, Limits, NetError, ServerKey,
+    protocol::{MAX_PAYLOAD_BYTES, Rules},
+};
 use fyrox_naia_core::{
     pack,
     session::{ClientConfig, ServerConfig},
@@ -47,15 +50,36 @@ impl Settings {
     /// Sets what the server's scripts read from [`Player::payload`](crate::Player::payload): a value
     /// of up to 4 kB.
     pub fn set_payload(&mut self, payload: &impl Serialize) -> Result<(), NetError> {
-        const MAX_BYTES: usize = 4096;
         let bytes = pack::encode(payload)?;
-        if bytes.len() > MAX_BYTES {
+        if bytes.len() > MAX_PAYLOAD_BYTES {
             return Err(NetError::OverLimit(format!(
-                "a join payload is at most {MAX_BYTES} bytes"
+                "a join payload is at most {MAX_PAYLOAD_BYTES} bytes"
             )));
         }
         self.payload = bytes;
         Ok(())
+    }
+
+    pub(crate) fn rules(&self) -> Rules {
+        Rules {
+            has_password: self
+                .password
+                .as_ref()
+                .is_some_and(|password| !password.is_empty()),
+            players: self.limits.players,
+            message_bytes: self.limits.message_bytes,
+            rejoin_time: self.rejoin_time,
+        }
+    }
+
+    /// These settings, for carrying on another host's match. If that had a password, this peer knows it.
+    pub(super) fn under(&self, rules: &Rules) -> Self {
+        let mut settings = self.clone();
+        settings.password.take_if(|_| !rules.has_password);
+        settings.limits.players = rules.players;
+        settings.limits.message_bytes = rules.message_bytes.min(self.limits.queue_bytes);
+        settings.rejoin_time = rules.rejoin_time;
+        settings
     }
 
     pub(super) fn client_config(&self) -> ClientConfig {

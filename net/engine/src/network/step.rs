@@ -27,9 +27,9 @@ impl Network {
             standby.turn_away(now);
         }
         if let Side::Client(client, _) = &mut self.side {
-            client.receive(&self.settings.limits, now);
+            client.receive(now);
             if !self.in_level {
-                client.look_for_offer(&self.settings.limits);
+                client.look_for_offer();
             }
         }
         if let Err(reason) = self.poll_level(at, now) {
@@ -145,7 +145,7 @@ impl Network {
             Progress::Failed(reason) => self.end(reason),
         }
         if let Side::Server(server) = &mut self.side {
-            server.set_unsettled(self.joining.is_some());
+            server.set_unsettled(self.joining.as_ref().map(Joining::betters));
         }
     }
 
@@ -233,7 +233,12 @@ impl Network {
             handover,
         } = opening;
         self.renew_world(true, player);
+        let settings = match &handover {
+            Some(handover) => self.settings.under(&handover.rules),
+            None => self.settings.clone(),
+        };
         let (world, manager) = (&mut self.world, &loaded.level.manager);
+        world.limits = settings.limits.clone();
         let (tick_rate, send_rate) = match &handover {
             Some(handover) => {
                 (world.tick, world.seed) = (handover.tick, handover.seed);
@@ -251,12 +256,12 @@ impl Network {
         self.enter(at, loaded);
         let mut server = Box::new(ServerSide::new(
             socket,
-            &self.settings,
+            &settings,
             &self.world,
             send_rate,
             now,
         ));
-        server.set_unsettled(self.joining.is_some());
+        server.set_unsettled(self.joining.as_ref().map(Joining::betters));
         match (stage(&mut self.world, at, self.scene, self.hud), handover) {
             (Some(mut stage), Some(handover)) => server.take_over(&mut stage, *handover),
             (Some(mut stage), None) => server.open(&mut stage, &self.settings),
@@ -281,6 +286,7 @@ impl Network {
             self.renew_world(false, Some(client.player));
             (self.world.seed, self.world.tick_rate) =
                 (client.welcome.seed, client.core.tick_rate().max(1));
+            self.world.limits = client.core.limits().clone();
             self.standby = self.stand_by(client);
         }
         self.world.tick = client.core.tick();

@@ -130,6 +130,7 @@ impl Network {
             bytes_out: total(|link| link.bytes_out),
             inputs_used: total(|link| link.inputs_used),
             inputs_missed: total(|link| link.inputs_missed),
+            updates_deferred: total(|link| link.updates_deferred),
             rollbacks: counters.rollbacks,
             replayed_ticks: counters.replayed_ticks,
             last_correction_m: counters.last_correction_m,

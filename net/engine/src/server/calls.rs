@@ -25,7 +25,9 @@ impl ServerSide {
         match protocol::decode(&message.bytes, &stage.world.limits) {
             Ok(Up::Loaded(level_number)) => self.confirm_load(stage, player, level_number),
             Ok(Up::Standby { port, fingerprint }) => self.enlist(player, port, fingerprint),
-            Ok(Up::State(state)) => self.queue_owner_state(stage.world, player, id, state),
+            Ok(Up::States(states)) => states
+                .into_iter()
+                .for_each(|state| self.queue_owner_state(stage.world, player, state)),
             Ok(call) if seat.greeted.is_some() => {
                 self.handle_call(stage, Some(player), false, id, call)
             }
@@ -33,10 +35,10 @@ impl ServerSide {
             Ok(call) => {
                 let early = &mut seat.early_calls;
                 early.bytes += message.bytes.len() + size_of::<(NetId, Up)>();
-                if early.bytes <= stage.world.limits.queue_bytes as usize {
+                if early.bytes / 2 <= stage.world.limits.message_bytes as usize {
                     early.calls.push((id, call));
                 } else {
-                    let cause = "too many calls before the level began (queue_bytes)".to_owned();
+                    let cause = "too many calls before the level began (message_bytes)".to_owned();
                     self.core
                         .disconnect(player.core(), DisconnectReason::OverLimit(cause));
                 }

@@ -2,9 +2,9 @@
 
 use super::{ServerSide, seats::Seat};
 use crate::{
-    Fingerprint, NetId, Player, PlayerId,
+    Fingerprint, NetId, Player, PlayerId, Settings,
     hooks::Notice,
-    protocol::{Down, HandedPlayer, Handover, Successor, encode},
+    protocol::{Down, HandedPlayer, Handover, Rules, Successor, encode},
     world::Stage,
 };
 use std::{net::SocketAddr, time::Duration};
@@ -18,6 +18,7 @@ const BUDGET_SHARE: f64 = 0.5;
 
 #[derive(Default)]
 pub(super) struct Succession {
+    rules: Rules,
     budget_bytes_per_second: u32,
     named: Vec<Successor>,
     /// Those who have been told of them.
@@ -27,14 +28,16 @@ pub(super) struct Succession {
     affordable: Duration,
     /// The last snapshot did not fit a message, so nobody can take over.
     too_large: bool,
-    /// While this host may yet step down, its players keep the old host's successors.
-    unsettled: bool,
+    /// While this host may yet step down, the successors that rank before it. Its players keep the old
+    /// host's successors until then.
+    unsettled: Option<Vec<PlayerId>>,
 }
 
 impl Succession {
-    pub(super) fn new(budget_bytes_per_second: u32) -> Self {
+    pub(super) fn new(settings: &Settings) -> Self {
         Self {
-            budget_bytes_per_second,
+            rules: settings.rules(),
+            budget_bytes_per_second: settings.budget_bytes_per_second,
             ..Default::default()
         }
     }
@@ -76,17 +79,26 @@ impl ServerSide {
         }
     }
 
-    pub(crate) fn set_unsettled(&mut self, unsettled: bool) {
+    pub(crate) fn set_unsettled(&mut self, unsettled: Option<Vec<PlayerId>>) {
         if let Some(succession) = &mut self.succession {
             succession.unsettled = unsettled;
         }
+    }
+
+    /// Whether this host is trying to join that player. If each let the other in, both would step down.
+    pub(super) fn defers_to(&self, player: PlayerId) -> bool {
+        let betters = self
+            .succession
+            .as_ref()
+            .and_then(|succession| succession.unsettled.as_ref());
+        betters.is_some_and(|betters| betters.contains(&player))
     }
 
     pub(super) fn hand_over(&mut self, stage: &mut Stage) {
         let Some(succession) = self
             .succession
             .as_mut()
-            .filter(|succession| !succession.unsettled)
+            .filter(|succession| succession.unsettled.is_none())
         else {
             return;
         };
@@ -154,6 +166,11 @@ impl ServerSide {
         let objects = world.objects.iter().filter(|(_, object)| !object.despawned);
         Handover {
             host: world.you.unwrap_or_default(),
+            rules: self
+                .succession
+                .as_ref()
+                .map(|succession| succession.rules.clone())
+                .unwrap_or_default(),
             tick: world.tick,
             tick_rate: world.tick_rate,
             send_rate: self.send_rate,

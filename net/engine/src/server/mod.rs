@@ -87,7 +87,7 @@ impl ServerSide {
             layouts: BTreeMap::new(),
             published: BTreeMap::new(),
             succession: (settings.host_migration && world.you.is_some())
-                .then(|| handover::Succession::new(settings.budget_bytes_per_second)),
+                .then(|| handover::Succession::new(settings)),
         }
     }
 

@@ -66,9 +66,9 @@ impl ServerSide {
         &mut self,
         world: &mut World,
         player: PlayerId,
-        id: NetId,
         mut state: OwnerState,
     ) {
+        let id = state.object;
         state.tick = state
             .tick
             .min(world.tick + world.ticks_in(MAX_LEAD_SECONDS));

@@ -5,7 +5,10 @@ use crate::{
     Controller, DisconnectReason, NetId, OwnerLeaves, Player, PlayerId, Settings, Spawn, Tick,
     hooks::Notice,
     player::plain_text,
-    protocol::{Down, Hello, Origin, Successor, Token, VERSION, Versioned, Welcome, encode},
+    protocol::{
+        Down, Hello, MAX_PAYLOAD_BYTES, Origin, Successor, Token, VERSION, Versioned, Welcome,
+        encode,
+    },
     world::{Stage, World},
 };
 use fyrox_naia_core::{
@@ -15,6 +18,8 @@ use fyrox_naia_core::{
 use std::time::Duration;
 
 const REASON_CHARS: usize = 200;
+/// A player who has not loaded the level by then is removed, or a lobby could wait for ever.
+const LOAD_DEADLINE: Duration = Duration::from_secs(120);
 
 /// A player's place in the match.
 #[derive(Default)]
@@ -23,6 +28,7 @@ pub(super) struct Seat {
     /// Connected over the network, which a host's own player never is.
     pub(super) online: bool,
     pub(super) loaded: bool,
+    pub(super) loading_since: Option<Duration>,
     /// When this level's scripts heard of the player, and whether any level's have.
     pub(super) greeted: Option<Tick>,
     pub(super) ever_greeted: bool,
@@ -36,11 +42,13 @@ pub(super) struct Seat {
 impl Seat {
     fn hang_up(&mut self, departed: &mut Stats) {
         (self.online, self.loaded, self.standby) = (false, false, None);
+        self.loading_since = None;
         let traffic = std::mem::take(&mut self.traffic);
         departed.bytes_in += traffic.bytes_in;
         departed.bytes_out += traffic.bytes_out;
         departed.inputs_used += traffic.inputs_used;
         departed.inputs_missed += traffic.inputs_missed;
+        departed.updates_deferred += traffic.updates_deferred;
     }
 }
 
@@ -128,6 +136,11 @@ impl ServerSide {
             )));
         }
         if let Some((player, token)) = hello.resume {
+            if self.defers_to(player) {
+                return Err(DisconnectReason::Unreachable(
+                    "this player would rather join you".to_owned(),
+                ));
+            }
             // Without an early exit, so that the time taken says nothing about the token.
             let matches = |seat: &Seat| {
                 seat.token
@@ -142,6 +155,11 @@ impl ServerSide {
                     "your place is no longer kept".to_owned(),
                 )),
             };
+        }
+        if hello.payload.len() > MAX_PAYLOAD_BYTES {
+            return Err(DisconnectReason::OverLimit(format!(
+                "a join payload is at most {MAX_PAYLOAD_BYTES} bytes"
+            )));
         }
         let most = world.limits.players.min(*world.level.manager.max_players);
         if world.players.len() >= most as usize {
@@ -274,6 +292,16 @@ impl ServerSide {
         for (player, seat) in &mut self.seats {
             if let Some(traffic) = self.core.stats(player.core()).filter(|_| seat.online) {
                 seat.traffic = traffic;
+            }
+            let loading = seat.online && !seat.loaded;
+            seat.loading_since = seat.loading_since.or(Some(self.now)).filter(|_| loading);
+            if seat
+                .loading_since
+                .is_some_and(|since| self.now > since + LOAD_DEADLINE)
+            {
+                let cause = format!("the level took more than {LOAD_DEADLINE:?} to load");
+                self.core
+                    .disconnect(player.core(), DisconnectReason::Kicked(cause));
             }
         }
         let expired = |seat: &Seat| {

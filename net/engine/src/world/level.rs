@@ -271,7 +271,7 @@ impl Level {
             (
                 format!("script {}", kind.name),
                 kind.input
-                    .map(|input| format!("input {input}"))
+                    .map(|describe| format!("input {}", describe()))
                     .into_iter()
                     .chain(rpcs)
                     .collect(),

@@ -144,6 +144,12 @@ impl Stage<'_> {
                     _ => Ok(()),
                 }
             });
+            if matches!(outcome, Outcome::Undecodable) {
+                self.world.journal.mistake(format!(
+                    "a call of {} could not be read: it holds NaN, or the sender's build differs",
+                    rpc.name
+                ));
+            }
         }
         outcome
     }

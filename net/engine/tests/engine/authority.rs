@@ -187,3 +187,20 @@ fn object_returns_to_the_server_when_its_owner_leaves() {
     kit.assert_agree();
     assert!(kit[2].owner(id).is_none() && kit[2].pose(id).position.y < 0.6);
 }
+
+#[test]
+fn one_owner_can_move_fifty_objects() {
+    let mut kit = owner_driven(lab(), 1);
+    let owner = kit[1].player();
+    let ids =
+        Vec::from_iter((0..50).map(|_| spawn(&mut kit, "thing", at(0.0, 0.0, 0.0).owner(owner))));
+    kit.run(1.0);
+    kit[1].press(KeyCode::KeyW);
+    for tick in 0..300 {
+        ids.iter()
+            .take(25)
+            .for_each(|id| kit[1].with_script(*id, |probe: &mut Probe, _| *probe.number = tick));
+        kit.step();
+    }
+    assert!(ids.iter().all(|id| kit[0].pose(*id).position.x > 24.0));
+}

@@ -179,9 +179,9 @@ impl Chaos {
     /// comes right after a check.
     fn upset(&mut self) {
         let server = self.kit.server().unwrap();
+        self.set_link(self.conditions);
         match self.random.u32(..3) {
             0 => {
-                self.set_link(self.conditions);
                 let level = ["lab", "annex"][self.random.usize(..2)];
                 self.kit[server]
                     .with(None, |ctx| ctx.change_level(level))
@@ -197,7 +197,7 @@ impl Chaos {
                 self.tally.migrations += 1;
                 let players = self.kit.len();
                 self.kit
-                    .run_until(30.0, "everyone follows the new host", |kit| {
+                    .run_until(60.0, "everyone follows the new host", |kit| {
                         kit.peers().all(|peer| {
                             peer.status() == Status::Playing
                                 && peer.report().players.len() == players
@@ -207,6 +207,5 @@ impl Chaos {
             _ if self.kit.len() < MOST_PEERS => self.join(),
             _ => {}
         }
-        self.set_link(self.conditions);
     }
 }

@@ -190,3 +190,50 @@ fn match_too_large_to_hand_over_ends_and_does_not_go_back_to_an_old_snapshot() {
         Status::Ended(DisconnectReason::ServerClosed)
     );
 }
+
+#[test]
+fn first_successor_that_is_late_joins_the_match_that_went_on() {
+    let mut kit = hosted(3, Conditions::CLEAN.with_latency_ms(40));
+    let thing = kit[1].own("thing");
+    kit[1].freeze(true);
+    kit[0].leave();
+    kit.run(6.0);
+    kit[1].freeze(false);
+    carry_on(&mut kit, 2.0, &[2, 1, 3]);
+    kit.assert_agree();
+    assert_eq!(kit[1].own("thing"), thing);
+}
+
+#[test]
+fn two_lone_successors_that_find_each_other_do_not_both_step_down() {
+    let mut kit = hosted(2, Conditions::CLEAN.with_latency_ms(40));
+    kit[0].freeze(true);
+    kit[1].cut_link(true);
+    kit.run(TIMEOUT + 6.0);
+    kit[1].cut_link(false);
+    kit.run(5.0);
+    carry_on(&mut kit, 0.0, &[1, 2]);
+}
+
+#[test]
+fn successor_keeps_the_hosts_password_and_player_limit() {
+    let mut kit = lab()
+        .host()
+        .settings(|settings| settings.limits.players = 3)
+        .start();
+    kit.join_with(|settings| {
+        (settings.password, settings.limits.players) = (Some("unasked".to_owned()), 9)
+    });
+    kit.run(1.0);
+    kit.join();
+    kit.run(2.0);
+    kit[0].leave();
+    carry_on(&mut kit, 1.0, &[1, 2]);
+    kit.join();
+    let surplus = kit.join_with(|_| {});
+    kit.run(1.0);
+    assert!(matches!(
+        kit[surplus].status(),
+        Status::Ended(DisconnectReason::Refused(_))
+    ));
+}

@@ -53,6 +53,7 @@ fn full_game_wrong_password_and_other_builds_are_told_why() {
         .start();
     let extra_level = game().level("cellar", "data/cellar.rgs");
     let other_scripts = Game::new("lab").script::<Blob>().script::<Probe>();
+    let older_input = Game::new("lab").script::<older::Probe>();
     for (game, password, cause) in [
         (game(), "shut", "password"),
         (
@@ -65,6 +66,7 @@ fn full_game_wrong_password_and_other_builds_are_told_why() {
             "open",
             "has \"script Blob\" where the server has \"script Probe\"",
         ),
+        (older_input, "open", "input Steering {\\\"forward\\\":0.0}"),
     ] {
         let peer = kit.join_as(game, |settings| {
             settings.password = Some(password.to_owned())
@@ -223,5 +225,42 @@ fn leaving_from_a_players_tick_does_not_end_the_server() {
         kit[0].with_script(id, |probe: &mut Probe, _| probe.private = QUITTING);
         kit.run(0.2);
         assert_eq!(kit[0].status() == Status::Playing, playing);
+    }
+}
+
+#[test]
+fn player_who_never_loads_the_level_is_removed() {
+    let mut kit = lab().start();
+    let slow = kit.join_with(|_| {});
+    kit[slow].delay_loading(1000.0);
+    kit.run(110.0);
+    assert_eq!(kit[0].network.players().count(), 1);
+    assert!(
+        ending(&mut kit, slow)
+            .to_string()
+            .contains("more than 120s to load")
+    );
+    kit.run_until(1.0, "the place is free", |kit| {
+        kit[0].network.players().count() == 0
+    });
+}
+
+/// The lab's script, from before its input had a second field.
+mod older {
+    use fyrox_naia::prelude::*;
+
+    #[derive(serde::Serialize, serde::Deserialize, Default)]
+    pub(super) struct Steering {
+        forward: f32,
+    }
+
+    #[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
+    #[type_uuid(id = "c0ffee00-0000-4000-8000-000000000005")]
+    pub(super) struct Probe {}
+
+    impl ScriptTrait for Probe {}
+
+    impl NetScript for Probe {
+        type Input = Steering;
     }
 }

@@ -196,3 +196,23 @@ fn call_from_a_collision_is_the_controllers_on_a_server_and_a_host_alike() {
         );
     });
 }
+
+#[test]
+fn client_goes_by_the_servers_size_limit() {
+    for (server, client, fits) in [(50_000, 200_000, false), (200_000, 50_000, true)] {
+        let mut kit = lab()
+            .settings(|settings| settings.limits.message_bytes = server)
+            .start();
+        let peer = kit.join_with(|settings| settings.limits.message_bytes = client);
+        kit.run(1.0);
+        let id = kit[peer].own("thing");
+        let sent = kit[peer].with(id, |ctx| ctx.call_server(Parcel("x".repeat(100_000))));
+        assert_eq!(sent.is_ok(), fits);
+        kit[0].with_script(id, |probe: &mut Probe, _| {
+            probe.text = "x".repeat(server as usize / 2)
+        });
+        kit.run(2.0);
+        kit.assert_agree();
+        assert_eq!(heard(&kit[0], id, "rpc").len(), usize::from(fits));
+    }
+}

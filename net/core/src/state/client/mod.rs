@@ -58,7 +58,7 @@ impl LinkTimes {
 pub(crate) struct Replica {
     pub(crate) rates: Rates,
     limits: Limits,
-    max_message_bytes: u32,
+
     channel: Channel<()>,
     budget: Bucket,
     mirror: Mirror,
@@ -82,7 +82,7 @@ impl Replica {
         mirror.keep_ticks = rates.ticks(HISTORY) as u32;
         Self {
             rates,
-            max_message_bytes: terms.message_bytes,
+
             channel: Channel::new(limits.message_bytes as usize + MESSAGE_OVERHEAD),
             limits,
             budget: Bucket::new(budget, (budget / 20.0).max(MAX_ITEM as f64), now),
@@ -212,7 +212,7 @@ impl Replica {
     }
 
     pub(crate) fn send(&mut self, message: &Message, now: Duration) -> Result<(), SessionError> {
-        SessionError::check_size(message.bytes.len(), self.max_message_bytes)?;
+        SessionError::check_size(message.bytes.len(), self.limits.message_bytes)?;
         if message.reliable {
             self.channel.outgoing.push(&event::message(message));
         } else {
