@@ -16,6 +16,8 @@ type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 /// Long enough for 200 players to join.
 const WARM_UP: Duration = Duration::from_secs(6);
 const MEASURED: Duration = Duration::from_secs(20);
+/// Bytes a second for each client: enough that nothing is held back.
+const BUDGET: &str = "2000000";
 const PHASES: [&str; 6] = ["receive", "scripts", "physics", "capture", "encode", "send"];
 
 fn print(name: &str, value: f64, unit: &str) {
@@ -44,7 +46,14 @@ impl Process {
     }
 
     fn server(level: &str) -> Outcome<(Self, String)> {
-        let mut server = Self::start(&["server", "--no-announce", "--override-scene", level])?;
+        let mut server = Self::start(&[
+            "server",
+            "--no-announce",
+            "--budget",
+            BUDGET,
+            "--override-scene",
+            level,
+        ])?;
         let mut lines = BufReader::new(server.child.stdout.as_mut().ok_or("no output")?)
             .lines()
             .map_while(Result::ok);
@@ -63,6 +72,12 @@ impl Process {
                 .parse()?)
         });
         Ok(nanoseconds.sum::<Outcome<f64>>()? / 1e9)
+    }
+
+    fn core_percent(&self) -> Outcome<f64> {
+        let (start, cpu) = (Instant::now(), self.cpu_seconds()?);
+        thread::sleep(MEASURED);
+        Ok(100.0 * (self.cpu_seconds()? - cpu) / start.elapsed().as_secs_f64())
     }
 
     fn peak_megabytes(&self) -> Outcome<f64> {
@@ -109,11 +124,12 @@ fn run(level: &str, players: usize) -> Outcome<Run> {
     let (server, address) = Process::server(level)?;
     let bots = Process::start(&["bots", &address, "--count", &players.to_string()])?;
     thread::sleep(WARM_UP);
-    let (start, cpu) = (Instant::now(), server.cpu_seconds()?);
-    thread::sleep(MEASURED);
-    let core_percent = 100.0 * (server.cpu_seconds()? - cpu) / start.elapsed().as_secs_f64();
+    let core_percent = server.core_percent()?;
     let (megabytes, report) = (server.peak_megabytes()?, server.stop()?);
     bots.stop()?;
+    if stat(&report, "updates_deferred")? > 0.0 {
+        return Err("an object was left out of an update".into());
+    }
     match count(&report, "players") {
         joined if joined == players => Ok(Run {
             report,
@@ -165,24 +181,52 @@ fn swarm() -> Outcome {
     Ok(())
 }
 
-/// From starting a client until it has left with every object, for the shortest stay that gets them all.
-fn join() -> Outcome {
-    let (server, address) = Process::server("data/load/resting_10000.rgs")?;
-    for stay in (1..=20).map(|quarters| (f64::from(quarters) / 4.0).to_string()) {
+/// From starting a client until it has left with more than `objects`, for the shortest stay that gets them.
+fn visit(address: &str, objects: usize) -> Outcome<(f64, Value)> {
+    for stay in (1..=50).map(|tenths| (f64::from(tenths) / 10.0).to_string()) {
         let start = Instant::now();
         let report =
-            Process::start(&["client", &address, "--headless", "--seconds", &stay])?.finish()?;
-        if count(&report, "objects") > 10_000 {
-            print("join_10000_s", start.elapsed().as_secs_f64(), "s");
-            print(
-                "join_tick_max_ms",
-                stat(&server.stop()?, "tick_max_ms")?,
-                "ms",
-            );
-            return Ok(());
+            Process::start(&["client", address, "--headless", "--seconds", &stay])?.finish()?;
+        if count(&report, "objects") > objects {
+            return Ok((start.elapsed().as_secs_f64(), report));
         }
     }
-    Err("no client got all 10,000 objects".into())
+    Err(format!("no client got {objects} objects").into())
+}
+
+fn positions(report: &Value) -> impl Iterator<Item = f64> {
+    let objects = report["objects"].as_array().into_iter().flatten();
+    objects
+        .flat_map(|object| (0..3).map(|axis| object["position"][axis].as_f64().unwrap_or(f64::NAN)))
+}
+
+fn join() -> Outcome {
+    const PRECISION_METRES: f64 = 0.001;
+    let (server, address) = Process::server("data/load/resting_10000.rgs")?;
+    let others = Process::start(&["bots", &address, "--count", "8"])?;
+    thread::sleep(WARM_UP);
+    let (seconds, view) = visit(&address, 10_000)?;
+    let truth = server.stop()?;
+    others.stop()?;
+    let mut pairs = positions(&view).zip(positions(&truth));
+    if !pairs.all(|(seen, real)| (seen - real).abs() <= PRECISION_METRES) {
+        return Err("the client has an object in the wrong place".into());
+    }
+    print("join_10000_s", seconds, "s");
+    print("join_tick_max_ms", stat(&truth, "tick_max_ms")?, "ms");
+    print(
+        "join_tick_gap_max_ms",
+        stat(&truth, "tick_gap_max_ms")?,
+        "ms",
+    );
+    Ok(())
+}
+
+fn idle() -> Outcome {
+    let (server, address) = Process::server("data/tanks/arena.rgs")?;
+    print("idle_core_percent", server.core_percent()?, "%");
+    print("join_s", visit(&address, 1)?.0, "s");
+    server.stop().map(drop)
 }
 
 fn main() -> Outcome {
@@ -191,6 +235,7 @@ fn main() -> Outcome {
         ("tanks", tanks as fn() -> Outcome),
         ("swarm", swarm),
         ("join", join),
+        ("idle", idle),
     ];
     cases
         .iter()

@@ -2,6 +2,8 @@
 //! See `docs/performance.md`.
 
 mod flood;
+#[path = "../../tests/session/overload.rs"]
+mod overload;
 #[path = "../stage/mod.rs"]
 mod stage;
 
@@ -9,7 +11,7 @@ use flood::{Flood, Flooder};
 use fyrox_naia_core::PlayerId;
 use peak_alloc::PeakAlloc;
 use stage::motion::{self, Motion};
-use stage::{Stage, median, print, rig::link, varied_links};
+use stage::{Stage, median, print, rig, rig::link, varied_links};
 use std::time::Duration;
 
 #[global_allocator]
@@ -75,8 +77,12 @@ fn join() {
     while stage.rig.players[16].events.len() <= 10_000 {
         slowest = slowest.max(stage.step(&motion()));
     }
-    print("join_10000_s", (stage.rig.now - start).as_secs_f64(), "s");
-    print("join_slowest_tick_ms", milliseconds(slowest), "ms");
+    print(
+        "lossy_join_10000_s",
+        (stage.rig.now - start).as_secs_f64(),
+        "s",
+    );
+    print("lossy_join_slowest_tick_ms", milliseconds(slowest), "ms");
 }
 
 /// Matches of 200 players and 200 moving objects, with and without one more who floods the
@@ -119,9 +125,21 @@ fn misbehaving(name: &str, flood: Flood) {
     );
 }
 
+fn budget() {
+    let outcome = overload::play();
+    print(
+        "budget_bytes_per_s",
+        outcome.bytes_per_second as f64,
+        "bytes/s",
+    );
+    print("budget_near_age_ticks", outcome.near_age as f64, "ticks");
+    print("budget_far_age_ticks", outcome.far_age as f64, "ticks");
+}
+
 fn main() {
     growth();
     join();
+    budget();
     misbehaving("flood_of_messages", Flood::TinyMessages);
     misbehaving("flood_of_pieces", Flood::UnfinishedPieces);
 }

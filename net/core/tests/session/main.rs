@@ -9,6 +9,7 @@ mod joining;
 mod lanes;
 mod limits;
 mod long_run;
+mod overload;
 mod pack;
 mod quantise;
 mod random_match;
