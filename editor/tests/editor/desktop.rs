@@ -159,6 +159,14 @@ impl Window {
         })
     }
 
+    pub(crate) fn program_arguments(&self) -> Vec<String> {
+        let line = fs::read_to_string(format!("/proc/{}/cmdline", self.process)).unwrap();
+        line.split_terminator('\0')
+            .skip(1)
+            .map(String::from)
+            .collect()
+    }
+
     pub(crate) fn program_runs(&self) -> bool {
         // A process that has ended has no `exe`, even before its parent has waited for it.
         Path::new(&format!("/proc/{}/exe", self.process)).exists()

@@ -7,3 +7,4 @@ mod files;
 mod inspectors;
 mod play;
 mod remote;
+mod tutorial;

@@ -56,8 +56,9 @@ fn the_play_button_plays_the_open_level() {
         editor.send(|| Message::SwitchToBuildMode {
             play_after_build: true,
         });
-        editor.wait_for_log("playing board as player");
+        // Not the log, since Fyrox drops some of the lines that a game writes in a burst.
         let window = Window::titled(game::game().name());
+        assert_eq!(window.program_arguments(), ["--override-scene", LEVEL]);
         editor.send(|| Message::SwitchToEditMode);
         poll(PATIENCE, || (!window.program_runs()).then_some(())).expect("the game goes on");
         editor.close();
