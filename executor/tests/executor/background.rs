@@ -7,7 +7,7 @@ use crate::{
 use std::time::Instant;
 
 /// Much longer than the client's timeout, so that a host which stalls loses its client.
-const HIDDEN_SECONDS: u64 = 12;
+const HIDDEN_SECONDS: u64 = 30;
 /// So few that even a busy machine would draw them all.
 const FRAMES_PER_SECOND: f64 = 2.0;
 
