@@ -1,6 +1,6 @@
 //! Making a node networked, picking its fields, and the check on saving.
 
-use crate::remote::{Remote, content, with_editor};
+use crate::remote::{FITS_PANEL, Remote, content, with_editor};
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
@@ -33,7 +33,7 @@ fn picked(node: &Node) -> Vec<&str> {
 
 #[test]
 fn a_mistake_is_found_on_saving_and_mended_from_the_panel() {
-    with_editor(|editor| {
+    with_editor(FITS_PANEL, |editor| {
         editor.open("data/board/level.rgs");
         let rock = add_rock(editor);
         let expect = |what, holds: fn(&Node) -> bool| {

@@ -1,6 +1,6 @@
 //! Every level and prefab in the editor.
 
-use crate::remote::{Remote, with_editor};
+use crate::remote::{Remote, TINY, with_editor};
 use fyroxed_base::Message;
 use std::{
     fs,
@@ -48,7 +48,7 @@ fn is_same(a: &str, b: &str) -> bool {
 
 #[test]
 fn every_scene_opens_and_saves_with_nothing_lost() {
-    with_editor(|editor| {
+    with_editor(TINY, |editor| {
         let scenes = scenes_in(Path::new("data"));
         assert!(scenes.len() > game::game().levels().count());
         for path in scenes {

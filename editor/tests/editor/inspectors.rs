@@ -1,6 +1,6 @@
 //! What the inspector shows for each script.
 
-use crate::remote::{content, shown, with_editor};
+use crate::remote::{TINY, content, shown, with_editor};
 use fyrox::{
     core::reflect::Reflect,
     scene::{
@@ -14,7 +14,7 @@ use fyroxed_base::scene::commands::graph::AddNodeCommand;
 
 #[test]
 fn every_script_has_a_complete_inspector() {
-    with_editor(|editor| {
+    with_editor(TINY, |editor| {
         editor.open("data/load/marker.rgs");
         let scripts: Vec<_> = editor.ask(|editor| {
             let constructors = &editor.engine.serialization_context.script_constructors;

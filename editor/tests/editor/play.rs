@@ -2,7 +2,7 @@
 
 use crate::{
     desktop::{PATIENCE, Window, poll},
-    remote::{Remote, widget, with_editor},
+    remote::{FITS_PANEL, Remote, widget, with_editor},
 };
 use fyrox::gui::numeric::NumericUpDownMessage;
 use fyroxed_base::Message;
@@ -19,7 +19,7 @@ fn start(editor: &Remote) -> [Window; 3] {
 
 #[test]
 fn a_host_and_two_clients_start_and_stop() {
-    with_editor(|editor| {
+    with_editor(FITS_PANEL, |editor| {
         editor.open(LEVEL);
         editor.open_panel();
         editor.ask(|editor| {
@@ -51,7 +51,7 @@ fn a_host_and_two_clients_start_and_stop() {
 
 #[test]
 fn the_play_button_plays_the_open_level() {
-    with_editor(|editor| {
+    with_editor(FITS_PANEL, |editor| {
         editor.open(LEVEL);
         editor.send(|| Message::SwitchToBuildMode {
             play_after_build: true,

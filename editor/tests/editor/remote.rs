@@ -46,7 +46,11 @@ impl EditorPlugin for Jobs {
     }
 }
 
-pub(crate) fn with_editor(test: fn(&Remote)) {
+/// Window sizes. Drawing is nearly all of a test's time.
+pub(crate) const TINY: Vector2<f32> = Vector2::new(400.0, 300.0);
+pub(crate) const FITS_PANEL: Vector2<f32> = Vector2::new(640.0, 680.0);
+
+pub(crate) fn with_editor(window: Vector2<f32>, test: fn(&Remote)) {
     desktop::enter(|| {
         let (jobs, inbox) = mpsc::channel();
         let (listener, messages) = mpsc::channel();
@@ -56,7 +60,7 @@ pub(crate) fn with_editor(test: fn(&Remote)) {
             scenes: Vec::new(),
             named_objects: false,
         };
-        let mut editor = Editor::new_with_settings(Some(startup), cheap_settings());
+        let mut editor = Editor::new_with_settings(Some(startup), cheap_settings(window));
         Log::add_listener(listener);
         fyrox_naia_editor::install(&mut editor, game::game());
         editor.add_editor_plugin(Jobs(inbox));
@@ -72,8 +76,10 @@ pub(crate) fn with_editor(test: fn(&Remote)) {
     });
 }
 
-fn cheap_settings() -> Settings {
+fn cheap_settings(window: Vector2<f32>) -> Settings {
     let mut settings = Settings::default();
+    settings.windows.window_size = window;
+    settings.windows.window_maximized = false;
     settings.general.keep_editor_active = true;
     settings.general.generate_previews = false;
     settings.graphics.quality = QualitySettings::low();
@@ -169,10 +175,12 @@ impl Remote {
         poll(PATIENCE, find).unwrap_or_else(|| panic!("never logged: {text}"));
     }
 
-    /// The warnings and errors so far, but for a missing sound card.
+    /// The warnings and errors so far, but for those about this machine's devices.
     pub(crate) fn complaints(&self) -> Vec<String> {
+        let devices = ["audio output device", "OpenGL Message"];
         self.logged(|it| {
-            it.kind != MessageKind::Information && !it.content.contains("audio output device")
+            it.kind != MessageKind::Information
+                && !devices.iter().any(|text| it.content.contains(text))
         })
     }
 
