@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 const INSIDE_VARIABLE: &str = "FYROX_NAIA_TEST_DESKTOP";
 /// Only a failing test waits this long, so it can suit the busiest machine.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(180);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(400);
 const WHOLE_TEST: Duration = Duration::from_secs(1800);
 
 pub(crate) fn checkout() -> PathBuf {
