@@ -166,6 +166,13 @@ impl Client {
         self.replica.as_ref()?.track(id)
     }
 
+    /// From now on lanes are acknowledged without being read, and tracks stand still. For a load generator.
+    pub fn ignore_lanes(&mut self) {
+        if let Some(replica) = &mut self.replica {
+            replica.ignores_lanes = true;
+        }
+    }
+
     /// Sends a message with the next [`flush`](Self::flush).
     pub fn send(&mut self, message: Message) -> Result<(), SessionError> {
         let now = self.now;

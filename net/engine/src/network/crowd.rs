@@ -1,4 +1,4 @@
-//! Light players for load tests. They have no scene and run no scripts: each decodes all that it is
+//! Light players for load tests. They have no scene and run no scripts: each acknowledges all that it is
 //! sent, and plays back the input of one full bot, with a delay of its own.
 
 use super::{Network, Side, joining::hello};
@@ -125,7 +125,10 @@ impl LightPlayer {
         self.client.receive(now);
         while let Some(event) = self.client.poll_event() {
             match event {
-                ClientEvent::Connected { player, .. } => self.id = Some(PlayerId(player.0)),
+                ClientEvent::Connected { player, .. } => {
+                    self.id = Some(PlayerId(player.0));
+                    self.client.ignore_lanes();
+                }
                 ClientEvent::Disconnected { reason } => return Err(reason),
                 ClientEvent::Spawn { id, info, .. } | ClientEvent::Info { id, info, .. } => {
                     self.controlled.remove(&NetId(id.0));

@@ -57,6 +57,7 @@ impl LinkTimes {
 /// `Client` documents these methods.
 pub(crate) struct Replica {
     pub(crate) rates: Rates,
+    pub(crate) ignores_lanes: bool,
     limits: Limits,
 
     channel: Channel<()>,
@@ -82,7 +83,7 @@ impl Replica {
         mirror.keep_ticks = rates.ticks(HISTORY) as u32;
         Self {
             rates,
-
+            ignores_lanes: false,
             channel: Channel::new(limits.message_bytes as usize + MESSAGE_OVERHEAD),
             limits,
             budget: Bucket::new(budget, (budget / 20.0).max(MAX_ITEM as f64), now),
@@ -130,7 +131,7 @@ impl Replica {
             let mut cursor = Cursor(chunk);
             let header = ChunkHeader::read(&mut cursor)?;
             self.timeline.frame_arrived(header.tick, local);
-            if !self.mirror.read_chunk(header, cursor.0, self.events_read)? {
+            if !self.ignores_lanes && !self.mirror.read_chunk(header, cursor.0, self.events_read)? {
                 return Ok(());
             }
         }

@@ -1,5 +1,6 @@
-//! Encodes one tick's state into chunks, once for all clients that have the same baselines.
+//! Encodes one tick's state into chunks, each once for all clients that need the same records.
 
+use super::chunk_cache::ChunkCache;
 use super::history::Version;
 use super::world::{Object, Place, World};
 use crate::state::MAX_LANES;
@@ -14,8 +15,6 @@ use std::sync::Arc;
 
 /// Records looked up before any of them is coded, so that their cache misses overlap.
 const LOOKAHEAD: usize = 32;
-/// Frames kept for reuse within a tick. Clients share one when their round trips are alike.
-const CACHED_FRAMES: usize = 16;
 
 /// A state that a client is known to have.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -24,7 +23,7 @@ pub(super) struct Baseline {
     pub(super) version: Version,
 }
 
-/// One record to write. The bytes of a frame depend on nothing but its list of these.
+/// One record to write. The bytes of a chunk depend on nothing but its list of these.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Planned {
     pub(super) place: Place,
@@ -42,8 +41,8 @@ pub(crate) struct Chunk {
     pub(super) states: Vec<(Place, Version)>,
 }
 
+#[derive(Default)]
 pub(super) struct Frame {
-    plan: Vec<Planned>,
     /// Never empty.
     pub(super) chunks: Vec<Arc<Chunk>>,
     /// Objects whose record fits no packet.
@@ -51,36 +50,10 @@ pub(super) struct Frame {
 }
 
 #[derive(Default)]
-pub(super) struct FrameCache {
-    frames: Vec<Frame>,
+pub(super) struct FrameEncoder {
+    cache: ChunkCache,
+    frame: Frame,
     buffer: Vec<u8>,
-}
-
-impl FrameCache {
-    pub(super) fn clear(&mut self) {
-        self.frames.clear();
-    }
-
-    /// `interval` is the ticks between updates: a shorter pause is not a rest.
-    pub(super) fn frame(
-        &mut self,
-        world: &World,
-        tick: Tick,
-        interval: u32,
-        plan: &[Planned],
-    ) -> &Frame {
-        let index = self
-            .frames
-            .iter()
-            .position(|frame| frame.plan == plan)
-            .unwrap_or_else(|| {
-                self.frames.truncate(CACHED_FRAMES - 1);
-                self.frames
-                    .push(encode(world, tick, interval, plan, &mut self.buffer));
-                self.frames.len() - 1
-            });
-        &self.frames[index]
-    }
 }
 
 /// A record with its lanes looked up.
@@ -122,71 +95,91 @@ impl<'a> Record<'a> {
     }
 }
 
-fn encode(
-    world: &World,
-    tick: Tick,
-    interval: u32,
-    plan: &[Planned],
-    buffer: &mut Vec<u8>,
-) -> Frame {
-    buffer.resize(
-        MAX_ITEM + RecordCoder::max_bytes(MAX_LANES) + BitWriter::SLACK,
-        0,
-    );
-    let mut frame = Frame {
-        plan: plan.to_vec(),
-        chunks: Vec::new(),
-        oversized: Vec::new(),
-    };
-    let mut ready = VecDeque::with_capacity(LOOKAHEAD.min(plan.len()));
-    let mut upcoming = plan
-        .iter()
-        .map(|planned| Record::new(world, planned, tick, interval));
-    let mut rest = plan;
-    while !rest.is_empty() || frame.chunks.is_empty() {
-        let room = (MAX_ITEM - ChunkHeader::max_bytes(tick, frame.chunks.len())) * 8;
-        let mut bits = BitWriter::new(buffer);
-        let mut coder = RecordCoder::new();
-        let (mut records, mut length) = (0, 0);
-        loop {
-            if ready.is_empty() {
-                ready.extend(upcoming.by_ref().take(LOOKAHEAD));
-            }
-            let Some(record) = ready.front() else { break };
-            coder.write(
-                &mut bits,
-                record.id,
-                record.basis,
-                record.shape,
-                record.from,
-                record.lanes,
-            );
-            if bits.bits() > room {
-                break;
-            }
-            ready.pop_front();
-            (records, length) = (records + 1, bits.bits());
-        }
-        if let (0, [oversized, others @ ..]) = (records, rest) {
-            frame.oversized.push(oversized.place);
-            ready.pop_front();
-            rest = others;
-            continue;
-        }
-        let firm = &rest[..rest[..records].partition_point(|planned| !planned.tentative)];
-        let states = firm
-            .iter()
-            .map(|planned| (planned.place, planned.version))
-            .collect();
-        frame.chunks.push(Arc::new(Chunk {
-            tick,
-            bytes: bits.first(length).to_vec(),
-            records,
-            states,
-        }));
-        rest = &rest[records..];
+impl FrameEncoder {
+    pub(super) fn end_tick(&mut self) {
+        self.cache.clear();
     }
-    frame
+
+    /// `interval` is the ticks between updates: a shorter pause is not a rest.
+    pub(super) fn encode(
+        &mut self,
+        world: &World,
+        tick: Tick,
+        interval: u32,
+        plan: &[Planned],
+    ) -> &Frame {
+        let Self {
+            cache,
+            frame,
+            buffer,
+        } = self;
+        buffer.resize(
+            MAX_ITEM + RecordCoder::max_bytes(MAX_LANES) + BitWriter::SLACK,
+            0,
+        );
+        frame.chunks.clear();
+        frame.oversized.clear();
+        // The first records of `rest`, looked up.
+        let mut ready = VecDeque::new();
+        let mut rest = plan;
+        while !rest.is_empty() || frame.chunks.is_empty() {
+            let room = MAX_ITEM - ChunkHeader::max_bytes(tick, frame.chunks.len());
+            if let Some(chunk) = cache.start_of(rest, room) {
+                rest = &rest[chunk.records..];
+                ready.clear();
+                frame.chunks.push(chunk.clone());
+                continue;
+            }
+            let mut bits = BitWriter::new(buffer);
+            let mut coder = RecordCoder::new();
+            let (mut records, mut length) = (0, 0);
+            // It ends early where a shared chunk can follow, so one record of a client's own costs
+            // it one chunk and not all the later ones.
+            while records == 0 || !cache.is_worth_a_break(&rest[records..], room) {
+                if ready.is_empty() {
+                    let upcoming = rest[records..].iter().take(LOOKAHEAD);
+                    ready.extend(
+                        upcoming.map(|planned| Record::new(world, planned, tick, interval)),
+                    );
+                }
+                let Some(record) = ready.front() else { break };
+                coder.write(
+                    &mut bits,
+                    record.id,
+                    record.basis,
+                    record.shape,
+                    record.from,
+                    record.lanes,
+                );
+                if bits.bits() > room * 8 {
+                    break;
+                }
+                ready.pop_front();
+                (records, length) = (records + 1, bits.bits());
+            }
+            if let (0, [oversized, others @ ..]) = (records, rest) {
+                frame.oversized.push(oversized.place);
+                ready.pop_front();
+                rest = others;
+                continue;
+            }
+            let (written, later) = rest.split_at(records);
+            let firm = &written[..written.partition_point(|planned| !planned.tentative)];
+            let chunk = Arc::new(Chunk {
+                tick,
+                bytes: bits.first(length).to_vec(),
+                records,
+                states: firm
+                    .iter()
+                    .map(|planned| (planned.place, planned.version))
+                    .collect(),
+            });
+            cache.insert(written, &chunk);
+            frame.chunks.push(chunk);
+            rest = later;
+        }
+        frame
+    }
 }
 
 /// `None` if the client's baseline is no longer in the object's history.

@@ -1,5 +1,6 @@
 //! The server's half: one world, and what each client is told of it.
 
+mod chunk_cache;
 mod frame;
 mod grid;
 mod history;
@@ -319,7 +320,7 @@ impl Replicator {
                 viewer.send_events(now, emit);
             }
         }
-        self.scratch.frames.clear();
+        self.scratch.frames.end_tick();
         self.world.end_tick(tick, is_update);
         overflowed
     }

@@ -1,7 +1,7 @@
 //! The server's end of one connection: reads its packets, and spends its budget.
 
 use super::Settings;
-use super::frame::{Baseline, Chunk, FrameCache, Planned};
+use super::frame::{Baseline, Chunk, FrameEncoder, Planned};
 use super::inputs::InputBuffer;
 use super::sight::Sight;
 use super::world::World;
@@ -53,7 +53,7 @@ pub(crate) struct Viewer {
 /// What is shared between clients while a tick is encoded.
 #[derive(Default)]
 pub(super) struct Scratch {
-    pub(super) frames: FrameCache,
+    pub(super) frames: FrameEncoder,
     plan: Vec<Planned>,
     head: Vec<u8>,
 }
@@ -205,7 +205,7 @@ impl Viewer {
         if !plan.is_empty() || (predicting && whole) {
             let frame = scratch
                 .frames
-                .frame(world, tick, settings.rates.send_interval(), plan);
+                .encode(world, tick, settings.rates.send_interval(), plan);
             whole &= frame.oversized.is_empty();
             for (index, chunk) in frame.chunks.iter().enumerate() {
                 let is_last = index + 1 == frame.chunks.len();

@@ -1,0 +1,82 @@
+//! The chunks of this tick, found by the records in them. Clients with like round trips share all
+//! but the chunks that hold their own objects, or objects of a packet that they lost.
+
+use super::frame::{Chunk, Planned};
+use std::sync::Arc;
+
+/// Bounds the memory, to about 7 MB, when many clients share nothing.
+const MAX_RECORDS: usize = 1 << 18;
+
+struct Cached {
+    chunk: Arc<Chunk>,
+    /// Of its records in [`ChunkCache::records`].
+    start: usize,
+    /// The chunk before it that begins with the same object.
+    earlier: Option<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct ChunkCache {
+    chunks: Vec<Cached>,
+    records: Vec<Planned>,
+    /// By an object's place, the last chunk that begins with it.
+    latest: Vec<Option<u32>>,
+}
+
+impl ChunkCache {
+    pub(super) fn clear(&mut self) {
+        for cached in self.chunks.drain(..) {
+            self.latest[self.records[cached.start].place as usize] = None;
+        }
+        self.records.clear();
+    }
+
+    pub(super) fn insert(&mut self, records: &[Planned], chunk: &Arc<Chunk>) {
+        let Some(first) = records.first().filter(|_| self.records.len() < MAX_RECORDS) else {
+            return;
+        };
+        let place = first.place as usize;
+        self.latest.resize(self.latest.len().max(place + 1), None);
+        let earlier = self.latest[place].replace(self.chunks.len() as u32);
+        self.chunks.push(Cached {
+            chunk: chunk.clone(),
+            start: self.records.len(),
+            earlier,
+        });
+        self.records.extend_from_slice(records);
+    }
+
+    /// A chunk of at most `room` bytes that `plan` begins with, unless it would waste a packet.
+    pub(super) fn start_of(&self, plan: &[Planned], room: usize) -> Option<&Arc<Chunk>> {
+        self.find(plan, |chunk| {
+            chunk.bytes.len() <= room && (is_large(chunk, room) || chunk.records == plan.len())
+        })
+    }
+
+    /// Whether `plan` begins with a chunk that is large enough to be sent in a packet of its own.
+    #[inline]
+    pub(super) fn is_worth_a_break(&self, plan: &[Planned], room: usize) -> bool {
+        self.find(plan, |chunk| is_large(chunk, room)).is_some()
+    }
+
+    #[inline]
+    fn find(&self, plan: &[Planned], wanted: impl Fn(&Chunk) -> bool) -> Option<&Arc<Chunk>> {
+        let mut next = *self.latest.get(plan.first()?.place as usize)?;
+        while let Some(index) = next {
+            let Cached {
+                chunk,
+                start,
+                earlier,
+            } = &self.chunks[index as usize];
+            if wanted(chunk) && plan.starts_with(&self.records[*start..][..chunk.records]) {
+                return Some(chunk);
+            }
+            next = *earlier;
+        }
+        None
+    }
+}
+
+fn is_large(chunk: &Chunk, room: usize) -> bool {
+    chunk.bytes.len() > room / 2
+}
