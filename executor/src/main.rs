@@ -3,6 +3,10 @@
 use fyrox_naia::Launcher;
 use std::process::ExitCode;
 
+/// A busy server frees many packets on another thread than made them, at which the system's is slow.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let launcher = Launcher::new(game::game());
     // A development build runs from anywhere; a packaged one never looks for the checkout.

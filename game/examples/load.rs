@@ -14,7 +14,7 @@ use std::{
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
 /// Long enough for 200 players to join.
-const WARM_UP: Duration = Duration::from_secs(6);
+const WARM_UP: Duration = Duration::from_secs(8);
 const MEASURED: Duration = Duration::from_secs(20);
 /// Bytes a second for each client: enough that nothing is held back.
 const BUDGET: &str = "2000000";
@@ -156,7 +156,16 @@ fn tanks() -> Outcome {
     print("tick_p99_ms", stat(&run.report, "tick_p99_ms")?, "ms");
     print("server_rss_mb", run.megabytes, "MB");
     print("tanks_core_percent", run.core_percent, "%");
-    print_phases("tanks", &run)
+    print_phases("tanks", &run)?;
+    for tanks in [100, 50] {
+        let run = self::run("data/tanks/arena.rgs", tanks)?;
+        print(
+            &format!("tick_p99_ms_{tanks}_tanks"),
+            stat(&run.report, "tick_p99_ms")?,
+            "ms",
+        );
+    }
+    Ok(())
 }
 
 fn swarm() -> Outcome {

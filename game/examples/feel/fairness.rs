@@ -78,7 +78,11 @@ pub(crate) fn collisions(extrapolated: bool) {
     for pass in 0..PASSES {
         kit[0].with(ship, |ctx| ctx.teleport(start));
         kit.run(0.3);
-        let (position, velocity) = kit[0].with(ship, |ctx| (ctx.pose().position, ctx.velocity()));
+        // From its travel: the body's own velocity is read after damping, and is a little less.
+        let before = kit[0].pose(ship).position;
+        kit.step();
+        let position = kit[0].pose(ship).position;
+        let velocity = (position - before) * 60.0;
         let drift = Vector3::z() * 12.0;
         let asteroid = spawn(&mut kit, ASTEROID, Spawn::default().velocity(drift));
         let contact = radius(&mut kit, ship) + radius(&mut kit, asteroid);
@@ -101,7 +105,8 @@ pub(crate) fn collisions(extrapolated: bool) {
         }
         assert!(
             (closest(&paths[0]) - contact).abs() < 0.52,
-            "the pass was not a near one"
+            "pass {pass} was not a near one: {} m for {miss} m",
+            closest(&paths[0])
         );
         agreed += usize::from((closest(&paths[0]) < contact) == (closest(&paths[1]) < contact));
         kit[0].with(asteroid, |ctx| ctx.despawn());

@@ -210,6 +210,46 @@ pub(crate) struct Handover {
     pub(crate) objects: Vec<(NetId, Header, State)>,
 }
 
+/// A pose in 20 bytes, or 12 if it is not turned: three `f32` and four `i16`, little-endian.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct PackedPose(ByteBuf);
+
+impl PackedPose {
+    pub(crate) fn new(pose: Pose) -> Self {
+        let [x, y, z, rotation @ ..] = <[f32; 7]>::from(pose);
+        let mut bytes = [x, y, z].map(f32::to_le_bytes).concat();
+        if pose.rotation != Pose::default().rotation {
+            bytes.extend(
+                rotation
+                    .iter()
+                    .flat_map(|part| ((part * f32::from(i16::MAX)).round() as i16).to_le_bytes()),
+            );
+        }
+        Self(bytes.into())
+    }
+
+    pub(crate) fn unpack(&self) -> Option<Pose> {
+        let (position, rotation) = self.0.split_at_checked(12)?;
+        let mut parts = <[f32; 7]>::from(Pose::default());
+        let position = position
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(f32::from_le_bytes);
+        let rotation = rotation
+            .as_chunks()
+            .0
+            .iter()
+            .map(|part| f32::from(i16::from_le_bytes(*part)));
+        parts
+            .iter_mut()
+            .zip(position.chain(rotation))
+            .for_each(|(part, value)| *part = value);
+        Some(Pose::from(parts)).filter(Pose::is_finite)
+    }
+}
+
 /// From the server to a player.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Down {
@@ -235,7 +275,7 @@ pub(crate) enum Down {
         answer: Result<ByteBuf, String>,
     },
     #[serde(rename = "e")]
-    Effect { prefab: u16, pose: Pose },
+    Effect { prefab: u16, pose: PackedPose },
     /// To an owner with authority: simulate from this state, or take only these parts of it, and stamp
     /// yours with this epoch.
     #[serde(rename = "o")]
@@ -286,6 +326,24 @@ pub(crate) struct OwnerState {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn packed_pose_is_close_and_never_infinite() {
+        use fyrox::core::algebra::{UnitQuaternion, Vector3};
+        for (angle, bytes) in [(0.0, 12), (0.3, 20), (3.1, 20)] {
+            let pose = Pose::new(
+                Vector3::new(1.5, -2.0, 900.25),
+                UnitQuaternion::new(Vector3::y() * angle),
+            );
+            let packed = PackedPose::new(pose);
+            let unpacked = packed.unpack().unwrap();
+            assert_eq!((packed.0.len(), unpacked.position), (bytes, pose.position));
+            assert!((unpacked.forward() - pose.forward()).norm() < 1e-4);
+        }
+        for bytes in [vec![0; 11], vec![0xff; 20]] {
+            assert_eq!(PackedPose(bytes.into()).unpack(), None);
+        }
+    }
 
     #[test]
     fn message_holds_a_value_of_the_full_depth_and_not_much_more() {

@@ -75,4 +75,13 @@ impl Server {
     pub fn send(&mut self, player: PlayerId, message: Message) -> Result<(), SessionError> {
         self.state.send(player, message)
     }
+
+    /// As [`send`](Self::send) to each player who is `addressed`, with the message encoded once.
+    pub fn send_to_each(
+        &mut self,
+        addressed: impl Fn(PlayerId) -> bool,
+        message: &Message,
+    ) -> Result<(), SessionError> {
+        self.state.send_to_each(addressed, message)
+    }
 }

@@ -238,11 +238,7 @@ impl ServerSide {
         let end = stage.world.outbox.len();
         for index in first..end {
             let outgoing = &stage.world.outbox[index];
-            if stage
-                .world
-                .you
-                .is_some_and(|you| outgoing.players.contains(&you))
-            {
+            if stage.world.you.is_some_and(|you| outgoing.is_for(you)) {
                 let (id, message) = (outgoing.object, outgoing.message.clone());
                 stage.deliver(stage.world.tick, id, &message);
             }

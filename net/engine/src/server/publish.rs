@@ -184,21 +184,19 @@ impl ServerSide {
     }
 
     fn send_outbox(&mut self, stage: &mut Stage) {
+        let online: Vec<_> = self.online().collect();
         for outgoing in stage.world.outbox.drain(..) {
             let message = Message {
                 object: Some(outgoing.object.core()),
                 reliable: outgoing.reliable,
                 bytes: encode(&outgoing.message),
             };
-            for player in outgoing
-                .players
-                .iter()
-                .filter(|player| self.seats.get(player).is_some_and(|seat| seat.online))
-            {
-                // Its size was checked when it was queued. It fails only for an object that is gone,
-                // or a player who is being disconnected.
-                let _ = self.core.send(player.core(), message.clone());
-            }
+            let addressed = |player: fyrox_naia_core::PlayerId| {
+                let player = PlayerId(player.0);
+                outgoing.is_for(player) && online.binary_search(&player).is_ok()
+            };
+            // Its size was checked when it was queued. It fails only for an object that is gone.
+            let _ = self.core.send_to_each(addressed, &message);
         }
     }
 

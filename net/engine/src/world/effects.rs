@@ -1,7 +1,10 @@
 //! Cosmetic prefabs, played once for each player.
 
 use super::{Phase, Stage, body};
-use crate::{NetId, Pose, Tick, To, protocol::Down};
+use crate::{
+    NetId, Pose, Tick, To,
+    protocol::{Down, PackedPose},
+};
 use fyrox::{core::pool::Handle, resource::model::ModelResourceExtension, scene::node::Node};
 
 /// A sound never ends where there is no audio device, so every effect has a lifetime.
@@ -25,7 +28,15 @@ impl Stage<'_> {
             return;
         }
         if self.world.is_server {
-            return self.send_down(To::All, source, true, Down::Effect { prefab, pose });
+            return self.send_down(
+                To::All,
+                source,
+                true,
+                Down::Effect {
+                    prefab,
+                    pose: PackedPose::new(pose),
+                },
+            );
         }
         if self.world.phase == Phase::Prediction {
             let (tick, oldest) = (

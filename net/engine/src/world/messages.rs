@@ -9,10 +9,23 @@ use crate::{
 
 /// A message that the server sends when the tick is over, after the state that goes with it.
 pub(crate) struct Outgoing {
-    pub(crate) players: Vec<PlayerId>,
+    to: To,
+    /// When it was queued.
+    owner: Option<PlayerId>,
     pub(crate) object: NetId,
     pub(crate) reliable: bool,
     pub(crate) message: Down,
+}
+
+impl Outgoing {
+    pub(crate) fn is_for(&self, player: PlayerId) -> bool {
+        match self.to {
+            To::All => true,
+            To::Owner => Some(player) == self.owner,
+            To::Others => Some(player) != self.owner,
+            To::Player(one) => player == one,
+        }
+    }
 }
 
 /// A script's message for the server.
@@ -45,21 +58,9 @@ impl Stage<'_> {
             .objects
             .get(&object)
             .and_then(|object| object.header.owner);
-        let addressed = |player: &PlayerId| match to {
-            To::All => true,
-            To::Owner => Some(*player) == owner,
-            To::Others => Some(*player) != owner,
-            To::Player(one) => *player == one,
-        };
-        let players = self
-            .world
-            .players
-            .keys()
-            .copied()
-            .filter(addressed)
-            .collect();
         self.world.outbox.push(Outgoing {
-            players,
+            to,
+            owner,
             object,
             reliable,
             message,
@@ -96,7 +97,11 @@ impl Stage<'_> {
                         .map_err(String::as_str),
                 );
             }
-            Down::Effect { prefab, pose } => self.receive_effect(tick, *prefab, *pose),
+            Down::Effect { prefab, pose } => {
+                if let Some(pose) = pose.unpack() {
+                    self.receive_effect(tick, *prefab, pose)
+                }
+            }
             _ => {}
         }
     }

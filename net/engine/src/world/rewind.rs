@@ -51,18 +51,19 @@ impl Object {
         self.trail.push_back((tick, poses));
     }
 
-    fn collider_pose_at(&self, collider: usize, time: f64) -> Option<Pose> {
+    /// The poses around `time`, and how far it is from the first to the second.
+    fn collider_at(&self, collider: usize, time: f64) -> Option<(Pose, Pose, f32)> {
         let later = self
             .trail
             .partition_point(|(tick, _)| f64::from(tick.0) <= time);
         let (to_tick, to) = self.trail.get(later)?;
         Some(
             match later.checked_sub(1).map(|earlier| &self.trail[earlier]) {
-                None => to[collider],
+                None => (to[collider], to[collider], 0.0),
                 Some((from_tick, from)) => {
                     let fraction =
                         (time - f64::from(from_tick.0)) / to_tick.since(*from_tick) as f64;
-                    from[collider].lerp(&to[collider], fraction as f32)
+                    (from[collider], to[collider], fraction as f32)
                 }
             },
         )
@@ -86,7 +87,7 @@ impl Stage<'_> {
             let object = self.object_at(handle);
             !collider.is_sensor()
                 && object != Some(shooter)
-                && (object.is_none() || !is_primitive(collider.shape()))
+                && (object.is_none() || bounding_radius(collider.shape()).is_none())
         };
         let graph = &self.scene.graph;
         if let Some(swept) = &swept {
@@ -153,6 +154,7 @@ impl Stage<'_> {
             .and_then(|player| world.view_times.get(&player))
             .map(|time| time.max(oldest));
         let start = Pose::from(cast.origin);
+        let swept_radius = cast.shape.as_ref().and_then(bounding_radius).unwrap_or(0.0);
         let mut hits = Vec::new();
         for (_, object) in world
             .objects
@@ -173,10 +175,21 @@ impl Stage<'_> {
                 else {
                     continue;
                 };
-                let pose = seen_at.and_then(|time| object.collider_pose_at(collider, time));
-                let pose = pose
-                    .unwrap_or_else(|| Pose::world(graph, handle))
-                    .into_physics();
+                let Some(radius) = bounding_radius(node.shape()) else {
+                    continue;
+                };
+                let past = seen_at.and_then(|time| object.collider_at(collider, time));
+                let (from, to, fraction) = past.unwrap_or_else(|| {
+                    let pose = Pose::world(graph, handle);
+                    (pose, pose, 0.0)
+                });
+                // Most are nowhere near, and this is far cheaper than a shape and a rotation.
+                let centre = from.position.lerp(&to.position, fraction) - cast.origin;
+                let along = centre.dot(&cast.direction).min(cast.length).max(0.0);
+                if (centre - cast.direction * along).norm() > radius + swept_radius {
+                    continue;
+                }
+                let pose = from.lerp(&to, fraction).into_physics();
                 let Some(shape) = primitive(node.shape()) else {
                     continue;
                 };
@@ -216,8 +229,18 @@ impl Pose {
     }
 }
 
-fn is_primitive(shape: &ColliderShape) -> bool {
-    primitive(shape).is_some()
+/// Around its origin. `None` unless it is a [`primitive`].
+fn bounding_radius(shape: &ColliderShape) -> Option<f32> {
+    Some(match shape {
+        ColliderShape::Ball(ball) => ball.radius,
+        ColliderShape::Cuboid(cuboid) => cuboid.half_extents.norm(),
+        ColliderShape::Capsule(capsule) => {
+            capsule.begin.norm().max(capsule.end.norm()) + capsule.radius
+        }
+        ColliderShape::Cylinder(cylinder) => cylinder.half_height.hypot(cylinder.radius),
+        ColliderShape::Cone(cone) => cone.half_height.hypot(cone.radius),
+        _ => return None,
+    })
 }
 
 fn primitive(shape: &ColliderShape) -> Option<SharedShape> {

@@ -17,7 +17,7 @@ use super::codec::{Decoded, event};
 use super::rate::Rates;
 use super::{Delivery, Interest, Layout, LayoutId, Message, ObjectInfo, SessionError, Value};
 use crate::{Limits, NetId, PlayerId, Tick};
-use sight::PatchCache;
+use sight::{Outgoing, PatchCache};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -247,16 +247,41 @@ impl Replicator {
     }
 
     pub(crate) fn send(&mut self, player: PlayerId, message: Message) -> Result<(), SessionError> {
-        SessionError::check_size(message.bytes.len(), self.settings.limits.message_bytes)?;
+        let place = self.check_message(&message)?;
         let viewer = self
             .viewers
             .get_mut(&player)
             .ok_or(SessionError::UnknownPlayer(player))?;
+        viewer.hurry |= viewer
+            .sight
+            .send(&self.world, place, Outgoing::message(&message));
+        Ok(())
+    }
+
+    pub(crate) fn send_to_each(
+        &mut self,
+        addressed: impl Fn(PlayerId) -> bool,
+        message: &Message,
+    ) -> Result<(), SessionError> {
+        let place = self.check_message(message)?;
+        let outgoing = Outgoing::message(message);
+        for (_, viewer) in self
+            .viewers
+            .iter_mut()
+            .filter(|(player, _)| addressed(**player))
+        {
+            viewer.hurry |= viewer.sight.send(&self.world, place, outgoing.clone());
+        }
+        Ok(())
+    }
+
+    /// Returns the place of the object that it is about.
+    fn check_message(&self, message: &Message) -> Result<Option<Place>, SessionError> {
+        SessionError::check_size(message.bytes.len(), self.settings.limits.message_bytes)?;
         let place = message
             .object
             .map(|id| self.world.place(id).ok_or(SessionError::UnknownObject(id)));
-        viewer.hurry |= viewer.sight.send(&self.world, place.transpose()?, message);
-        Ok(())
+        place.transpose()
     }
 
     /// Sends a player who is about to be disconnected what is waiting, once.

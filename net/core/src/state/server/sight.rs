@@ -20,10 +20,20 @@ enum Seen {
 }
 
 /// Held until the tick ends, when its number and the objects' lanes are final.
-enum Outgoing {
+#[derive(Clone)]
+pub(super) enum Outgoing {
     Event(Arc<[u8]>),
     Spawn { place: Place, event: Vec<u8> },
-    Note(Message),
+    Note(Arc<Message>),
+}
+
+impl Outgoing {
+    pub(super) fn message(message: &Message) -> Self {
+        match message.reliable {
+            true => Self::Event(event::message(message).into()),
+            false => Self::Note(Arc::new(message.clone())),
+        }
+    }
 }
 
 /// Patches by the address of the value they start from, so that clients share the work.
@@ -184,7 +194,7 @@ impl Sight {
     }
 
     /// Returns false if the message is about an object that the client may not see.
-    pub(super) fn send(&mut self, world: &World, place: Option<Place>, message: Message) -> bool {
+    pub(super) fn send(&mut self, world: &World, place: Option<Place>, message: Outgoing) -> bool {
         if let Some(place) = place {
             if !self.may_see(world, place) {
                 return false;
@@ -194,11 +204,7 @@ impl Sight {
             }
             self.refresh_slots_of(world, place);
         }
-        if message.reliable {
-            self.push(event::message(&message).into());
-        } else {
-            self.outbox.push(Outgoing::Note(message));
-        }
+        self.outbox.push(message);
         true
     }
 
@@ -209,6 +215,9 @@ impl Sight {
     }
 
     fn refresh_slots_of(&mut self, world: &World, place: Place) {
+        if self.stale_slots.is_empty() {
+            return;
+        }
         let stale: Vec<_> = self
             .stale_slots
             .extract_if((place, 0)..=(place, usize::MAX), |_, _| true)
