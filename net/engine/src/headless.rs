@@ -31,7 +31,10 @@ pub(crate) fn engine(game: &Game) -> Result<Engine, EngineError> {
 pub(crate) fn engine_sharing(first: &Engine) -> Result<Engine, EngineError> {
     // `Engine::new` panics on a manager that already has loaders, so it is put in afterwards.
     let mut engine = engine_with(first.serialization_context.clone())?;
-    engine.resource_manager = first.resource_manager.clone();
+    let unused = std::mem::replace(&mut engine.resource_manager, first.resource_manager.clone());
+    // Its loaders hold it in turn, so it and its threads would never be freed.
+    let loaders = std::mem::take(&mut *unused.state().loaders.lock());
+    drop(loaders);
     Ok(engine)
 }
 

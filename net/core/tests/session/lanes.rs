@@ -195,3 +195,53 @@ fn an_object_larger_than_a_packet_keeps_up() {
         assert!(track.at_rest_since().is_some());
     });
 }
+
+#[test]
+fn clients_that_share_chunks_get_exact_states_and_only_their_own_secrets() {
+    const OBJECTS: u32 = 400;
+    let lanes_at = |id: u32, tick: Tick| {
+        let mut random = fastrand::Rng::with_seed(u64::from(id) << 32 | u64::from(tick.0));
+        [random.i32(0..5000), random.i32(1..5000)]
+    };
+    on_every_link(|conditions| {
+        let mut rig = Rig::new(ServerConfig::default());
+        let players = Vec::from_iter((0..6).map(|_| rig.join(conditions)));
+        let mut lanes = lanes_of(LaneKind::Smooth, 2);
+        lanes[1].owner_only = true;
+        let layout = rig.server.add_layout(Layout {
+            lanes,
+            slots: Vec::new(),
+        });
+        let owner_of = |id: u32| id.is_multiple_of(50).then(|| players[id as usize / 50 % 6]);
+        for id in 0..OBJECTS {
+            let info = ObjectInfo {
+                owner: owner_of(id),
+                ..ObjectInfo::default()
+            };
+            rig.server
+                .spawn(
+                    NetId(id),
+                    layout,
+                    info,
+                    Interest::Everyone,
+                    &[0; 2],
+                    Vec::new(),
+                )
+                .unwrap();
+        }
+        for step in 0..300 {
+            rig.step(|server, tick| {
+                (0..OBJECTS).for_each(|id| server.set_lanes(NetId(id), &lanes_at(id, tick)))
+            });
+            for player in rig.players.iter().filter(|_| step >= 240) {
+                for id in 0..OBJECTS {
+                    let (tick, lanes) = player.client.track(NetId(id)).unwrap().newest();
+                    let [open, secret] = lanes_at(id, tick);
+                    let owns = owner_of(id) == Some(player.id);
+                    assert_eq!(lanes, [open, if owns { secret } else { 0 }], "object {id}");
+                    assert!(rig.server.tick().since(tick) < 60, "object {id} is stale");
+                }
+            }
+        }
+    });
+}

@@ -8,17 +8,17 @@ use crate::{
     schema::{Part, State},
     world::{Mode, Object, Stage, World},
 };
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
-/// An owner's clock runs a little ahead of the server's; this is far more than that.
+/// An owner's clock runs a little ahead of the server's. Only a pause for loading fills this.
 const MAX_QUEUED: usize = 256;
-/// A state for a later tick than this counts as this late, so that it cannot block the queue.
+/// A state waits for its tick for at most this long.
 const MAX_LEAD_SECONDS: f32 = 2.0;
 
 #[derive(Default)]
 pub(super) struct Claims {
-    /// In the order of their ticks.
-    queued: VecDeque<OwnerState>,
+    /// In the order of their ticks, each with the tick at which it is due.
+    queued: VecDeque<(Tick, OwnerState)>,
     /// The tick that the owner gave the last state used, and the server's tick then.
     newest: Tick,
     used: Tick,
@@ -28,6 +28,26 @@ pub(super) struct Claims {
 }
 
 impl Claims {
+    /// When the queue is full its two oldest states become one, so the newest is never the one lost.
+    fn queue(&mut self, state: OwnerState, latest: Tick) {
+        let place = self
+            .queued
+            .partition_point(|(_, other)| other.tick <= state.tick);
+        self.queued.insert(place, (state.tick.min(latest), state));
+        if self.queued.len() > MAX_QUEUED
+            && let Some((_, oldest)) = self.queued.pop_front()
+        {
+            let next = &mut self.queued[0].1.slots;
+            let merged: BTreeMap<_, _> = oldest.slots.into_iter().chain(next.drain(..)).collect();
+            next.extend(merged.into_iter().take(self.agreed.slots.len()));
+        }
+    }
+    fn take_due(&mut self, now: Tick) -> Vec<OwnerState> {
+        let last = self.queued.iter().rposition(|(due, _)| *due <= now);
+        let due = self.queued.drain(..last.map_or(0, |last| last + 1));
+        due.map(|(_, state)| state).collect()
+    }
+
     /// What the owner must be told to have the server's state, if anything: all of it in a new
     /// epoch, and otherwise the scripts' data that the server has changed.
     pub(super) fn adoption(&mut self, object: &Object, now: Tick) -> Option<Down> {
@@ -66,29 +86,18 @@ impl ServerSide {
         &mut self,
         world: &mut World,
         player: PlayerId,
-        mut state: OwnerState,
+        state: OwnerState,
     ) {
         let id = state.object;
-        state.tick = state
-            .tick
-            .min(world.tick + world.ticks_in(MAX_LEAD_SECONDS));
+        let latest = world.tick + world.ticks_in(MAX_LEAD_SECONDS);
         let entitled = world.living(id).is_some_and(|object| {
             object.mode == Mode::Remote
                 && object.header.owner == Some(player)
                 && object.epoch == state.epoch
         });
-        match self
-            .published
-            .get_mut(&id)
-            .map(|published| &mut published.claims.queued)
-        {
-            Some(queued) if entitled && queued.len() < MAX_QUEUED => {
-                queued.insert(
-                    queued.partition_point(|other| other.tick <= state.tick),
-                    state,
-                );
-            }
-            _ => world.counters.dropped_states += 1,
+        match self.published.get_mut(&id).filter(|_| entitled) {
+            Some(published) => published.claims.queue(state, latest),
+            None => world.counters.dropped_states += 1,
         }
     }
 
@@ -102,9 +111,7 @@ impl ServerSide {
             else {
                 continue;
             };
-            let due: Vec<_> =
-                std::iter::from_fn(|| claims.queued.pop_front_if(|state| state.tick <= tick))
-                    .collect();
+            let due = claims.take_due(tick);
             if !due.is_empty() && Self::apply_claims(stage, id, claims, due).is_none() {
                 stage.world.counters.dropped_states += 1;
             }

@@ -142,8 +142,8 @@ fn compare(
         }) {
             if let Some((has, wanted)) = part.difference(&seen[index].1, expected, 0.0) {
                 return Err(format!(
-                    "has {} of {name} {id} as {has}, not {wanted}",
-                    part.label
+                    "has {} of {name} {id} as {has}, not {wanted}; it is {:?} there, and owned by {:?}",
+                    part.label, ours.objects[id].mode, object.header.owner
                 ));
             }
         }

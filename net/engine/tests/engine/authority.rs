@@ -204,3 +204,23 @@ fn one_owner_can_move_fifty_objects() {
     }
     assert!(ids.iter().all(|id| kit[0].pose(*id).position.x > 24.0));
 }
+
+#[test]
+fn what_an_owner_does_while_others_load_is_not_lost() {
+    let edit =
+        identity(|identity| (*identity.authority, *identity.persistent) = (Authority::Owner, true));
+    let mut kit = lab().edit("data/brick.rgs", edit).clients(2).start();
+    let owner = kit[1].player();
+    let id = share(&mut kit, "brick", at(0.0, 0.5, 0.0).owner(owner));
+    kit[2].delay_loading(15.0);
+    kit[0].with(None, |ctx| ctx.change_level("annex")).unwrap();
+    kit.run(1.0);
+    kit[1].with_script(id, |probe: &mut Probe, _| probe.text = "first".to_owned());
+    kit[1].press(KeyCode::KeyW);
+    kit.run(7.0);
+    kit[1].release(KeyCode::KeyW);
+    kit.run(8.0);
+    kit.assert_agree();
+    assert!(kit[0].pose(id).position.x > 30.0);
+    assert_eq!(kit[2].script::<Probe>(id).text, "first");
+}

@@ -143,6 +143,7 @@ impl Chaos {
         let kit = &mut self.kit;
         (0..kit.len()).for_each(|peer| kit[peer].control(fyrox_naia::ControlEvent::ReleaseAll));
         kit.run(6.0);
+        part_bricks(kit);
         kit.assert_agree();
         assert!(
             kit.peers().all(|peer| peer.status() == Status::Playing),
@@ -206,6 +207,20 @@ impl Chaos {
             }
             _ if self.kit.len() < MOST_PEERS => self.join(),
             _ => {}
+        }
+    }
+}
+
+/// Two owners' bricks that overlap push each other along for ever, so those that still move are parted.
+fn part_bricks(kit: &mut Kit) {
+    let server = kit.server().unwrap();
+    let bricks = kit[server].objects("brick");
+    let before = Vec::from_iter(bricks.iter().map(|brick| kit[server].pose(*brick).position));
+    kit.run(0.2);
+    for ((brick, before), place) in bricks.into_iter().zip(before).zip(0u8..) {
+        if (kit[server].pose(brick).position - before).norm() > 0.01 {
+            let apart = Vector3::new(0.0, 0.5, -10.0 - 4.0 * f32::from(place));
+            kit[server].with(brick, |ctx| ctx.teleport(apart));
         }
     }
 }
