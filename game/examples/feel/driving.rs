@@ -63,7 +63,7 @@ pub(crate) fn freely(predicted: bool) {
         let key = kit[0].with(None, |ctx| ctx.random_index(12));
         kit[1].control(ControlEvent::Key(
             [KeyW, KeyS, KeyA, KeyD, ArrowLeft, ArrowUp][key / 2],
-            key % 2 == 0,
+            key.is_multiple_of(2),
         ));
         // The server's updates come every second tick, and each may bring a correction.
         for _ in 0..8 {
