@@ -20,7 +20,7 @@ fn stays_connected(host: Program, hide: impl FnOnce()) {
     let address = host.address();
     hide();
     let frames_allowed = (started.elapsed().as_secs_f64() + 3.0) * FRAMES_PER_SECOND;
-    let client = Program::join(&address, "--name Ann --timeout 4 --rejoin 0 --no-migration");
+    let client = Program::join(&address, "--name Ann --timeout 8 --rejoin 0 --no-migration");
     play_for(HIDDEN_SECONDS);
     let view = host.leave();
     assert_eq!(view.names(), ["Ann", "Hal"]);

@@ -104,10 +104,14 @@ pub(crate) struct IdleWayland {
 impl IdleWayland {
     pub(crate) fn open() -> Self {
         let (turn, folder) = (take_turn(), TempDir::new().unwrap());
-        let arguments = "--backend=headless-backend.so --use-gl --no-config --socket=test --idle-time=1 --width=480 --height=400";
+        // If Weston's fade-in starts after it has gone idle, as on a busy machine, it never sleeps.
+        let config = folder.path().join("weston.ini");
+        std::fs::write(&config, "[shell]\nstartup-animation=none\n").unwrap();
+        let arguments = "--backend=headless-backend.so --use-gl --socket=test --idle-time=1 --width=480 --height=400";
         let mut weston = Command::new("weston");
         weston
             .args(arguments.split(' '))
+            .arg(format!("--config={}", config.display()))
             .env("XDG_RUNTIME_DIR", folder.path())
             .env_remove("DISPLAY");
         let compositor = start(weston.stdout(Stdio::null()));
