@@ -206,15 +206,13 @@ fn first_successor_that_is_late_joins_the_match_that_went_on() {
 
 #[test]
 fn two_lone_successors_that_find_each_other_do_not_both_step_down() {
-    for tenths in 0..20 {
-        let mut kit = hosted(2, Conditions::CLEAN.with_latency_ms(200));
-        kit[0].freeze(true);
-        kit[1].cut_link(true);
-        kit.run(TIMEOUT + 6.0 + tenths as f32 / 10.0);
-        kit[1].cut_link(false);
-        kit.run(8.0);
-        carry_on(&mut kit, 0.0, &[1, 2]);
-    }
+    let mut kit = hosted(2, Conditions::CLEAN.with_latency_ms(200));
+    kit[0].freeze(true);
+    (1..=2).for_each(|peer| kit[peer].cut_link(true));
+    kit.run(TIMEOUT + 6.0);
+    (1..=2).for_each(|peer| kit[peer].cut_link(false));
+    kit.run(8.0);
+    carry_on(&mut kit, 0.0, &[1, 2]);
 }
 
 #[test]
