@@ -133,12 +133,11 @@ impl ServerSide {
     }
 
     fn send_snapshot(&mut self, stage: &mut Stage, successors: &[Successor]) {
-        let snapshot = Down::Handover(Box::new(self.snapshot(stage)));
-        let bytes = encode(&snapshot).len();
-        let too_large = stage.world.check_size(bytes).is_err();
+        let snapshot = encode(&Down::Handover(Box::new(self.snapshot(stage))));
+        let too_large = stage.world.check_size(snapshot.len()).is_err();
         if let Some(succession) = &mut self.succession {
             succession.too_large = too_large;
-            succession.pace(self.now, bytes);
+            succession.pace(self.now, snapshot.len());
         }
         if too_large {
             return stage.world.journal.mistake(
@@ -146,7 +145,7 @@ impl ServerSide {
             );
         }
         for successor in successors {
-            self.tell(successor.player, &snapshot);
+            self.tell_encoded(successor.player, snapshot.clone());
         }
     }
 

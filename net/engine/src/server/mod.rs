@@ -312,10 +312,14 @@ impl ServerSide {
 
     /// Sends a reliable message that is about no object.
     fn tell(&mut self, player: PlayerId, message: &Down) {
+        self.tell_encoded(player, encode(message));
+    }
+
+    fn tell_encoded(&mut self, player: PlayerId, bytes: Vec<u8>) {
         let message = Message {
             object: None,
             reliable: true,
-            bytes: encode(message),
+            bytes,
         };
         if let Err(error) = self.core.send(player.core(), message)
             && self.seats.get(&player).is_some_and(|seat| seat.online)
@@ -328,8 +332,9 @@ impl ServerSide {
     }
 
     fn broadcast(&mut self, message: &Down) {
+        let bytes = encode(message);
         for player in self.online().collect::<Vec<_>>() {
-            self.tell(player, message);
+            self.tell_encoded(player, bytes.clone());
         }
     }
 
