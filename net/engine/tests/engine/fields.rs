@@ -11,14 +11,18 @@ fn delivered(delivery: Delivery) -> impl FnOnce(&mut fyrox::scene::Scene) {
     root(move |fields: &mut ObservedFields| *fields.delivery = delivery)
 }
 
+fn on_a_bad_link(delivery: Delivery) -> fyrox_naia::testkit::Kit {
+    lab()
+        .edit("data/thing.rgs", delivered(delivery))
+        .conditions(BAD_LINK)
+        .clients(1)
+        .start()
+}
+
 #[test]
 fn every_type_arrives_by_every_delivery() {
     for delivery in DELIVERIES {
-        let mut kit = lab()
-            .edit("data/thing.rgs", delivered(delivery))
-            .conditions(BAD_LINK)
-            .clients(1)
-            .start();
+        let mut kit = on_a_bad_link(delivery);
         let id = share(&mut kit, "thing", at(0.0, 0.0, 0.0));
         let turn = UnitQuaternion::new(Vector3::new(1.0, -2.0, 0.5));
         let values = Values {
@@ -103,11 +107,7 @@ fn callbacks_run_once_per_change_in_one_order_on_every_role() {
 #[test]
 fn reliable_has_every_state_and_unreliable_the_last() {
     for delivery in DELIVERIES {
-        let mut kit = lab()
-            .edit("data/thing.rgs", delivered(delivery))
-            .conditions(BAD_LINK)
-            .clients(1)
-            .start();
+        let mut kit = on_a_bad_link(delivery);
         let id = share(&mut kit, "thing", at(0.0, 0.0, 0.0));
         for _ in 0..100 {
             kit[0].with_script(id, |probe: &mut Probe, _| *probe.number += 1);

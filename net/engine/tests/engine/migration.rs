@@ -135,12 +135,7 @@ fn migration_can_be_switched_off() {
         .clients(2)
         .start();
     kit.run(1.0);
-    kit[0].leave();
-    kit.run(0.2);
-    assert_eq!(
-        kit[1].status(),
-        Status::Ended(DisconnectReason::ServerClosed)
-    );
+    assert_ends_with_its_server(&mut kit);
 }
 
 #[test]
@@ -183,12 +178,7 @@ fn match_too_large_to_hand_over_ends_and_does_not_go_back_to_an_old_snapshot() {
             .mistakes()
             .any(|mistake| mistake.contains("too large for host migration"))
     );
-    kit[0].leave();
-    kit.run(0.2);
-    assert_eq!(
-        kit[1].status(),
-        Status::Ended(DisconnectReason::ServerClosed)
-    );
+    assert_ends_with_its_server(&mut kit);
 }
 
 #[test]

@@ -209,12 +209,7 @@ fn place_is_given_up_after_the_rejoin_time() {
 fn dedicated_server_that_stops_is_not_replaced() {
     let mut kit = lab().clients(2).start();
     kit.run(1.0);
-    kit[0].leave();
-    kit.run(0.2);
-    assert_eq!(
-        kit[1].status(),
-        Status::Ended(DisconnectReason::ServerClosed)
-    );
+    assert_ends_with_its_server(&mut kit);
 }
 
 #[test]

@@ -7,7 +7,7 @@ pub(crate) use scripts::*;
 
 use fyrox::{resource::model::Model, scene::Scene, script::ScriptTrait};
 use fyrox_naia::{
-    Conditions, NetworkIdentity,
+    Conditions, DisconnectReason, NetworkIdentity, Status,
     prelude::*,
     testkit::{BAD_LINK, Kit, KitBuilder},
 };
@@ -67,6 +67,17 @@ pub(crate) fn share(kit: &mut Kit, prefab: &str, how: impl Into<Spawn>) -> NetId
         kit.peers().all(|peer| peer.has(id))
     });
     id
+}
+
+/// The server leaves, and the first client is told so and looks for no other.
+#[track_caller]
+pub(crate) fn assert_ends_with_its_server(kit: &mut Kit) {
+    kit[0].leave();
+    kit.run(0.2);
+    assert_eq!(
+        kit[1].status(),
+        Status::Ended(DisconnectReason::ServerClosed)
+    );
 }
 
 pub(crate) fn at(x: f32, y: f32, z: f32) -> Spawn {
