@@ -89,7 +89,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
                     hellos += 1;
                     server.accept(peer, &bytes);
                 }
-                LinkServerEvent::Packet { peer, bytes } => server.send(peer, &bytes),
+                // The second trails naia's packet.
+                LinkServerEvent::Packet { peer, bytes } => {
+                    (0..2).for_each(|_| server.send(peer, &bytes));
+                }
                 LinkServerEvent::Disconnected { .. } => goodbyes += 1,
                 LinkServerEvent::Connected { .. } => {}
             }

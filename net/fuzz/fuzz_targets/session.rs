@@ -20,7 +20,7 @@ fn changed(mut honest: &[u8], mut script: Script) -> Vec<u8> {
         let packet;
         (packet, honest) = rest.split_at(length);
         for mut packet in script.apply(packet.to_vec()) {
-            packet.truncate(fyrox_naia_core::link::MAX_PAYLOAD);
+            packet.truncate(fyrox_naia_core::link::MAX_SERVER_PAYLOAD);
             match packet.len() {
                 short @ 0..0x80 => output.push(short as u8),
                 long => output.extend([long as u8 | 0x80, (long >> 7) as u8]),

@@ -88,8 +88,17 @@ fn compare(case: &str, mut motion: Motion, clients: usize, with_naia: bool) {
     );
 }
 
+/// An argument chooses one case.
 fn main() {
-    compare("500x16", motion::wander(500), 16, true);
-    compare("2000x50", motion::wander(2000), 50, false);
-    compare("idle", motion::at_rest(10_000), 16, false);
+    let chosen = std::env::args().nth(1);
+    let cases = [
+        ("500x16", motion::wander(500), 16, true),
+        ("2000x50", motion::wander(2000), 50, false),
+        ("idle", motion::at_rest(10_000), 16, false),
+    ];
+    for (case, motion, clients, with_naia) in cases {
+        if chosen.as_ref().is_none_or(|chosen| chosen == case) {
+            compare(case, motion, clients, with_naia);
+        }
+    }
 }

@@ -176,13 +176,22 @@ impl LinkClient {
                     welcome: welcome.bytes.to_vec(),
                 };
             }
-            (Datagram::Packets(packets), _, Some(Welcomed { naia, clock, .. })) => {
+            (Datagram::Packets(packets, trailing), _, Some(Welcomed { naia, clock, .. })) => {
                 for packet in packets {
                     let (bytes, round_trip) = self.line.admit(&packet, now);
                     if let Some(stamp) = packet.stamp {
                         clock.observe(stamp, round_trip, self.line.round_trip.least(), now);
                     }
                     naia.deliver(bytes);
+                }
+                // What naia carries was sent first.
+                if !trailing.is_empty() && naia.has_unread() {
+                    self.read_naia();
+                }
+                if matches!(self.stage, Stage::Connected) {
+                    let packets = trailing.into_iter().map(<[u8]>::to_vec);
+                    self.events
+                        .extend(packets.map(|bytes| LinkClientEvent::Packet { bytes }));
                 }
             }
             _repeated_or_early => {}

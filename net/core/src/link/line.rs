@@ -5,6 +5,7 @@ use super::{
     greeting::GREETING,
     guard::{self, Checked, Kind, Sender},
     round_trip::RoundTrip,
+    trailer::{self, TRAILED, Trailer},
 };
 use crate::{
     DisconnectReason,
@@ -18,17 +19,22 @@ const PACKETS: u8 = 0;
 /// A datagram that has passed the guard.
 pub(super) enum Datagram<'a> {
     GreetingPiece(&'a [u8]),
-    Packets(Vec<Checked<'a>>),
+    /// naia's, and then any that trail them, which only a server sends.
+    Packets(Vec<Checked<'a>>, Vec<&'a [u8]>),
 }
 
 impl<'a> Datagram<'a> {
     pub(super) fn check(bytes: &'a [u8], sender: Sender) -> Result<Self, DisconnectReason> {
+        let packets = |(naia_packets, trailing)| {
+            let checked: Result<_, _> = guard::packets(naia_packets, sender).collect();
+            Ok(Self::Packets(checked?, trailing))
+        };
         match bytes {
             _ if bytes.len() > MAX_DATAGRAM => Err("a datagram that is too long"),
             [GREETING, piece @ ..] => Ok(Self::GreetingPiece(piece)),
-            [PACKETS, packets @ ..] => {
-                let packets: Result<_, _> = guard::packets(packets, sender).collect();
-                packets.map(Self::Packets)
+            [PACKETS, rest @ ..] => packets((rest, Vec::new())),
+            [TRAILED, rest @ ..] if sender == Sender::Server => {
+                trailer::read(rest).and_then(packets)
             }
             _ => Err("an unknown kind of datagram"),
         }
@@ -43,7 +49,7 @@ impl<'a> Datagram<'a> {
         };
         match self {
             Self::GreetingPiece(_) => 1,
-            Self::Packets(packets) => packets.iter().map(count).sum::<u32>().max(1),
+            Self::Packets(packets, _) => packets.iter().map(count).sum::<u32>().max(1),
         }
     }
 }
@@ -52,6 +58,7 @@ pub(super) struct Line {
     /// Which end this is.
     end: Sender,
     datagram: Vec<u8>,
+    pub(super) trailer: Trailer,
     last_sent: Duration,
     pub(super) last_heard: Duration,
     keep_alive: Duration,
@@ -65,6 +72,7 @@ impl Line {
         Self {
             end,
             datagram: vec![PACKETS],
+            trailer: Trailer::default(),
             last_sent: now,
             last_heard: now,
             keep_alive: Duration::MAX,
@@ -100,6 +108,19 @@ impl Line {
             self.datagram.truncate(1);
             self.last_sent = now;
         }
+    }
+
+    /// As [`flush`](Self::flush), with the trailer. naia must have written what was sent before it.
+    pub(super) fn flush_with_trailer(&mut self, now: Duration, mut send: impl FnMut(&[u8])) {
+        if self.trailer.is_empty() {
+            return self.flush(now, send);
+        }
+        if self.datagram.len() + trailer::LENGTH_BYTES > MAX_DATAGRAM {
+            self.flush(now, &mut send);
+        }
+        self.trailer.flush(&self.datagram[1..], send);
+        self.datagram.truncate(1);
+        self.last_sent = now;
     }
 
     /// Takes in a packet. Gives the bytes for naia, and the round trip if it is a pong.

@@ -13,6 +13,7 @@ mod round_trip;
 mod server;
 mod server_clock;
 mod ticker;
+mod trailer;
 
 pub use client::{LinkClient, LinkClientEvent};
 pub use server::{LinkServer, LinkServerEvent};
@@ -20,8 +21,12 @@ pub use server::{LinkServer, LinkServerEvent};
 use crate::{Limits, socket::MAX_DATAGRAM};
 use std::{fmt, time::Duration};
 
-/// Bytes in the longest link packet. Three of them, in naia's 15 bytes each, fill a datagram.
+/// Bytes in the longest link packet that naia carries, and so the longest that a client can send.
+/// Three of them, in naia's 15 bytes each, fill a datagram.
 pub const MAX_PAYLOAD: usize = (MAX_DATAGRAM - 1) / 3 - 15;
+
+/// Bytes in the longest link packet that a server can send. It fills a datagram.
+pub const MAX_SERVER_PAYLOAD: usize = MAX_DATAGRAM - 1 - 2 * trailer::LENGTH_BYTES;
 
 /// Bytes in the longest hello or welcome.
 pub const MAX_GREETING: usize = 32 * 1024;

@@ -1,7 +1,7 @@
 //! The server's end of the link.
 
 use super::{
-    LinkConfig, LinkStats,
+    LinkConfig, LinkStats, MAX_PAYLOAD, MAX_SERVER_PAYLOAD,
     admission::{Admission, Allowance, Cause},
     greeting::{self, Assembler, Hello, Password, Repeater, Welcome},
     guard::{Checked, Kind, Sender},
@@ -70,6 +70,8 @@ struct Peer {
     allowance: Allowance,
     from: Option<IpAddr>,
     opened: Duration,
+    /// It has been sent a packet since the last flush.
+    sent_to: bool,
 }
 
 /// The server's end of the link. Each step, call `receive`, take the events, tick, send and `flush`.
@@ -149,7 +151,7 @@ impl LinkServer {
         for (id, reason) in ending {
             self.end(id, reason);
         }
-        self.transmit();
+        self.transmit(false);
     }
 
     fn open(&mut self, id: PeerId) -> Result<(), DisconnectReason> {
@@ -169,6 +171,7 @@ impl LinkServer {
             allowance: self.admission.allowance(),
             from,
             opened: self.now,
+            sent_to: false,
         });
         Ok(())
     }
@@ -197,7 +200,7 @@ impl LinkServer {
                 Ok(())
             }
             (Datagram::GreetingPiece(_repeated), _) => Ok(()),
-            (Datagram::Packets(packets), _) => packets
+            (Datagram::Packets(packets, _), _) => packets
                 .iter()
                 .try_for_each(|packet| self.read_packet(id, packet)),
         }
@@ -325,17 +328,25 @@ impl LinkServer {
         self.ticker.until_next(now)
     }
 
-    /// Queues a packet for a connected peer.
+    /// Queues a packet for a connected peer. naia carries the first of each flush, and stamps it with
+    /// the tick, if it is no longer than [`MAX_PAYLOAD`].
     ///
     /// # Panics
-    /// If it is longer than [`MAX_PAYLOAD`](super::MAX_PAYLOAD).
-    pub fn send(&mut self, peer: PeerId, bytes: &[u8]) {
-        if self
-            .peers
-            .get(&peer)
-            .is_some_and(|peer| matches!(peer.stage, Stage::Connected))
-        {
-            self.naia.send(peer, bytes, self.now);
+    /// If it is longer than [`MAX_SERVER_PAYLOAD`].
+    pub fn send(&mut self, id: PeerId, bytes: &[u8]) {
+        let length = bytes.len();
+        assert!(
+            length <= MAX_SERVER_PAYLOAD,
+            "a link packet of {length} bytes"
+        );
+        let peer = self.peers.get_mut(&id);
+        let Some(peer) = peer.filter(|peer| matches!(peer.stage, Stage::Connected)) else {
+            return;
+        };
+        if std::mem::replace(&mut peer.sent_to, true) || length > MAX_PAYLOAD {
+            peer.line.trailer.push(bytes);
+        } else {
+            self.naia.send(id, bytes);
         }
     }
 
@@ -343,10 +354,10 @@ impl LinkServer {
     pub fn flush(&mut self, now: Duration) {
         self.now = now;
         self.naia.write_packets(now);
-        self.transmit();
+        self.transmit(true);
     }
 
-    fn transmit(&mut self) {
+    fn transmit(&mut self, flushing: bool) {
         let (socket, now) = (&mut self.socket, self.now);
         self.naia.drain_packets(|id, packet| {
             if let Some(peer) = self.peers.get_mut(&id) {
@@ -364,8 +375,13 @@ impl LinkServer {
                     .iter()
                     .for_each(|piece| socket.send(*id, piece, now));
             }
-            peer.line
-                .flush(now, |datagram| socket.send(*id, datagram, now));
+            let send = |datagram: &[u8]| socket.send(*id, datagram, now);
+            if flushing {
+                peer.sent_to = false;
+                peer.line.flush_with_trailer(now, send);
+            } else {
+                peer.line.flush(now, send);
+            }
         }
     }
 

@@ -60,17 +60,20 @@ pub struct LayoutId(pub(crate) u32);
 pub(crate) struct Shape {
     pub(crate) id: LayoutId,
     pub(crate) layout: Layout,
-    /// For each lane, whether it can be extrapolated.
-    pub(crate) smooth: Vec<bool>,
+    /// The lanes that can be extrapolated and are in no quaternion.
+    pub(crate) smooth: Vec<usize>,
+    pub(crate) discrete: Vec<usize>,
     /// The first lane of each quaternion.
     pub(crate) rotations: Vec<usize>,
+    /// Some lane is only for the owner.
+    pub(crate) has_private: bool,
     /// The baseline of an object that has none.
     pub(crate) zeros: Vec<i32>,
 }
 
 impl Shape {
     pub(crate) fn new(id: LayoutId, layout: Layout) -> Self {
-        let mut rotations = Vec::new();
+        let (mut smooth, mut discrete, mut rotations) = (Vec::new(), Vec::new(), Vec::new());
         let mut parts = 0;
         for (index, lane) in layout.lanes.iter().enumerate() {
             parts = if lane.kind == LaneKind::Rotation {
@@ -78,20 +81,22 @@ impl Shape {
             } else {
                 0
             };
+            match lane.kind {
+                LaneKind::Discrete => discrete.push(index),
+                _ => smooth.push(index),
+            }
             if parts == 4 {
+                smooth.truncate(smooth.len() - 4);
                 rotations.push(index - 3);
                 parts = 0;
             }
         }
-        let smooth = layout
-            .lanes
-            .iter()
-            .map(|lane| lane.kind != LaneKind::Discrete)
-            .collect();
         Self {
             id,
             smooth,
+            discrete,
             rotations,
+            has_private: layout.lanes.iter().any(|lane| lane.owner_only),
             zeros: vec![0; layout.lanes.len()],
             layout,
         }

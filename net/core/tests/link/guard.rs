@@ -64,6 +64,9 @@ fn play(
         rig.server.send(honest, b"fine");
         if let (Some(peer), 0) = (rig.peers.get(1), step % 25) {
             rig.server.send(*peer, b"down");
+            if step % 50 == 0 {
+                rig.server.send(*peer, b"trailing");
+            }
             rig.players[1].link.send(b"up");
         }
         rig.step();
@@ -106,6 +109,8 @@ fn packets_that_end_bare_naia_end_only_the_connection() {
         vec![],
         vec![9],
         vec![0; 2000],
+        vec![2, 0],
+        vec![2, 0, 0, 9, 0, 1],
     ] {
         for (to_server, first) in [(true, 0), (true, 6), (false, 0), (false, 6)] {
             let ended = play(to_server, replace_from(first, datagram.clone()));
@@ -118,12 +123,22 @@ fn packets_that_end_bare_naia_end_only_the_connection() {
 }
 
 #[test]
+fn only_a_server_may_send_packets_past_naia() {
+    let trailed = || replace_from(6, vec![2, 0, 0, 1, 0, 7]);
+    assert_eq!(play(false, trailed()), None);
+    assert_eq!(
+        play(true, trailed()),
+        Some(Malformed("an unknown kind of datagram".into()))
+    );
+}
+
+#[test]
 fn another_version_is_named() {
     let ended = play(true, replace_from(0, vec![1, 9, 0]));
     assert_eq!(
         ended,
         Some(Mismatch(
-            "network protocol 9 cannot play with protocol 1".into()
+            "network protocol 9 cannot play with protocol 2".into()
         ))
     );
 }

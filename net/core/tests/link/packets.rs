@@ -2,7 +2,7 @@
 
 use crate::rig::{BAD, Rig, SECOND};
 use fyrox_naia_core::{
-    link::{LinkConfig, MAX_PAYLOAD},
+    link::{LinkConfig, MAX_PAYLOAD, MAX_SERVER_PAYLOAD},
     socket::Conditions,
 };
 
@@ -26,14 +26,44 @@ fn every_length_arrives_whole_both_ways() {
 }
 
 #[test]
-fn three_full_packets_share_one_datagram() {
+fn long_and_short_packets_of_several_flushes_stay_in_order() {
     let mut rig = Rig::memory(LinkConfig::default());
     let peer = rig.join(Conditions::CLEAN);
-    let before = rig.server.stats(peer).unwrap().bytes_out;
-    (0..3).for_each(|_| rig.server.send(peer, &[7; MAX_PAYLOAD]));
-    rig.server.flush(rig.now);
-    let cost = rig.server.stats(peer).unwrap().bytes_out - before;
-    assert_eq!(cost as usize, 3 * (MAX_PAYLOAD + 15) + 1 + 53);
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut sent = Vec::new();
+    for length in 0..=MAX_SERVER_PAYLOAD {
+        for length in [length, random.usize(..=MAX_PAYLOAD)] {
+            sent.push(vec![random.u8(..); length]);
+            rig.server.send(peer, sent.last().unwrap());
+            if random.bool() {
+                rig.server.flush(rig.now);
+            }
+        }
+        if length % 50 == 0 {
+            rig.step();
+        }
+    }
+    rig.step();
+    rig.step();
+    assert!(rig.players[0].packets == sent);
+}
+
+#[test]
+fn packets_share_datagrams_and_only_the_first_pays_for_naia() {
+    let mut rig = Rig::memory(LinkConfig::default());
+    let peer = rig.join(Conditions::CLEAN);
+    let mut overhead = |lengths: &[usize]| {
+        let before = rig.server.stats(peer).unwrap().bytes_out;
+        for length in lengths {
+            rig.server.send(peer, &vec![7; *length]);
+        }
+        rig.server.flush(rig.now);
+        (rig.server.stats(peer).unwrap().bytes_out - before) as usize
+            - lengths.iter().sum::<usize>()
+    };
+    assert_eq!(overhead(&[MAX_PAYLOAD]), 53 + 1 + 15);
+    assert_eq!(overhead(&[MAX_PAYLOAD; 3]), 53 + 1 + 15 + 3 * 2);
+    assert_eq!(overhead(&[MAX_SERVER_PAYLOAD]), 53 + 1 + 2 * 2);
 }
 
 #[test]

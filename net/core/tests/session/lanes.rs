@@ -82,6 +82,49 @@ fn every_state_that_a_client_has_is_one_that_the_server_had() {
 }
 
 #[test]
+fn objects_of_a_hundred_layouts_share_chunks() {
+    let mut rig = Rig::with_player(link(60, 10, 5.0));
+    let mut random = fastrand::Rng::with_seed(4);
+    let kinds = [LaneKind::Smooth, LaneKind::Discrete, LaneKind::Rotation];
+    // Runs of one kind, so that quaternions come whole, side by side and cut short.
+    let layouts = Vec::from_iter((0..100).map(|_| {
+        let runs = (0..3).flat_map(|_| lanes_of(kinds[random.usize(..3)], random.usize(1..10)));
+        let lanes = Vec::from_iter(runs);
+        let (count, slots) = (lanes.len(), Vec::new());
+        (rig.server.add_layout(Layout { lanes, slots }), count)
+    }));
+    let mut world = Vec::from_iter((0..300).map(|id| {
+        let (layout, count) = layouts[random.usize(..layouts.len())];
+        let (info, lanes) = (ObjectInfo::default(), vec![0; count]);
+        let spawned = (rig.server).spawn(
+            NetId(id),
+            layout,
+            info,
+            Interest::Everyone,
+            &lanes,
+            Vec::new(),
+        );
+        spawned.map(|()| lanes).unwrap()
+    }));
+    rig.run(90, |server, _| {
+        for (id, lanes) in (0..).zip(&mut world) {
+            lanes
+                .iter_mut()
+                .for_each(|lane| *lane += random.i32(-3..3).max(0));
+            server.set_lanes(NetId(id), lanes);
+        }
+    });
+    rig.idle(60);
+    for (id, lanes) in (0..).zip(&world) {
+        assert_eq!(
+            rig.players[0].lanes(NetId(id)),
+            Some(&lanes[..]),
+            "object {id}"
+        );
+    }
+}
+
+#[test]
 fn a_late_joiner_sees_objects_where_they_came_to_rest() {
     on_every_link(|conditions| {
         let mut rig = Rig::new(ServerConfig::default());

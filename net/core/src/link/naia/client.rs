@@ -1,7 +1,7 @@
 //! naia's client.
 
 use super::{
-    MOST_QUEUED, Payload, Unreliable, connection_config, handshake_packet,
+    Payload, Unreliable, connection_config, handshake_packet,
     no_world::{Entity, NoWorld},
     pipe::{Pipe, address_of},
     protocol, set_clock,
@@ -18,6 +18,8 @@ use naia_shared::{Instant, handshake::HandshakeHeader};
 use std::time::Duration;
 
 const SERVER: PeerId = PeerId(0);
+/// naia drops the oldest of more than 1,024 queued messages, so packets are written before that.
+const MOST_QUEUED: u32 = 1000;
 
 pub(in crate::link) struct NaiaClient {
     client: Client<Entity>,
@@ -62,6 +64,11 @@ impl NaiaClient {
     /// Queues a packet that has passed the guard, for the next `receive`.
     pub(in crate::link) fn deliver(&mut self, packet: Vec<u8>) {
         self.pipes.incoming.push(SERVER, packet);
+    }
+
+    /// Whether a delivered packet waits for `receive`.
+    pub(in crate::link) fn has_unread(&self) -> bool {
+        self.pipes.incoming.len() > 0
     }
 
     /// The payloads of the delivered packets, in order of arrival.

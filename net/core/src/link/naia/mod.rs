@@ -18,8 +18,6 @@ use naia_shared::{
 use payload::Payload;
 use std::time::Duration;
 
-/// naia drops the oldest of more than 1,024 queued messages, so packets are written before that.
-const MOST_QUEUED: u32 = 1000;
 /// For naia's own timeouts and heartbeats. It looks for silent peers only once in each timeout,
 /// and so takes up to twice the setting; the link keeps both itself.
 const NEVER: Duration = Duration::from_secs(u32::MAX as u64);

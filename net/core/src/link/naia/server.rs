@@ -1,7 +1,7 @@
 //! naia's server.
 
 use super::{
-    MOST_QUEUED, NEVER, Payload, Unreliable, connection_config, handshake_packet,
+    NEVER, Payload, Unreliable, connection_config, handshake_packet,
     no_world::{Entity, NoWorld},
     pipe::{Pipe, address_of, peer_at},
     protocol, set_clock, tick_interval,
@@ -20,15 +20,10 @@ use std::{collections::BTreeMap, net::SocketAddr, time::Duration};
 pub(in crate::link) struct NaiaServer {
     server: Server<Entity>,
     pipes: Pipes,
-    users: BTreeMap<PeerId, User>,
+    users: BTreeMap<PeerId, UserKey>,
     /// The time by which naia decides to tick: one interval further for each of the link's ticks.
     tick_time: Instant,
     tick_interval_ms: u32,
-}
-
-struct User {
-    key: UserKey,
-    queued: u32,
 }
 
 impl NaiaServer {
@@ -71,16 +66,16 @@ impl NaiaServer {
         );
         self.server.receive_all_packets();
         for key in self.server.take_world_events().read::<ConnectEvent>() {
-            self.users.insert(peer, User { key, queued: 0 });
+            self.users.insert(peer, key);
         }
         // A connection's budget starts empty and fills from its first send.
         self.write_packets(now);
     }
 
     pub(in crate::link) fn remove_user(&mut self, peer: PeerId, now: Duration) {
-        if let Some(user) = self.users.remove(&peer) {
+        if let Some(key) = self.users.remove(&peer) {
             set_clock(now);
-            self.server.user_mut(&user.key).disconnect();
+            self.server.user_mut(&key).disconnect();
             self.server.process_all_packets(NoWorld, &Instant::now());
             self.server.take_world_events();
         }
@@ -117,24 +112,18 @@ impl NaiaServer {
         self.server.take_tick_events(&self.tick_time);
     }
 
-    pub(in crate::link) fn send(&mut self, peer: PeerId, bytes: &[u8], now: Duration) {
-        let Some(user) = self.users.get_mut(&peer) else {
-            return;
-        };
-        // It fails only for an unknown user or a message that is too long.
-        let _ = self
-            .server
-            .send_message::<Unreliable, _>(&user.key, &Payload::new(bytes));
-        user.queued += 1;
-        if user.queued >= MOST_QUEUED {
-            self.write_packets(now);
+    pub(in crate::link) fn send(&mut self, peer: PeerId, bytes: &[u8]) {
+        if let Some(key) = self.users.get(&peer) {
+            // It fails only for an unknown user or a message that is too long.
+            let _ = self
+                .server
+                .send_message::<Unreliable, _>(key, &Payload::new(bytes));
         }
     }
 
     pub(in crate::link) fn write_packets(&mut self, now: Duration) {
         set_clock(now);
         self.server.send_all_packets(NoWorld);
-        self.users.values_mut().for_each(|user| user.queued = 0);
     }
 
     pub(in crate::link) fn drain_packets(&mut self, each: impl FnMut(PeerId, &[u8])) {

@@ -6,7 +6,7 @@ mod fragments;
 mod packet;
 mod stream;
 
-pub(crate) use packet::MAX_ITEM;
+pub(crate) use packet::{MAX_CHUNK, MAX_ITEM};
 pub(crate) use stream::StreamSender;
 
 use super::codec::cursor::Cursor;
@@ -295,7 +295,7 @@ impl<R> Batch<'_, R> {
         self.packer.contents.pieces.push(number);
     }
 
-    /// `head` and `body` together are at most [`MAX_ITEM`] bytes.
+    /// `head` and `body` together are at most [`MAX_CHUNK`] bytes.
     pub(crate) fn chunk(&mut self, head: &[u8], body: &[u8], receipt: R) {
         self.packer.put(CHUNK, head, body);
         self.packer.contents.receipt = Some(receipt);

@@ -1,7 +1,8 @@
 //! Filling packets, and remembering what each one held.
 
 use super::acks::{self, Arrivals, SEQUENCE_BITS, WINDOW};
-use crate::link::MAX_PAYLOAD;
+use crate::link::{MAX_PAYLOAD, MAX_SERVER_PAYLOAD};
+use crate::socket::MAX_DATAGRAM;
 use crate::state::codec::cursor::Put;
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -10,14 +11,15 @@ use std::time::Duration;
 pub(super) const HAS_ACKS: u32 = 1 << SEQUENCE_BITS;
 const HEADER_BYTES: usize = 3;
 const ITEM_HEADER_BYTES: usize = 2;
-/// The largest item, which fills a packet.
+/// The largest item other than a chunk, which fills a packet that naia can carry.
 pub(crate) const MAX_ITEM: usize = MAX_PAYLOAD - HEADER_BYTES - ITEM_HEADER_BYTES;
+/// The largest chunk, which fills a datagram.
+pub(crate) const MAX_CHUNK: usize = MAX_SERVER_PAYLOAD - HEADER_BYTES - ITEM_HEADER_BYTES;
 /// Bounds the work that one packet can ask for.
 pub(super) const MAX_ITEMS: usize = 64;
 /// What the layers below add, roughly, for the budget: to each packet, and to each datagram.
 const PACKET_OVERHEAD: usize = 16;
 const DATAGRAM_OVERHEAD: usize = 58;
-const PACKETS_PER_DATAGRAM: usize = 3;
 /// An acknowledgement later than this is not waited for.
 const FORGET_AFTER: Duration = Duration::from_secs(4);
 
@@ -82,6 +84,8 @@ pub(super) struct Packer<'a, R> {
     pub(super) contents: Contents<R>,
     items: usize,
     pub(super) packets: usize,
+    /// Bytes of the closed packets in the datagram that the link is taken to be filling.
+    datagram_bytes: usize,
     /// Bytes on the wire so far.
     pub(super) cost: usize,
 }
@@ -107,6 +111,7 @@ impl<'a, R> Packer<'a, R> {
             contents,
             items: 0,
             packets: 0,
+            datagram_bytes: 0,
             cost: 0,
         }
     }
@@ -124,13 +129,14 @@ impl<'a, R> Packer<'a, R> {
         {
             self.bytes[2] |= (HAS_ACKS >> 16) as u8;
         }
-        let starts_datagram = self.packets.is_multiple_of(PACKETS_PER_DATAGRAM);
+        let starts_datagram = self.packets == 0;
         self.cost +=
             self.bytes.len() + PACKET_OVERHEAD + usize::from(starts_datagram) * DATAGRAM_OVERHEAD;
         self.packets += 1;
     }
 
-    /// Makes room for an item of `length` bytes, and returns the largest that now fits.
+    /// Makes room for an item of `length` bytes, and returns the largest that now fits. A long
+    /// chunk gets a packet to itself, which is never the first: that one is for naia to carry.
     pub(super) fn reserve(&mut self, length: usize) -> usize {
         self.open();
         let full = self.items == MAX_ITEMS || self.contents.receipt.is_some();
@@ -157,6 +163,12 @@ impl<'a, R> Packer<'a, R> {
             return;
         }
         (self.emit)(self.bytes);
+        let size = self.bytes.len() + PACKET_OVERHEAD;
+        self.datagram_bytes += size;
+        if self.datagram_bytes > MAX_DATAGRAM {
+            self.datagram_bytes = size;
+            self.cost += DATAGRAM_OVERHEAD;
+        }
         self.bytes.clear();
         self.items = 0;
         let Contents {

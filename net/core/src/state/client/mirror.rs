@@ -44,6 +44,7 @@ pub(super) struct Mirror {
     lingering: VecDeque<(Duration, NetId)>,
     frames: BTreeMap<Tick, Progress>,
     confirmed: Confirmed,
+    coder: RecordCoder,
     lanes: Vec<i32>,
 }
 
@@ -157,7 +158,8 @@ impl Mirror {
         events_read: u16,
     ) -> Decoded<bool> {
         let mut bits = BitReader::new(body);
-        let mut coder = RecordCoder::new();
+        let coder = &mut self.coder;
+        coder.start_chunk();
         let mut all_kept = true;
         for _ in 0..header.records {
             let start = bits.position();
@@ -171,7 +173,7 @@ impl Mirror {
             let Some(from) = baselines(object, head, header.tick) else {
                 return Ok(all_kept && head.basis.tentative);
             };
-            coder.read_lanes(&mut bits, head, &object.shape, from, &mut self.lanes)?;
+            coder.read_lanes(&mut bits, &object.shape, from, &mut self.lanes)?;
             object.state_bits += (bits.position() - start) as u64;
             if head.basis.age > 0 {
                 object

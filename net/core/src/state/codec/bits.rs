@@ -8,7 +8,7 @@ const CUT_SHORT: Fault = Fault::Malformed("a state chunk is cut short");
 /// is full is a branch that no processor can predict.
 pub(crate) struct BitWriter<'a> {
     buffer: &'a mut [u8],
-    bytes: usize,
+    bytes: u32,
     pending: u64,
     /// Always under 8 between calls.
     pending_bits: u32,
@@ -31,9 +31,10 @@ impl<'a> BitWriter<'a> {
     #[inline(always)]
     pub(crate) fn put(&mut self, value: u32, count: u32) {
         self.pending |= u64::from(value) << self.pending_bits;
-        self.buffer[self.bytes..self.bytes + 8].copy_from_slice(&self.pending.to_le_bytes());
+        let at = self.bytes as usize;
+        self.buffer[at..at + 8].copy_from_slice(&self.pending.to_le_bytes());
         let total = self.pending_bits + count;
-        self.bytes += total as usize / 8;
+        self.bytes += total / 8;
         self.pending >>= total & !7;
         self.pending_bits = total & 7;
     }
@@ -55,7 +56,7 @@ impl<'a> BitWriter<'a> {
 
     #[inline(always)]
     pub(crate) fn bits(&self) -> usize {
-        self.bytes * 8 + self.pending_bits as usize
+        (self.bytes * 8 + self.pending_bits) as usize
     }
 
     /// The first `bits` bits written, padded with zeros to a whole byte.

@@ -3,6 +3,7 @@
 pub(crate) mod bits;
 pub(crate) mod cursor;
 pub(crate) mod event;
+mod guess;
 pub(crate) mod note;
 pub(crate) mod patch;
 pub(crate) mod record;

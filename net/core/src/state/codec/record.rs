@@ -2,19 +2,19 @@
 
 use super::bits::{BitReader, BitWriter, unzigzag, zigzag};
 use super::cursor::{Cursor, Put, varint_bytes};
+use super::guess::{Coding, Lessons, School};
 use super::rice::{Rice, Surprise};
 use super::{Decoded, Fault};
 use crate::state::layout::Shape;
 use crate::{NetId, Tick};
-use std::hint::select_unpredictable;
+use std::convert::Infallible;
 
 /// The most ticks between the two baselines of a record. Clients keep that much history.
 pub(crate) const MAX_SPAN: u32 = 64;
-/// Lanes of different layouts may share a code, which costs bits and nothing else.
-const CODES: usize = 64;
-/// A lane that moved in this many records in a row is taken to be moving in the next object too,
-/// even if its baselines are equal: at the top of a swing, saying that it woke would cost more.
-const LIVELY: u8 = 4;
+
+/// The two bits after a record's moving lanes, low bit first, if some of its still lanes changed.
+/// No head starts like this, and neither does the padding.
+const WOKE: u32 = 0b10;
 
 /// Starts each chunk of records. A frame is all the chunks of one tick.
 #[derive(Clone, Copy)]
@@ -81,57 +81,28 @@ pub(crate) struct Baselines<'a> {
 pub(crate) struct Head {
     pub(crate) id: NetId,
     pub(crate) basis: Basis,
-    /// A lane that was expected to stay has changed.
-    woke: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Guess {
-    /// Equal in both baselines, or discrete: costs nothing while it stays.
-    Still,
-    /// Goes on in a straight line.
-    Moving,
-    /// The largest part of a turning quaternion, which its length and other parts determine.
-    Derived,
-}
-
-/// What a chunk has learnt about one lane of a layout.
-#[derive(Clone, Copy)]
-struct Lesson {
-    /// One for each kind of [`Guess`].
-    codes: [Rice; 3],
-    /// Rises while the lane moves in each record.
-    streak: u8,
 }
 
 /// What the records of one chunk learn from each other. Each chunk starts anew, to decode alone.
+#[derive(Default)]
 pub(crate) struct RecordCoder {
-    lessons: [Lesson; CODES],
+    school: School,
     next_id: u32,
     basis: Basis,
     /// `age / span` with 16 bits of fraction.
     reach: i64,
-    guesses: Vec<(Guess, i32)>,
 }
 
 impl RecordCoder {
-    pub(crate) fn new() -> Self {
-        let lessons = [Lesson {
-            codes: [Rice::default(); 3],
-            streak: 0,
-        }; CODES];
-        Self {
-            lessons,
-            next_id: 0,
-            basis: Basis::default(),
-            reach: 0,
-            guesses: Vec::new(),
-        }
-    }
-
     /// The most bytes that a record of this many lanes can take.
     pub(crate) const fn max_bytes(lanes: usize) -> usize {
-        34 + lanes * 6
+        35 + lanes * 6
+    }
+
+    pub(crate) fn start_chunk(&mut self) {
+        self.school.forget();
+        self.next_id = 0;
+        self.set_basis(Basis::default());
     }
 
     fn set_basis(&mut self, basis: Basis) {
@@ -142,101 +113,41 @@ impl RecordCoder {
     }
 
     #[inline(always)]
-    fn guess(&mut self, shape: &Shape, Baselines { newer, older }: Baselines) {
-        let count = shape.smooth.len();
-        self.guesses.resize(count, (Guess::Still, 0));
-        let (guesses, newer, older) =
-            (&mut self.guesses[..count], &newer[..count], &older[..count]);
-        let in_motion = newer.iter().zip(older).any(|(newer, older)| newer != older);
-        for lane in 0..count {
-            guesses[lane] = (Guess::Still, newer[lane]);
-            if in_motion && shape.smooth[lane] {
-                let step = newer[lane].wrapping_sub(older[lane]);
-                let streak = &mut self.lessons[code_index(shape, lane)].streak;
-                let moving = (step != 0) | (*streak >= LIVELY);
-                *streak =
-                    select_unpredictable(step != 0, (*streak + 1).min(4 * LIVELY), *streak / 2);
-                let ahead = i64::from(step)
-                    .wrapping_mul(self.reach)
-                    .wrapping_add(1 << 15)
-                    >> 16;
-                guesses[lane] = (
-                    if moving { Guess::Moving } else { Guess::Still },
-                    newer[lane].wrapping_add(ahead as i32),
-                );
-            }
-        }
-    }
-
-    /// Marks and returns the lane to derive in the quaternion at `first`, if it is turning.
-    #[inline(always)]
-    fn derived_lane(&mut self, first: usize, newer: &[i32]) -> Option<usize> {
-        let parts = &newer[first..first + 4];
-        let rank = |part: usize| u64::from(parts[part].unsigned_abs()) << 2 | part as u64;
-        let lane = first + (rank(0).max(rank(1)).max(rank(2).max(rank(3))) & 3) as usize;
-        let guess = &mut self.guesses[lane].0;
-        (*guess != Guess::Still).then(|| {
-            *guess = Guess::Derived;
-            lane
-        })
-    }
-
-    #[inline(always)]
     pub(crate) fn write(
         &mut self,
         bits: &mut BitWriter,
-        id: NetId,
-        basis: Basis,
+        head: Head,
         shape: &Shape,
         from: Baselines,
         lanes: &[i32],
     ) {
-        let rebased = basis != self.basis;
-        if rebased {
-            self.set_basis(basis);
-        }
-        self.guess(shape, from);
-        for &first in &shape.rotations {
-            if let Some(lane) = self.derived_lane(first, from.newer) {
-                self.guesses[lane].1 = derive(first, lane, from.newer, lanes);
-            }
-        }
-        let woke = self
-            .guesses
-            .iter()
-            .zip(lanes)
-            .any(|(&(guess, expected), &lane)| guess == Guess::Still && lane != expected);
-        self.write_head(bits, Head { id, basis, woke }, rebased);
-        let mut surprise = Surprise::default();
-        for (index, (&(guess, expected), &lane)) in self.guesses.iter().zip(lanes).enumerate() {
-            let mut error = zigzag(lane.wrapping_sub(expected));
-            if guess == Guess::Still {
-                if woke {
-                    bits.flag(error != 0);
-                }
-                if error == 0 {
-                    continue;
-                }
-                error -= 1;
-            }
-            let after = code(&mut self.lessons, shape, index, guess).write(bits, error, surprise);
-            surprise = select_unpredictable(guess == Guess::Derived, surprise, after);
+        self.write_head(bits, head);
+        let lessons = self.school.lessons(shape);
+        let lanes = &lanes[..from.newer.len()];
+        let mut writer = Writer {
+            bits,
+            lanes,
+            changes: 0,
+        };
+        let Ok(()) = lessons.code(shape, from, self.reach, &mut writer);
+        if writer.changes != 0 {
+            write_woken(bits, lessons, from.newer, lanes);
         }
     }
 
     #[inline(always)]
-    fn write_head(&mut self, bits: &mut BitWriter, Head { id, basis, woke }: Head, rebased: bool) {
+    fn write_head(&mut self, bits: &mut BitWriter, Head { id, basis }: Head) {
         let gap = id.0.wrapping_sub(self.next_id);
         self.next_id = id.0.wrapping_add(1);
-        let ordinary = gap == 0 && !rebased && !woke;
-        bits.flag(ordinary);
-        if ordinary {
-            return;
+        let rebased = basis != self.basis;
+        if gap == 0 && !rebased {
+            return bits.flag(true);
         }
+        bits.put(0, 2);
         bits.golomb(gap);
-        bits.flag(woke);
         bits.flag(rebased);
         if rebased {
+            self.set_basis(basis);
             bits.flag(basis.tentative);
             for ticks in [basis.age, basis.span, basis.hold] {
                 bits.golomb(ticks);
@@ -245,10 +156,12 @@ impl RecordCoder {
     }
 
     pub(crate) fn read_head(&mut self, bits: &mut BitReader) -> Decoded<Head> {
-        let (mut gap, mut woke) = (0, false);
+        let mut gap = 0;
         if !bits.flag()? {
+            if bits.flag()? {
+                return Err(Fault::Malformed("a record has no head"));
+            }
             gap = bits.golomb()?;
-            woke = bits.flag()?;
             if bits.flag()? {
                 let basis = Basis {
                     tentative: bits.flag()?,
@@ -267,76 +180,98 @@ impl RecordCoder {
         Ok(Head {
             id: NetId(id),
             basis: self.basis,
-            woke,
         })
     }
 
     pub(crate) fn read_lanes(
         &mut self,
         bits: &mut BitReader,
-        head: Head,
         shape: &Shape,
         from: Baselines,
         lanes: &mut Vec<i32>,
     ) -> Decoded<()> {
-        self.guess(shape, from);
-        for &first in &shape.rotations {
-            if let Some(lane) = self.derived_lane(first, from.newer) {
-                self.guesses[lane].1 = 0;
-            }
-        }
         lanes.clear();
-        let mut surprise = Surprise::default();
-        for (index, &(guess, expected)) in self.guesses.iter().enumerate() {
-            if guess == Guess::Still && !(head.woke && bits.flag()?) {
-                lanes.push(expected);
-                continue;
-            }
-            let (value, after) =
-                code(&mut self.lessons, shape, index, guess).read(bits, surprise)?;
-            surprise = select_unpredictable(guess == Guess::Derived, surprise, after);
-            let error = value.wrapping_add((guess == Guess::Still).into());
-            lanes.push(expected.wrapping_add(unzigzag(error)));
+        lanes.extend_from_slice(from.newer);
+        let lessons = self.school.lessons(shape);
+        lessons.code(shape, from, self.reach, &mut Reader { bits, lanes })?;
+        if bits.peek() as u32 & 3 != WOKE {
+            return Ok(());
         }
-        for &first in &shape.rotations {
-            if let Some(lane) = self.derived_lane(first, from.newer) {
-                lanes[lane] = lanes[lane].wrapping_add(derive(first, lane, from.newer, lanes));
+        bits.skip(2)?;
+        let mut surprise = Surprise::default();
+        for (lane, code) in lessons.still_lanes() {
+            if bits.flag()? {
+                let error = code.read(bits, &mut surprise)?.wrapping_add(1);
+                lanes[lane] = lanes[lane].wrapping_add(unzigzag(error));
             }
         }
         Ok(())
     }
 }
 
-#[inline]
-fn code_index(shape: &Shape, lane: usize) -> usize {
-    (shape.id.0 as usize * 23 + lane) % CODES
+#[inline(always)]
+fn write_woken(bits: &mut BitWriter, lessons: &mut Lessons, baseline: &[i32], lanes: &[i32]) {
+    bits.put(WOKE, 2);
+    let mut surprise = Surprise::default();
+    for (lane, code) in lessons.still_lanes() {
+        let error = zigzag(lanes[lane].wrapping_sub(baseline[lane]));
+        bits.flag(error != 0);
+        if error != 0 {
+            code.write(bits, error - 1, &mut surprise);
+        }
+    }
 }
 
-/// Derived lanes all err alike, whichever part of a quaternion they are, and so share one code.
-#[inline(always)]
-fn code<'a>(
-    lessons: &'a mut [Lesson; CODES],
-    shape: &Shape,
-    lane: usize,
-    guess: Guess,
-) -> &'a mut Rice {
-    let lane = select_unpredictable(guess == Guess::Derived, 0, lane);
-    &mut lessons[code_index(shape, lane)].codes[guess as usize]
+struct Writer<'a, 'b> {
+    bits: &'a mut BitWriter<'b>,
+    lanes: &'a [i32],
+    /// The bits in which any still lane differs from its baseline.
+    changes: i32,
 }
 
-/// The value of `lane` that keeps the quaternion as long as it was at the baseline. IEEE 754
-/// fixes the result of a square root, so all platforms agree.
-#[inline(always)]
-fn derive(first: usize, lane: usize, baseline: &[i32], lanes: &[i32]) -> i32 {
-    let square = |value: i32| i64::from(value) * i64::from(value);
-    let length = |lanes: &[i32]| {
-        lanes[first..first + 4]
-            .iter()
-            .fold(0i64, |sum, &part| sum.wrapping_add(square(part)))
-    };
-    let rest = length(baseline)
-        .wrapping_sub(length(lanes))
-        .wrapping_add(square(lanes[lane]));
-    let size = ((rest.max(0) as f64).sqrt() + 0.5) as i32;
-    size * (baseline[lane] >> 31 | 1)
+impl Coding for Writer<'_, '_> {
+    type Fault = Infallible;
+
+    #[inline(always)]
+    fn still(&mut self, lane: usize, expected: i32) {
+        self.changes |= self.lanes[lane] ^ expected;
+    }
+
+    #[inline(always)]
+    fn moving(
+        &mut self,
+        lane: usize,
+        expected: i32,
+        code: &mut Rice,
+        surprise: &mut Surprise,
+    ) -> Result<i32, Infallible> {
+        let value = self.lanes[lane];
+        code.write(self.bits, zigzag(value.wrapping_sub(expected)), surprise);
+        Ok(value)
+    }
+}
+
+struct Reader<'a, 'b> {
+    bits: &'a mut BitReader<'b>,
+    /// Starts as the newer baseline.
+    lanes: &'a mut [i32],
+}
+
+impl Coding for Reader<'_, '_> {
+    type Fault = Fault;
+
+    #[inline(always)]
+    fn still(&mut self, _: usize, _: i32) {}
+
+    #[inline(always)]
+    fn moving(
+        &mut self,
+        lane: usize,
+        expected: i32,
+        code: &mut Rice,
+        surprise: &mut Surprise,
+    ) -> Decoded<i32> {
+        self.lanes[lane] = expected.wrapping_add(unzigzag(code.read(self.bits, surprise)?));
+        Ok(self.lanes[lane])
+    }
 }

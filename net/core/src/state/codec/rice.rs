@@ -2,11 +2,22 @@
 
 use super::Decoded;
 use super::bits::{BitReader, BitWriter};
+use std::hint::cold_path;
 
 /// A quotient this large is written as a length and digits, so no value takes over 45 bits.
 const ESCAPE: u32 = 8;
 /// The mean follows its first values fast, and from this many on it moves a sixteenth of the way.
 const SETTLED: u8 = 6;
+
+/// Each `i8` clamped to 0 to 23. `clamp` compiles to branches, which small errors keep mispredicting.
+static LOW_BITS: [u8; 256] = {
+    let (mut table, mut index) = ([0; 256], 0);
+    while index < 128 {
+        table[index] = if index < 23 { index as u8 } else { 23 };
+        index += 1;
+    }
+    table
+};
 
 /// The running mean of recent values' [`length`]s. A mean of the values themselves would let one
 /// teleport spoil the next fifty codes.
@@ -24,7 +35,7 @@ pub(super) struct Surprise(i32);
 impl Rice {
     #[inline(always)]
     fn low_bits(self, surprise: Surprise) -> u32 {
-        ((i32::from(self.mean) + surprise.0 - 32) >> 8).clamp(0, 23) as u32
+        LOW_BITS[usize::from(((i32::from(self.mean) + surprise.0 - 32) >> 8) as u8)].into()
     }
 
     #[inline(always)]
@@ -36,49 +47,46 @@ impl Rice {
     }
 
     #[inline(always)]
-    fn learn(&mut self, value: u32, surprise: Surprise) -> Surprise {
+    fn learn(&mut self, value: u32, surprise: &mut Surprise) {
         let excess = length(value) - i32::from(self.mean);
-        self.mean += (excess >> (1 + self.seen / 2)) as i16;
-        self.seen += u8::from(self.seen < SETTLED);
-        Surprise(surprise.0 + (((excess - surprise.0) * 3) >> 3))
+        if self.seen == SETTLED {
+            self.mean += (excess >> (1 + SETTLED / 2)) as i16;
+        } else {
+            cold_path();
+            self.mean += (excess >> (1 + self.seen / 2)) as i16;
+            self.seen += 1;
+        }
+        surprise.0 += ((excess - surprise.0) * 3) >> 3;
     }
 
     #[inline(always)]
-    pub(super) fn write(
-        &mut self,
-        bits: &mut BitWriter,
-        value: u32,
-        surprise: Surprise,
-    ) -> Surprise {
+    pub(super) fn write(&mut self, bits: &mut BitWriter, value: u32, surprise: &mut Surprise) {
         if self.seen == 0 {
+            cold_path();
             self.start(value);
-            write_with_length(bits, value);
-            return surprise;
+            return write_with_length(bits, value);
         }
-        let low_bits = self.low_bits(surprise);
+        let low_bits = self.low_bits(*surprise);
         let quotient = value >> low_bits;
         if quotient < ESCAPE {
-            let low = value & ((1 << low_bits) - 1);
-            bits.put((low << 1 | 1) << quotient, quotient + 1 + low_bits);
+            let low = value - (quotient << low_bits);
+            bits.put((low * 2 + 1) << quotient, quotient + 1 + low_bits);
         } else {
+            cold_path();
             bits.put(0, ESCAPE);
             write_with_length(bits, value);
         }
-        self.learn(value, surprise)
+        self.learn(value, surprise);
     }
 
     #[inline(always)]
-    pub(super) fn read(
-        &mut self,
-        bits: &mut BitReader,
-        surprise: Surprise,
-    ) -> Decoded<(u32, Surprise)> {
+    pub(super) fn read(&mut self, bits: &mut BitReader, surprise: &mut Surprise) -> Decoded<u32> {
         if self.seen == 0 {
             let value = read_with_length(bits)?;
             self.start(value);
-            return Ok((value, surprise));
+            return Ok(value);
         }
-        let low_bits = self.low_bits(surprise);
+        let low_bits = self.low_bits(*surprise);
         let ahead = bits.peek();
         let quotient = ahead.trailing_zeros();
         let value = if quotient < ESCAPE {
@@ -88,7 +96,8 @@ impl Rice {
             bits.skip(ESCAPE)?;
             read_with_length(bits)?
         };
-        Ok((value, self.learn(value, surprise)))
+        self.learn(value, surprise);
+        Ok(value)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The chunks of this tick, found by the records in them. Clients with like round trips share all
 //! but the chunks that hold their own objects, or objects of a packet that they lost.
 
-use super::frame::{Chunk, Planned};
+use super::frame::{Chunk, Planned, SHORT_CHUNK};
 use std::sync::Arc;
 
 /// Bounds the memory, to about 7 MB, when many clients share nothing.
@@ -49,14 +49,14 @@ impl ChunkCache {
     /// A chunk of at most `room` bytes that `plan` begins with, unless it would waste a packet.
     pub(super) fn start_of(&self, plan: &[Planned], room: usize) -> Option<&Arc<Chunk>> {
         self.find(plan, |chunk| {
-            chunk.bytes.len() <= room && (is_large(chunk, room) || chunk.records == plan.len())
+            chunk.bytes.len() <= room && (is_large(chunk) || chunk.records == plan.len())
         })
     }
 
     /// Whether `plan` begins with a chunk that is large enough to be sent in a packet of its own.
     #[inline]
-    pub(super) fn is_worth_a_break(&self, plan: &[Planned], room: usize) -> bool {
-        self.find(plan, |chunk| is_large(chunk, room)).is_some()
+    pub(super) fn is_worth_a_break(&self, plan: &[Planned]) -> bool {
+        self.find(plan, is_large).is_some()
     }
 
     #[inline]
@@ -77,6 +77,6 @@ impl ChunkCache {
     }
 }
 
-fn is_large(chunk: &Chunk, room: usize) -> bool {
-    chunk.bytes.len() > room / 2
+fn is_large(chunk: &Chunk) -> bool {
+    chunk.bytes.len() > SHORT_CHUNK / 2
 }

@@ -3,18 +3,19 @@
 use super::chunk_cache::ChunkCache;
 use super::history::Version;
 use super::world::{Object, Place, World};
+use crate::Tick;
 use crate::state::MAX_LANES;
-use crate::state::channel::MAX_ITEM;
+use crate::state::channel::MAX_CHUNK;
 use crate::state::codec::bits::BitWriter;
-use crate::state::codec::record::{Baselines, Basis, ChunkHeader, MAX_SPAN, RecordCoder};
-use crate::state::layout::Shape;
-use crate::{NetId, Tick};
-use std::collections::VecDeque;
-use std::hint::black_box;
+use crate::state::codec::record::{Baselines, Basis, ChunkHeader, Head, MAX_SPAN, RecordCoder};
 use std::sync::Arc;
 
-/// Records looked up before any of them is coded, so that their cache misses overlap.
-const LOOKAHEAD: usize = 32;
+/// Baselines are asked of memory this many records before they are needed.
+const LOOKAHEAD: usize = 6;
+
+/// Bytes in a chunk that holds an object with owner-only lanes. Its owner cannot share that chunk,
+/// so a shorter one saves time, and a longer one saves headers and the learning of its codes.
+pub(super) const SHORT_CHUNK: usize = 360;
 
 /// A state that a client is known to have.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -53,46 +54,8 @@ pub(super) struct Frame {
 pub(super) struct FrameEncoder {
     cache: ChunkCache,
     frame: Frame,
+    coder: RecordCoder,
     buffer: Vec<u8>,
-}
-
-/// A record with its lanes looked up.
-struct Record<'a> {
-    id: NetId,
-    basis: Basis,
-    shape: &'a Shape,
-    from: Baselines<'a>,
-    lanes: &'a [i32],
-}
-
-impl<'a> Record<'a> {
-    #[inline(always)]
-    fn new(world: &'a World, planned: &Planned, tick: Tick, interval: u32) -> Self {
-        let object = world.object(planned.place);
-        let shape = world.shape(object);
-        let absolute = (
-            Basis::default(),
-            Baselines {
-                newer: &shape.zeros,
-                older: &shape.zeros,
-            },
-        );
-        let (mut basis, from) = baselines(object, planned, tick, interval).unwrap_or(absolute);
-        basis.tentative = planned.tentative;
-        let lanes = object.history(planned.version & 1 == 1).newest();
-        // Touches the rows, so that they are fetched from memory while the next ones are found.
-        black_box(
-            [lanes, from.newer, from.older]
-                .map(|row| row.first().unwrap_or(&0) ^ row.last().unwrap_or(&0)),
-        );
-        Self {
-            id: object.id,
-            basis,
-            shape,
-            from,
-            lanes,
-        }
-    }
 }
 
 impl FrameEncoder {
@@ -108,77 +71,99 @@ impl FrameEncoder {
         interval: u32,
         plan: &[Planned],
     ) -> &Frame {
-        let Self {
-            cache,
-            frame,
-            buffer,
-        } = self;
-        buffer.resize(
-            MAX_ITEM + RecordCoder::max_bytes(MAX_LANES) + BitWriter::SLACK,
+        self.frame.chunks.clear();
+        self.frame.oversized.clear();
+        let mut rest = plan;
+        while !rest.is_empty() || self.frame.chunks.is_empty() {
+            let room = MAX_CHUNK - ChunkHeader::max_bytes(tick, self.frame.chunks.len());
+            let chunk = match self.cache.start_of(rest, room) {
+                Some(shared) => shared.clone(),
+                None => self.write_chunk(world, tick, interval, rest, room),
+            };
+            if let (0, [oversized, others @ ..]) = (chunk.records, rest) {
+                self.frame.oversized.push(oversized.place);
+                rest = others;
+            } else {
+                rest = &rest[chunk.records..];
+                self.frame.chunks.push(chunk);
+            }
+        }
+        &self.frame
+    }
+
+    /// Encodes as many of the first records of `plan` as fit in `room` bytes, which may be none.
+    fn write_chunk(
+        &mut self,
+        world: &World,
+        tick: Tick,
+        interval: u32,
+        plan: &[Planned],
+        mut room: usize,
+    ) -> Arc<Chunk> {
+        self.buffer.resize(
+            MAX_CHUNK + RecordCoder::max_bytes(MAX_LANES) + BitWriter::SLACK,
             0,
         );
-        frame.chunks.clear();
-        frame.oversized.clear();
-        // The first records of `rest`, looked up.
-        let mut ready = VecDeque::new();
-        let mut rest = plan;
-        while !rest.is_empty() || frame.chunks.is_empty() {
-            let room = MAX_ITEM - ChunkHeader::max_bytes(tick, frame.chunks.len());
-            if let Some(chunk) = cache.start_of(rest, room) {
-                rest = &rest[chunk.records..];
-                ready.clear();
-                frame.chunks.push(chunk.clone());
-                continue;
-            }
-            let mut bits = BitWriter::new(buffer);
-            let mut coder = RecordCoder::new();
-            let (mut records, mut length) = (0, 0);
+        let mut bits = BitWriter::new(&mut self.buffer);
+        self.coder.start_chunk();
+        let (mut records, mut length) = (0, 0);
+        for planned in plan {
             // It ends early where a shared chunk can follow, so one record of a client's own costs
             // it one chunk and not all the later ones.
-            while records == 0 || !cache.is_worth_a_break(&rest[records..], room) {
-                if ready.is_empty() {
-                    let upcoming = rest[records..].iter().take(LOOKAHEAD);
-                    ready.extend(
-                        upcoming.map(|planned| Record::new(world, planned, tick, interval)),
-                    );
-                }
-                let Some(record) = ready.front() else { break };
-                coder.write(
-                    &mut bits,
-                    record.id,
-                    record.basis,
-                    record.shape,
-                    record.from,
-                    record.lanes,
-                );
-                if bits.bits() > room * 8 {
-                    break;
-                }
-                ready.pop_front();
-                (records, length) = (records + 1, bits.bits());
+            if records > 0 && self.cache.is_worth_a_break(&plan[records..]) {
+                break;
             }
-            if let (0, [oversized, others @ ..]) = (records, rest) {
-                frame.oversized.push(oversized.place);
-                ready.pop_front();
-                rest = others;
-                continue;
+            if let Some(later) = plan.get(records + LOOKAHEAD) {
+                let history = world.object(later.place).history(later.version & 1 == 1);
+                history.prefetch(later.newer.version);
+                history.prefetch(later.older.version);
             }
-            let (written, later) = rest.split_at(records);
-            let firm = &written[..written.partition_point(|planned| !planned.tentative)];
-            let chunk = Arc::new(Chunk {
-                tick,
-                bytes: bits.first(length).to_vec(),
-                records,
-                states: firm
-                    .iter()
-                    .map(|planned| (planned.place, planned.version))
-                    .collect(),
-            });
-            cache.insert(written, &chunk);
-            frame.chunks.push(chunk);
-            rest = later;
+            let object = world.object(planned.place);
+            let shape = world.shape(object);
+            // A chunk's first record may still fill a packet.
+            let limit = if shape.has_private {
+                room.min(SHORT_CHUNK)
+            } else {
+                room
+            };
+            let most_bits = 8 * if records == 0 { room } else { limit };
+            room = limit;
+            let zeros = Baselines {
+                newer: &shape.zeros,
+                older: &shape.zeros,
+            };
+            let (mut basis, from) =
+                baselines(object, planned, tick, interval).unwrap_or((Basis::default(), zeros));
+            basis.tentative = planned.tentative;
+            let lanes = object.history(planned.version & 1 == 1).newest();
+            self.coder.write(
+                &mut bits,
+                Head {
+                    id: object.id,
+                    basis,
+                },
+                shape,
+                from,
+                lanes,
+            );
+            if bits.bits() > most_bits {
+                break;
+            }
+            (records, length) = (records + 1, bits.bits());
         }
-        frame
+        let written = &plan[..records];
+        let firm = &written[..written.partition_point(|planned| !planned.tentative)];
+        let chunk = Arc::new(Chunk {
+            tick,
+            bytes: bits.first(length).to_vec(),
+            records,
+            states: firm
+                .iter()
+                .map(|planned| (planned.place, planned.version))
+                .collect(),
+        });
+        self.cache.insert(written, &chunk);
+        chunk
     }
 }
 

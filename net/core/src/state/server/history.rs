@@ -1,6 +1,7 @@
 //! The recent values of one object's lanes, which all clients' baselines point into.
 
 use crate::Tick;
+use prefetch_index::prefetch_index;
 
 /// Over a second of constant change at the highest usual send rate.
 const DEPTH: u32 = 64;
@@ -55,6 +56,13 @@ impl History {
             &row[1..],
             (version != self.version).then_some(Tick(row[0] as u32)),
         ))
+    }
+
+    /// Starts to bring the row at `version` into the cache.
+    #[inline]
+    pub(super) fn prefetch(&self, version: Version) {
+        prefetch_index(&self.rows, self.start(version));
+        prefetch_index(&self.rows, self.start(version) + self.stride - 1);
     }
 
     /// Returns whether anything changed. `ended` is the last tick that has ended.

@@ -13,6 +13,7 @@ const LEAST_WEIGHT: f32 = 1.0 / 256.0;
 /// Puts what the player drives in every update, unless that alone is over the budget.
 const CONTROLLED_WEIGHT: f32 = 1024.0;
 
+/// What each update reads of each moving object, kept small for the cache's sake.
 #[derive(Clone, Copy, Default)]
 struct Entry {
     /// The client has the object.
@@ -20,8 +21,15 @@ struct Entry {
     /// It is in [`Ledger::unsettled`].
     listed: bool,
     trusted: bool,
+    /// The event that carries the first baseline is known to have arrived.
+    delivered: bool,
     newer: Baseline,
     older: Baseline,
+}
+
+/// The rest of an [`Entry`].
+#[derive(Clone, Copy, Default)]
+struct Details {
     /// States before this tick cannot settle the object.
     settles_from: Tick,
     priority: f32,
@@ -34,6 +42,7 @@ struct Entry {
 #[derive(Default)]
 pub(super) struct Ledger {
     entries: Vec<Entry>,
+    details: Vec<Details>,
     unsettled: Vec<(NetId, Place)>,
     needs_sort: bool,
 }
@@ -43,22 +52,27 @@ impl Ledger {
     pub(super) fn open(&mut self, place: Place, baseline: Baseline, trusted: bool, event_end: u64) {
         if self.entries.len() <= place as usize {
             self.entries.resize(place as usize + 1, Entry::default());
+            self.details.resize(place as usize + 1, Details::default());
         }
         self.entries[place as usize] = Entry {
             open: true,
             trusted,
             newer: baseline,
             older: baseline,
-            event_end,
             ..Entry::default()
+        };
+        self.details[place as usize] = Details {
+            event_end,
+            ..Details::default()
         };
     }
 
     /// As [`open`](Self::open), for an object that the client has, and does not know to rest.
     pub(super) fn rebase(&mut self, place: Place, baseline: Baseline, event_end: u64) {
         let entry = &mut self.entries[place as usize];
-        (entry.newer, entry.older, entry.event_end) = (baseline, baseline, event_end);
-        entry.settles_from = baseline.tick + 1;
+        (entry.newer, entry.older, entry.delivered) = (baseline, baseline, false);
+        let details = &mut self.details[place as usize];
+        (details.event_end, details.settles_from) = (event_end, baseline.tick + 1);
     }
 
     pub(super) fn close(&mut self, place: Place) {
@@ -70,7 +84,7 @@ impl Ledger {
     pub(super) fn set_trusted(&mut self, world: &World, place: Place, trusted: bool) {
         if let Some(entry) = self.entries.get_mut(place as usize) {
             entry.trusted = trusted;
-            entry.settles_from = world.ended + 1;
+            self.details[place as usize].settles_from = world.ended + 1;
         }
         self.unsettle(world, place);
     }
@@ -117,20 +131,28 @@ impl Ledger {
         }
         plan.clear();
         let (sent, delivered) = (stream.sent(), stream.delivered());
-        let mut whole = true;
-        self.unsettled.retain(|&(id, place)| {
-            let (object, entry) = (world.object(place), &mut self.entries[place as usize]);
+        let (mut whole, mut kept) = (true, 0);
+        let (unsettled, entries) = (&mut self.unsettled[..], &mut self.entries[..]);
+        for index in 0..unsettled.len() {
+            let (id, place) = unsettled[index];
+            let (object, entry) = (world.object(place), &mut entries[place as usize]);
             if object.id != id || !entry.listed {
-                return false;
+                continue;
             }
+            let details = || &self.details[place as usize];
             let version = object.history(entry.trusted).version();
             let Entry { newer, older, .. } = *entry;
             if older.version == version
                 && newer.version == version
-                && older.tick >= entry.settles_from
+                && older.tick >= details().settles_from
             {
                 entry.listed = false;
-            } else if entry.event_end > sent || newer.tick >= tick {
+                continue;
+            }
+            unsettled[kept] = (id, place);
+            kept += 1;
+            entry.delivered = entry.delivered || details().event_end <= delivered;
+            if (!entry.delivered && details().event_end > sent) || newer.tick >= tick {
                 whole = false;
             } else {
                 plan.push(Planned {
@@ -138,11 +160,11 @@ impl Ledger {
                     version,
                     newer,
                     older,
-                    tentative: entry.event_end > delivered,
+                    tentative: !entry.delivered,
                 });
             }
-            entry.listed
-        });
+        }
+        self.unsettled.truncate(kept);
         whole
     }
 
@@ -159,23 +181,23 @@ impl Ledger {
         let mut ranked = Vec::with_capacity(plan.len());
         let mut chosen = vec![false; plan.len()];
         for (index, planned) in plan.iter().enumerate() {
-            let (object, entry) = (
+            let (object, details) = (
                 world.object(planned.place),
-                &mut self.entries[planned.place as usize],
+                &mut self.details[planned.place as usize],
             );
             let squared = object.distance_squared(viewpoint).unwrap_or(0.0);
             let weight = (1.0 / (1.0 + (squared / (NEAR * NEAR)).powi(2))).max(LEAST_WEIGHT);
-            entry.priority += if object.info.controller == Some(player) {
+            details.priority += if object.info.controller == Some(player) {
                 CONTROLLED_WEIGHT
             } else {
                 weight
             };
-            ranked.push((entry.priority, index));
+            ranked.push((details.priority, index));
         }
         ranked.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         for &(_, index) in &ranked[..count] {
             chosen[index] = true;
-            self.entries[plan[index].place as usize].priority = 0.0;
+            self.details[plan[index].place as usize].priority = 0.0;
         }
         let mut chosen = chosen.into_iter();
         plan.retain(|_| chosen.next() == Some(true));
@@ -183,8 +205,8 @@ impl Ledger {
 
     /// Lists an object that may be settled, so that the client hears of it in this update.
     pub(super) fn confirm(&mut self, world: &World, place: Place, tick: Tick) {
-        if let Some(entry) = self.entries.get_mut(place as usize) {
-            entry.settles_from = tick;
+        if let Some(details) = self.details.get_mut(place as usize) {
+            details.settles_from = tick;
         }
         self.unsettle(world, place);
     }

@@ -201,15 +201,20 @@ impl Viewer {
             ledger.prioritise(world, *player, *viewpoint, affordable, plan);
             whole = false;
         }
-        plan.sort_by_key(|planned| planned.tentative);
+        // The sort would allocate even if there were nothing to do.
+        if !plan.is_sorted_by_key(|planned| planned.tentative) {
+            plan.sort_by_key(|planned| planned.tentative);
+        }
         if !plan.is_empty() || (predicting && whole) {
             let frame = scratch
                 .frames
                 .encode(world, tick, settings.rates.send_interval(), plan);
             whole &= frame.oversized.is_empty();
-            for (index, chunk) in frame.chunks.iter().enumerate() {
-                let is_last = index + 1 == frame.chunks.len();
-                let whole_after = (whole && is_last).then_some(batch.stream.events());
+            // The last chunk is the one that is not full, so it goes first, beside the events.
+            let last = frame.chunks.len() - 1;
+            for index in std::iter::once(last).chain(0..last) {
+                let chunk = &frame.chunks[index];
+                let whole_after = (whole && index == last).then_some(batch.stream.events());
                 scratch.head.clear();
                 ChunkHeader {
                     tick,

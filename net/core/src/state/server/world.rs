@@ -187,13 +187,15 @@ impl World {
         slots: Vec<Value>,
     ) -> Place {
         let shape = &self.shapes[layout.0 as usize];
-        let has_private = shape.layout.lanes.iter().any(|lane| lane.owner_only);
+
         let object = Object {
             id,
             alive: true,
             layout,
             public: History::new(mask(&mut self.masked, shape, lanes), false),
-            private: has_private.then(|| Box::new(History::new(lanes, true))),
+            private: shape
+                .has_private
+                .then(|| Box::new(History::new(lanes, true))),
             changed: false,
             moved: false,
             position: None,

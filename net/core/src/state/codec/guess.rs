@@ -1,0 +1,201 @@
+//! What each lane of a record is expected to be. Writing and reading take the same walk over the
+//! lanes, so they cannot disagree.
+
+use super::record::Baselines;
+use super::rice::{Rice, Surprise};
+use crate::state::LayoutId;
+use crate::state::layout::Shape;
+
+/// Layouts whose ids are this far apart displace each other's lessons, which costs only bits.
+const LAYOUTS: usize = 64;
+/// A lane that moved in this many of the last seven records is taken to be moving in the next too,
+/// even if its baselines are equal: at the top of a swing, saying that it woke would cost more.
+const LIVELY: u32 = 5;
+
+/// By [`Lesson::moves`]. Plain x86-64 has no instruction to count bits.
+static IS_MOVING: [bool; 256] = {
+    let (mut table, mut moves) = ([false; 256], 0usize);
+    while moves < 256 {
+        table[moves] = moves & 1 == 1 || moves.count_ones() >= LIVELY;
+        moves += 1;
+    }
+    table
+};
+
+/// Writes or reads one record's lanes.
+pub(super) trait Coding {
+    type Fault;
+
+    /// A lane that is expected to stay, and costs nothing while it does.
+    fn still(&mut self, lane: usize, expected: i32);
+
+    /// Codes a lane's difference from `expected`, and returns its value.
+    fn moving(
+        &mut self,
+        lane: usize,
+        expected: i32,
+        code: &mut Rice,
+        surprise: &mut Surprise,
+    ) -> Result<i32, Self::Fault>;
+}
+
+/// What a chunk has learnt about each layout.
+pub(super) struct School([Lessons; LAYOUTS]);
+
+impl Default for School {
+    fn default() -> Self {
+        Self(std::array::from_fn(|_| Lessons::default()))
+    }
+}
+
+impl School {
+    pub(super) fn forget(&mut self) {
+        self.0.iter_mut().for_each(|lessons| lessons.layout = None);
+    }
+
+    #[inline(always)]
+    pub(super) fn lessons(&mut self, shape: &Shape) -> &mut Lessons {
+        let lessons = &mut self.0[shape.id.0 as usize % LAYOUTS];
+        // A faulty server can give one id to two layouts.
+        if lessons.layout != Some(shape.id) || lessons.lanes.len() != shape.zeros.len() {
+            lessons.start(shape);
+        }
+        lessons
+    }
+}
+
+/// What a chunk has learnt about one layout.
+#[derive(Default)]
+pub(super) struct Lessons {
+    layout: Option<LayoutId>,
+    lanes: Vec<Lesson>,
+    /// Derived lanes all err alike, whichever part of a quaternion they are, and so share one code.
+    derived: Rice,
+    /// The last record's baselines differed.
+    in_motion: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Lesson {
+    moving: Rice,
+    woken: Rice,
+    /// A bit for each of the last records in motion, the newest lowest: whether this lane moved.
+    moves: u8,
+}
+
+impl Lessons {
+    #[cold]
+    fn start(&mut self, shape: &Shape) {
+        self.layout = Some(shape.id);
+        self.lanes.clear();
+        self.lanes.resize(shape.zeros.len(), Lesson::default());
+        self.derived = Rice::default();
+    }
+
+    /// Passes every lane to `coding`. `reach` is `age / span` with 16 bits of fraction.
+    #[inline(always)]
+    pub(super) fn code<C: Coding>(
+        &mut self,
+        shape: &Shape,
+        Baselines { newer, older }: Baselines,
+        reach: i64,
+        coding: &mut C,
+    ) -> Result<(), C::Fault> {
+        // Equal lengths leave one bounds check for each lane.
+        let (older, lessons) = (&older[..newer.len()], &mut self.lanes[..newer.len()]);
+        self.in_motion = newer.iter().zip(older).any(|(newer, older)| newer != older);
+        if !self.in_motion {
+            (0..newer.len()).for_each(|lane| coding.still(lane, newer[lane]));
+            return Ok(());
+        }
+        for &lane in &shape.discrete {
+            coding.still(lane, newer[lane]);
+        }
+        let surprise = &mut Surprise::default();
+        for &lane in &shape.smooth {
+            lessons[lane].code(lane, newer[lane], older[lane], reach, surprise, coding)?;
+        }
+        // The largest part of a turning quaternion is whatever keeps its length.
+        for &first in &shape.rotations {
+            let largest = largest_part(&newer[first..first + 4]);
+            let derived = first + largest;
+            let mut squared = square(newer[derived]);
+            let mut turning = newer[derived] != older[derived];
+            for part in 0..3 {
+                let lane = first + part + usize::from(part >= largest);
+                let lesson = &mut lessons[lane];
+                let value = lesson.code(lane, newer[lane], older[lane], reach, surprise, coding)?;
+                squared = squared.wrapping_add(square(newer[lane]) - square(value));
+                turning |= lesson.is_moving();
+            }
+            if lessons[derived].note(turning) {
+                // IEEE 754 fixes the result of a square root, so all platforms agree.
+                let size = ((squared.max(0) as f64).sqrt() + 0.5) as i32;
+                let expected = size * (newer[derived] >> 31 | 1);
+                coding.moving(derived, expected, &mut self.derived, &mut { *surprise })?;
+            } else {
+                coding.still(derived, newer[derived]);
+            }
+        }
+        Ok(())
+    }
+
+    /// The lanes that the last record expected to stay, each with the code for its change.
+    #[inline(always)]
+    pub(super) fn still_lanes(&mut self) -> impl Iterator<Item = (usize, &mut Rice)> {
+        let in_motion = self.in_motion;
+        (self.lanes.iter_mut().enumerate())
+            .filter(move |(_, lesson)| !(in_motion && lesson.is_moving()))
+            .map(|(lane, lesson)| (lane, &mut lesson.woken))
+    }
+}
+
+impl Lesson {
+    #[inline(always)]
+    fn is_moving(&self) -> bool {
+        IS_MOVING[usize::from(self.moves)]
+    }
+
+    /// Returns whether the lane is coded as moving in this record.
+    #[inline(always)]
+    fn note(&mut self, moved: bool) -> bool {
+        self.moves = self.moves << 1 | u8::from(moved);
+        self.is_moving()
+    }
+
+    /// Expects the lane to go on in a straight line. Returns its value, or its baseline if it is still.
+    #[inline(always)]
+    fn code<C: Coding>(
+        &mut self,
+        lane: usize,
+        newer: i32,
+        older: i32,
+        reach: i64,
+        surprise: &mut Surprise,
+        coding: &mut C,
+    ) -> Result<i32, C::Fault> {
+        let step = newer.wrapping_sub(older);
+        if !self.note(step != 0) {
+            coding.still(lane, newer);
+            return Ok(newer);
+        }
+        let ahead = i64::from(step).wrapping_mul(reach).wrapping_add(1 << 15) >> 16;
+        coding.moving(
+            lane,
+            newer.wrapping_add(ahead as i32),
+            &mut self.moving,
+            surprise,
+        )
+    }
+}
+
+#[inline(always)]
+fn largest_part(parts: &[i32]) -> usize {
+    let rank = |part: usize| u64::from(parts[part].unsigned_abs()) << 2 | part as u64;
+    (rank(0).max(rank(1)).max(rank(2).max(rank(3))) & 3) as usize
+}
+
+#[inline(always)]
+fn square(value: i32) -> i64 {
+    i64::from(value) * i64::from(value)
+}
