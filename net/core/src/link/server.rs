@@ -383,6 +383,7 @@ impl LinkServer {
                 peer.line.flush(now, send);
             }
         }
+        socket.flush();
     }
 
     /// Measurements of a peer's connection.

@@ -166,10 +166,12 @@ impl Client {
         self.replica.as_ref()?.track(id)
     }
 
-    /// From now on lanes are acknowledged without being read, and tracks stand still. For a load generator.
-    pub fn ignore_lanes(&mut self) {
+    /// For a load generator, once connected: from now on everything is acknowledged, but little is
+    /// read. Tracks stand still, and slots, messages about objects, and spawns of objects that this
+    /// player does not control are left out.
+    pub fn skim(&mut self) {
         if let Some(replica) = &mut self.replica {
-            replica.ignores_lanes = true;
+            replica.skims = true;
         }
     }
 

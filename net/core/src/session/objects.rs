@@ -82,6 +82,16 @@ impl Server {
         addressed: impl Fn(PlayerId) -> bool,
         message: &Message,
     ) -> Result<(), SessionError> {
-        self.state.send_to_each(addressed, message)
+        self.state.send_to_each(addressed, message, true)
+    }
+
+    /// As [`send_to_each`](Self::send_to_each), but it waits for each player's next update, and so
+    /// costs no packet of its own. For what is shown along with the state of its tick.
+    pub fn send_with_update(
+        &mut self,
+        addressed: impl Fn(PlayerId) -> bool,
+        message: &Message,
+    ) -> Result<(), SessionError> {
+        self.state.send_to_each(addressed, message, false)
     }
 }

@@ -64,6 +64,9 @@ pub trait ServerSocket: Send {
     /// Sends at most [`MAX_DATAGRAM`] bytes, or drops them if they cannot go soon.
     fn send(&mut self, peer: PeerId, datagram: &[u8], now: Duration);
 
+    /// Ends a burst of sends. A socket may hold datagrams until this, the next `poll` or a `close`.
+    fn flush(&mut self) {}
+
     /// Tells the peer why the connection ends, and forgets it. Unknown peers are ignored.
     fn close(&mut self, peer: PeerId, reason: &DisconnectReason, now: Duration);
 

@@ -127,7 +127,7 @@ impl LightPlayer {
             match event {
                 ClientEvent::Connected { player, .. } => {
                     self.id = Some(PlayerId(player.0));
-                    self.client.ignore_lanes();
+                    self.client.skim();
                 }
                 ClientEvent::Disconnected { reason } => return Err(reason),
                 ClientEvent::Spawn { id, info, .. } | ClientEvent::Info { id, info, .. } => {

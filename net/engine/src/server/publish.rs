@@ -4,7 +4,7 @@ use super::{ServerSide, owners::Claims};
 use crate::{
     Interest, NetId, PlayerId, Pose, Prediction, Tick, To,
     hooks::Question,
-    protocol::encode,
+    protocol::{Down, encode},
     world::{Mode, Object, Stage},
 };
 use fyrox_naia_core::{
@@ -196,7 +196,10 @@ impl ServerSide {
                 outgoing.is_for(player) && online.binary_search(&player).is_ok()
             };
             // Its size was checked when it was queued. It fails only for an object that is gone.
-            let _ = self.core.send_to_each(addressed, &message);
+            let _ = match outgoing.message {
+                Down::Effect { .. } => self.core.send_with_update(addressed, &message),
+                _ => self.core.send_to_each(addressed, &message),
+            };
         }
     }
 

@@ -12,6 +12,7 @@ use crate::{
     DisconnectReason,
     socket::{ClientSocket, Conditions, SocketError, SocketEvent, Traffic},
 };
+use bytes::Bytes;
 use quinn::Connection;
 use std::{io, mem, net::SocketAddr, sync::Arc, time::Duration};
 use tokio::{
@@ -148,7 +149,7 @@ impl ClientSocket for QuicClient {
 
     fn send(&mut self, datagram: &[u8], _: Duration) {
         if let (State::Open, Some((connection, _))) = (&self.state, &self.opened) {
-            connection::send(connection, datagram);
+            connection::send(connection, Bytes::copy_from_slice(datagram));
         }
     }
 

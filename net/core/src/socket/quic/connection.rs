@@ -26,9 +26,9 @@ pub(super) fn poll(connection: &Connection) -> Option<SocketEvent> {
     }
 }
 
-pub(super) fn send(connection: &Connection, datagram: &[u8]) {
+pub(super) fn send(connection: &Connection, datagram: Bytes) {
     // A closed connection shows in `poll`, and one that takes no datagrams times out.
-    let _ = connection.send_datagram(Bytes::copy_from_slice(datagram));
+    let _ = connection.send_datagram(datagram);
 }
 
 pub(super) fn traffic(connection: &Connection) -> Traffic {

@@ -8,6 +8,7 @@ mod client;
 mod congestion;
 mod connection;
 mod key;
+mod outbox;
 mod server;
 mod settings;
 mod udp;

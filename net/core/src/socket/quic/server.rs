@@ -3,7 +3,9 @@
 use super::{
     ServerKey,
     connection::{self, DATAGRAMS_PER_ROUND},
-    finish, runtime, settings,
+    finish,
+    outbox::Outbox,
+    runtime, settings,
     udp::ShapedSocket,
 };
 use crate::{
@@ -42,7 +44,8 @@ pub struct QuicServer {
     acceptor: JoinHandle<()>,
     accepted: mpsc::Receiver<Connection>,
     refused: Arc<AtomicU64>,
-    peers: BTreeMap<PeerId, Connection>,
+    peers: BTreeMap<PeerId, Arc<Connection>>,
+    outbox: Outbox,
     next_peer: u64,
     /// The events of the round of polling that is under way.
     round: Option<VecDeque<(PeerId, SocketEvent)>>,
@@ -77,6 +80,7 @@ impl QuicServer {
             accepted,
             refused,
             peers: BTreeMap::new(),
+            outbox: Outbox::default(),
             next_peer: 0,
             round: None,
             closing: JoinSet::new(),
@@ -84,11 +88,12 @@ impl QuicServer {
     }
 
     fn gather(&mut self) -> VecDeque<(PeerId, SocketEvent)> {
+        self.flush();
         let mut events = VecDeque::new();
         while self.closing.try_join_next().is_some() {}
         while let Ok(connection) = self.accepted.try_recv() {
             self.next_peer += 1;
-            self.peers.insert(PeerId(self.next_peer), connection);
+            self.peers.insert(PeerId(self.next_peer), connection.into());
             events.push_back((PeerId(self.next_peer), SocketEvent::Opened));
         }
         for (peer, connection) in &self.peers {
@@ -168,13 +173,18 @@ impl ServerSocket for QuicServer {
 
     fn send(&mut self, peer: PeerId, datagram: &[u8], _: Duration) {
         if let Some(connection) = self.peers.get(&peer) {
-            connection::send(connection, datagram);
+            self.outbox.push(connection.clone(), datagram);
         }
+    }
+
+    fn flush(&mut self) {
+        self.outbox.flush(self.runtime);
     }
 
     fn close(&mut self, peer: PeerId, reason: &DisconnectReason, _: Duration) {
         if let Some(connection) = self.peers.remove(&peer) {
-            let close = connection::close(connection, reason.clone());
+            self.flush();
+            let close = connection::close(Arc::unwrap_or_clone(connection), reason.clone());
             self.closing.spawn_on(close, self.runtime);
         }
     }
@@ -191,7 +201,9 @@ impl ServerSocket for QuicServer {
 
     fn traffic(&self, peer: PeerId) -> Traffic {
         let connection = self.peers.get(&peer);
-        connection.map(connection::traffic).unwrap_or_default()
+        connection
+            .map(|open| connection::traffic(open))
+            .unwrap_or_default()
     }
 
     fn refused(&self) -> u64 {
@@ -201,10 +213,12 @@ impl ServerSocket for QuicServer {
 
 impl Drop for QuicServer {
     fn drop(&mut self) {
+        self.flush();
         self.endpoint.set_server_config(None);
         let mut closing = mem::take(&mut self.closing);
         let unpolled = std::iter::from_fn(|| self.accepted.try_recv().ok());
-        for connection in mem::take(&mut self.peers).into_values().chain(unpolled) {
+        let open = mem::take(&mut self.peers).into_values();
+        for connection in open.map(Arc::unwrap_or_clone).chain(unpolled) {
             let close = connection::close(connection, DisconnectReason::ServerClosed);
             closing.spawn_on(close, self.runtime);
         }

@@ -4,6 +4,7 @@ use super::acks::{self, Arrivals, SEQUENCE_BITS, WINDOW};
 use crate::link::{MAX_PAYLOAD, MAX_SERVER_PAYLOAD};
 use crate::socket::MAX_DATAGRAM;
 use crate::state::codec::cursor::Put;
+use smallvec::SmallVec;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
@@ -32,7 +33,7 @@ pub(super) const CHUNK: usize = 3;
 /// What to do when a packet is acknowledged. `R` stands for its chunk of state.
 pub(super) struct Contents<R> {
     pub(super) sent_at: Duration,
-    pub(super) pieces: Vec<u64>,
+    pub(super) pieces: SmallVec<[u64; 2]>,
     pub(super) receipt: Option<R>,
 }
 
@@ -100,7 +101,7 @@ impl<'a, R> Packer<'a, R> {
     ) -> Self {
         let contents = Contents {
             sent_at: now,
-            pieces: Vec::new(),
+            pieces: SmallVec::new(),
             receipt: None,
         };
         Self {

@@ -12,11 +12,13 @@ const WINDOW: u64 = 2048;
 /// round trip later the event's tick has been shown.
 const EAGER_BYTES: usize = 600;
 const EAGER_SENDS: u8 = 3;
+/// What a buffer keeps of its memory after a burst.
+const SPARE_BYTES: usize = 8192;
 
 struct Piece {
-    /// Empty once acknowledged.
-    bytes: Vec<u8>,
+    start: u64,
     end: u64,
+    acknowledged: bool,
     sent_at: Duration,
     sends: u8,
 }
@@ -24,7 +26,9 @@ struct Piece {
 /// Positions count bytes from the start of the stream.
 #[derive(Default)]
 pub(crate) struct StreamSender {
-    unsent: VecDeque<u8>,
+    /// The end of the stream, from position `kept_from` on, which is at most `delivered`.
+    bytes: Vec<u8>,
+    kept_from: u64,
     pieces: VecDeque<Piece>,
     first_piece: u64,
     sent: u64,
@@ -36,21 +40,13 @@ pub(crate) struct StreamSender {
 impl StreamSender {
     /// Queues an event, and returns the position of its end.
     pub(crate) fn push(&mut self, event: &[u8]) -> u64 {
-        match u8::try_from(event.len()) {
-            Ok(length @ ..0x80) => self.unsent.push_back(length),
-            _ => {
-                let mut length = Vec::new();
-                length.count(event.len());
-                self.unsent.extend(length);
-            }
-        }
-        self.unsent.extend(event);
+        self.bytes.blob(event);
         self.events = self.events.wrapping_add(1);
         self.end()
     }
 
     pub(crate) fn end(&self) -> u64 {
-        self.sent + self.unsent.len() as u64
+        self.kept_from + self.bytes.len() as u64
     }
 
     /// Everything before this position has been sent at least once.
@@ -64,7 +60,7 @@ impl StreamSender {
     }
 
     pub(crate) fn unsent_bytes(&self) -> usize {
-        self.unsent.len()
+        (self.end() - self.sent) as usize
     }
 
     pub(crate) fn queued_bytes(&self) -> u64 {
@@ -94,26 +90,24 @@ impl StreamSender {
                 let wait = eager_after
                     .filter(|_| piece.sends < EAGER_SENDS)
                     .unwrap_or(timeout);
-                !piece.bytes.is_empty() && now.saturating_sub(piece.sent_at) >= wait
+                !piece.acknowledged && now.saturating_sub(piece.sent_at) >= wait
             })?;
         Some(self.first_piece + skipped + index as u64)
     }
 
     pub(super) fn can_cut(&self) -> bool {
-        !self.unsent.is_empty() && (self.pieces.len() as u64) < WINDOW
+        self.sent < self.end() && (self.pieces.len() as u64) < WINDOW
     }
 
     /// Makes a new piece of at most `room` bytes, and returns its number.
     pub(super) fn cut(&mut self, room: usize) -> u64 {
-        let bytes: Vec<u8> = self.unsent.drain(..room.min(self.unsent.len())).collect();
-        if self.unsent.is_empty() {
-            self.unsent.shrink_to(4096);
-        }
-        self.sent += bytes.len() as u64;
-        self.bytes_in_flight += bytes.len();
+        let (start, length) = (self.sent, room.min(self.unsent_bytes()));
+        self.sent += length as u64;
+        self.bytes_in_flight += length;
         self.pieces.push_back(Piece {
-            bytes,
+            start,
             end: self.sent,
+            acknowledged: false,
             sent_at: Duration::ZERO,
             sends: 0,
         });
@@ -125,17 +119,26 @@ impl StreamSender {
         let piece = &mut self.pieces[(number - self.first_piece) as usize];
         piece.sent_at = now;
         piece.sends = piece.sends.saturating_add(1);
-        &piece.bytes
+        &self.bytes[(piece.start - self.kept_from) as usize..(piece.end - self.kept_from) as usize]
     }
 
     pub(super) fn acknowledge(&mut self, number: u64) {
         let index = number.checked_sub(self.first_piece);
-        if let Some(piece) = index.and_then(|index| self.pieces.get_mut(index as usize)) {
-            self.bytes_in_flight -= std::mem::take(&mut piece.bytes).len();
+        if let Some(piece) = index.and_then(|index| self.pieces.get_mut(index as usize))
+            && !std::mem::replace(&mut piece.acknowledged, true)
+        {
+            self.bytes_in_flight -= (piece.end - piece.start) as usize;
         }
-        while let Some(piece) = self.pieces.pop_front_if(|piece| piece.bytes.is_empty()) {
+        while let Some(piece) = self.pieces.pop_front_if(|piece| piece.acknowledged) {
             self.delivered = piece.end;
             self.first_piece += 1;
+        }
+        // Only once half is done with, so that each byte is moved once on average.
+        let done = (self.delivered - self.kept_from) as usize;
+        if 2 * done >= self.bytes.len() {
+            self.bytes.drain(..done);
+            self.bytes.shrink_to(SPARE_BYTES + 4 * self.bytes.len());
+            self.kept_from = self.delivered;
         }
     }
 }
@@ -159,7 +162,7 @@ impl StreamReceiver {
         } else if number == self.next_piece {
             self.bytes.drain(..std::mem::take(&mut self.read));
             if self.bytes.is_empty() {
-                self.bytes.shrink_to(4096);
+                self.bytes.shrink_to(SPARE_BYTES);
             }
             self.bytes.extend_from_slice(piece);
             self.next_piece += 1;

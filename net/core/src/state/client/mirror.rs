@@ -2,6 +2,7 @@
 
 use super::track::{Confirmed, Track};
 use crate::state::codec::bits::BitReader;
+use crate::state::codec::event::Event;
 use crate::state::codec::record::{Baselines, ChunkHeader, Head, RecordCoder};
 use crate::state::codec::{Decoded, Fault};
 use crate::state::layout::Shape;
@@ -49,7 +50,29 @@ pub(super) struct Mirror {
 }
 
 impl Mirror {
-    pub(super) fn add_layout(&mut self, id: LayoutId, layout: Layout) -> Decoded<()> {
+    /// Takes in an event of `size` bytes, and fails if it does not fit those before it.
+    pub(super) fn follow(
+        &mut self,
+        event: &Event,
+        size: usize,
+        tick: Tick,
+        max_objects: u32,
+        now: Duration,
+    ) -> Decoded<()> {
+        match event {
+            Event::Tick(_) | Event::Slot { .. } => Ok(()),
+            Event::Layout(id, layout) => self.add_layout(*id, layout.clone()),
+            Event::Lanes(id, tick, lanes) => self.set_lanes(*id, *tick, lanes, size),
+            Event::Spawn {
+                id, layout, lanes, ..
+            } => self.spawn(*id, *layout, tick, lanes, max_objects),
+            Event::Despawn(id) => self.despawn(*id, now),
+            Event::Info(id, _) => self.require(*id),
+            Event::Message(message) => message.object.map_or(Ok(()), |id| self.require(id)),
+        }
+    }
+
+    fn add_layout(&mut self, id: LayoutId, layout: Layout) -> Decoded<()> {
         self.layout_lanes += layout.lanes.len() + 16;
         if layout.lanes.len() > MAX_LANES || self.layout_lanes > MAX_LAYOUT_LANES {
             return Err(Fault::Malformed("the layouts have too many lanes"));
@@ -66,13 +89,13 @@ impl Mirror {
             .map(|object| object.spawned)
     }
 
-    pub(super) fn require(&self, id: NetId) -> Decoded<()> {
+    fn require(&self, id: NetId) -> Decoded<()> {
         self.alive_since(id)
             .map(drop)
             .ok_or(Fault::Malformed("an event names an unknown object"))
     }
 
-    pub(super) fn spawn(
+    fn spawn(
         &mut self,
         id: NetId,
         layout: LayoutId,
@@ -108,7 +131,7 @@ impl Mirror {
         Ok(())
     }
 
-    pub(super) fn despawn(&mut self, id: NetId, now: Duration) -> Decoded<()> {
+    fn despawn(&mut self, id: NetId, now: Duration) -> Decoded<()> {
         self.require(id)?;
         self.objects.entry(id).and_modify(|object| {
             object.despawned_at = Some(now);
@@ -131,13 +154,7 @@ impl Mirror {
         }
     }
 
-    pub(super) fn set_lanes(
-        &mut self,
-        id: NetId,
-        tick: Tick,
-        lanes: &[i32],
-        bytes: usize,
-    ) -> Decoded<()> {
+    fn set_lanes(&mut self, id: NetId, tick: Tick, lanes: &[i32], bytes: usize) -> Decoded<()> {
         let object = self
             .objects
             .get_mut(&id)

@@ -19,7 +19,7 @@ use super::codec::welcome::Terms;
 use super::codec::{Decoded, Fault};
 use super::rate::{Bucket, Rates};
 use super::{Message, SessionError};
-use crate::{Limits, NetId, Tick};
+use crate::{Limits, NetId, PlayerId, Tick};
 use inbox::Inbox;
 use inputs::InputSender;
 use mirror::Mirror;
@@ -57,7 +57,8 @@ impl LinkTimes {
 /// `Client` documents these methods.
 pub(crate) struct Replica {
     pub(crate) rates: Rates,
-    pub(crate) ignores_lanes: bool,
+    pub(crate) skims: bool,
+    player: PlayerId,
     limits: Limits,
 
     channel: Channel<()>,
@@ -83,7 +84,8 @@ impl Replica {
         mirror.keep_ticks = rates.ticks(HISTORY) as u32;
         Self {
             rates,
-            ignores_lanes: false,
+            skims: false,
+            player: terms.player,
             channel: Channel::new(limits.message_bytes as usize + MESSAGE_OVERHEAD),
             limits,
             budget: Bucket::new(budget, (budget / 20.0).max(MAX_ITEM as f64), now),
@@ -122,8 +124,19 @@ impl Replica {
             .incoming
             .next_event(self.limits.queue_bytes as usize)?
         {
-            let (event, size) = (event::read(bytes, &self.limits)?, bytes.len());
-            self.apply(event, size, now)?;
+            if !self.skims || event::concerns(bytes, self.player)? {
+                let event = event::read(bytes, &self.limits)?;
+                if !self.skims {
+                    self.mirror.follow(
+                        &event,
+                        bytes.len(),
+                        self.event_tick,
+                        self.limits.objects,
+                        now,
+                    )?;
+                }
+                self.pass_on(event);
+            }
             self.events_read = self.events_read.wrapping_add(1);
             self.release_messages(false);
         }
@@ -131,7 +144,7 @@ impl Replica {
             let mut cursor = Cursor(chunk);
             let header = ChunkHeader::read(&mut cursor)?;
             self.timeline.frame_arrived(header.tick, local);
-            if !self.ignores_lanes && !self.mirror.read_chunk(header, cursor.0, self.events_read)? {
+            if !self.skims && !self.mirror.read_chunk(header, cursor.0, self.events_read)? {
                 return Ok(());
             }
         }
@@ -139,46 +152,29 @@ impl Replica {
         Ok(())
     }
 
-    fn apply(&mut self, event: Event, size: usize, now: Duration) -> Decoded<()> {
+    fn pass_on(&mut self, event: Event) {
         let tick = self.event_tick;
         match event {
             Event::Tick(tick) => self.event_tick = tick,
-            Event::Layout(id, layout) => self.mirror.add_layout(id, layout)?,
-            Event::Lanes(id, tick, lanes) => self.mirror.set_lanes(id, tick, &lanes, size)?,
+            Event::Layout(..) | Event::Lanes(..) => {}
             Event::Spawn {
                 id,
-                layout,
                 info,
                 slots,
                 lanes,
-            } => {
-                self.mirror
-                    .spawn(id, layout, tick, &lanes, self.limits.objects)?;
-                self.inbox.push(ClientEvent::Spawn {
-                    tick,
-                    id,
-                    info,
-                    lanes,
-                    slots,
-                });
-            }
-            Event::Despawn(id) => {
-                self.mirror.despawn(id, now)?;
-                self.inbox.push(ClientEvent::Despawn { tick, id });
-            }
-            Event::Info(id, info) => {
-                self.mirror.require(id)?;
-                self.inbox.push(ClientEvent::Info { tick, id, info });
-            }
+                ..
+            } => self.inbox.push(ClientEvent::Spawn {
+                tick,
+                id,
+                info,
+                lanes,
+                slots,
+            }),
+            Event::Despawn(id) => self.inbox.push(ClientEvent::Despawn { tick, id }),
+            Event::Info(id, info) => self.inbox.push(ClientEvent::Info { tick, id, info }),
             Event::Slot { id, index, patch } => self.inbox.push_patch(tick, id, index, patch),
-            Event::Message(message) => {
-                message
-                    .object
-                    .map_or(Ok(()), |id| self.mirror.require(id))?;
-                self.inbox.push(ClientEvent::Message { tick, message });
-            }
+            Event::Message(message) => self.inbox.push(ClientEvent::Message { tick, message }),
         }
-        Ok(())
     }
 
     /// Passes on the unreliable messages whose turn among the events has come, or `all` of them.

@@ -43,7 +43,7 @@ pub(crate) enum Event {
 }
 
 fn start(kind: u8, number: u32) -> Vec<u8> {
-    let mut out = Vec::with_capacity(64);
+    let mut out = Vec::with_capacity(128);
     out.push(kind);
     out.varint(number);
     out
@@ -167,6 +167,20 @@ pub(crate) fn read_from_client(bytes: &[u8], limits: &Limits) -> Decoded<Message
             "a client sent an event that is not a message",
         )),
     }
+}
+
+/// Whether a client that skims needs the event. It looks at the first bytes alone.
+pub(crate) fn concerns(bytes: &[u8], player: PlayerId) -> Decoded<bool> {
+    let cursor = &mut Cursor(bytes);
+    Ok(match cursor.byte()? {
+        MESSAGE => cursor.optional()?.is_none(),
+        SPAWN => {
+            let (_id, _layout, _owner) = (cursor.u32()?, cursor.u32()?, cursor.optional()?);
+            cursor.optional()? == Some(player.0)
+        }
+        SLOT | LANES => false,
+        _ => true,
+    })
 }
 
 pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Decoded<Event> {

@@ -22,10 +22,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 use viewer::Scratch;
-use world::{Place, World};
+use world::{Place, SHIFTS, World};
 
 /// Spawns per tick for all joining clients together, so that joins cannot make a tick late.
 const ADMISSIONS_PER_TICK: usize = 1024;
+
+/// Clients up to this many get their updates on the same ticks. A second shift cannot share their
+/// chunks, so it costs more in all, and is worth it only to keep a large match's ticks short.
+const ONE_SHIFT: usize = 64;
 
 pub(crate) struct Settings {
     pub(crate) rates: Rates,
@@ -58,8 +62,20 @@ impl Replicator {
 
     pub(crate) fn add_viewer(&mut self, player: PlayerId, now: Duration) {
         let viewpoint = self.viewpoints.get(&player).copied();
+        let [first, second] = self.shift_sizes();
+        let shift = usize::from(
+            first >= ONE_SHIFT && first > second && self.settings.rates.send_interval() > 1,
+        );
+        let viewer = Viewer::new(player, viewpoint, shift, &self.settings, now);
+        self.viewers.insert(player, viewer);
+    }
+
+    fn shift_sizes(&self) -> [usize; SHIFTS] {
+        let mut sizes = [0; SHIFTS];
         self.viewers
-            .insert(player, Viewer::new(player, viewpoint, &self.settings, now));
+            .values()
+            .for_each(|viewer| sizes[viewer.shift] += 1);
+        sizes
     }
 
     pub(crate) fn remove_viewer(&mut self, player: PlayerId) {
@@ -262,6 +278,7 @@ impl Replicator {
         &mut self,
         addressed: impl Fn(PlayerId) -> bool,
         message: &Message,
+        hurry: bool,
     ) -> Result<(), SessionError> {
         let place = self.check_message(message)?;
         let outgoing = Outgoing::message(message);
@@ -270,7 +287,7 @@ impl Replicator {
             .iter_mut()
             .filter(|(player, _)| addressed(**player))
         {
-            viewer.hurry |= viewer.sight.send(&self.world, place, outgoing.clone());
+            viewer.hurry |= viewer.sight.send(&self.world, place, outgoing.clone()) && hurry;
         }
         Ok(())
     }
@@ -312,16 +329,19 @@ impl Replicator {
         now: Duration,
         mut emit: impl FnMut(PlayerId, &[u8]),
     ) -> Vec<PlayerId> {
-        let is_update = self.settings.rates.sends_between(self.world.ended, tick);
+        let (rates, ended) = (self.settings.rates, self.world.ended);
+        let due: [_; SHIFTS] = std::array::from_fn(|shift| {
+            rates.sends_between(ended + shift as u32, tick + shift as u32)
+        });
         let mut admissions = ADMISSIONS_PER_TICK;
         let mut patches = PatchCache::new();
         let mut overflowed = Vec::new();
         for (&player, viewer) in &mut self.viewers {
-            let room = viewer.refill(now);
+            let (room, is_update) = (viewer.refill(now), due[viewer.shift]);
             if is_update {
                 viewer
                     .sight
-                    .update(&self.world, &viewer.channel, &mut patches);
+                    .update(&self.world, viewer.shift, &viewer.channel, &mut patches);
             }
             if viewer.connected {
                 viewer.sight.admit(&self.world, room, &mut admissions);
@@ -346,7 +366,12 @@ impl Replicator {
             }
         }
         self.scratch.frames.end_tick();
-        self.world.end_tick(tick, is_update);
+        for (shift, size) in self.shift_sizes().into_iter().enumerate() {
+            if due[shift] {
+                self.world.end_update(shift, size > 0);
+            }
+        }
+        self.world.end_tick(tick);
         overflowed
     }
 }

@@ -2,7 +2,7 @@
 
 use super::frame::Baseline;
 use super::ledger::Ledger;
-use super::world::{Place, World};
+use super::world::{Place, Shift, World};
 use crate::state::channel::Channel;
 use crate::state::codec::{event, note};
 use crate::state::{Interest, Message, Value};
@@ -10,6 +10,9 @@ use crate::{NetId, PlayerId, Tick};
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
+
+/// The outbox keeps room for this many after a burst.
+const OUTBOX_KEPT: usize = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Seen {
@@ -250,12 +253,13 @@ impl Sight {
     pub(super) fn update<R>(
         &mut self,
         world: &World,
+        shift: Shift,
         channel: &Channel<R>,
         patches: &mut PatchCache,
     ) {
+        let news = &world.news[shift];
         if std::mem::replace(&mut self.searched_from, self.viewpoint) == self.viewpoint {
-            world
-                .moved
+            news.moved
                 .iter()
                 .for_each(|&place| self.review(world, place));
         } else {
@@ -274,8 +278,7 @@ impl Sight {
                 .chain(around)
                 .for_each(|place| self.review(world, place));
         }
-        world
-            .changed
+        news.changed
             .iter()
             .for_each(|&place| self.ledger.unsettle(world, place));
         if channel.outgoing.sent() >= self.stale_slots_end && !self.stale_slots.is_empty() {
@@ -335,7 +338,8 @@ impl Sight {
         channel: &mut Channel<R>,
         now: Duration,
     ) {
-        for outgoing in std::mem::take(&mut self.outbox) {
+        let mut outbox = std::mem::take(&mut self.outbox);
+        for outgoing in outbox.drain(..) {
             if !matches!(outgoing, Outgoing::Note(_)) && self.stamped.replace(tick) != Some(tick) {
                 channel.outgoing.push(&event::tick(tick));
             }
@@ -366,6 +370,8 @@ impl Sight {
                 }
             }
         }
+        outbox.shrink_to(OUTBOX_KEPT);
+        self.outbox = outbox;
         if self.stale_slots_end == u64::MAX {
             self.stale_slots_end = channel.outgoing.end();
         }

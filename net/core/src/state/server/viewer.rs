@@ -4,8 +4,8 @@ use super::Settings;
 use super::frame::{Baseline, Chunk, FrameEncoder, Planned};
 use super::inputs::InputBuffer;
 use super::sight::Sight;
-use super::world::World;
-use crate::state::channel::{Channel, MAX_ITEM};
+use super::world::{Shift, World};
+use crate::state::channel::{Channel, MAX_CHUNK};
 use crate::state::codec::event::{self, MESSAGE_OVERHEAD};
 use crate::state::codec::note::{self, MAX_INPUTS, Note};
 use crate::state::codec::record::ChunkHeader;
@@ -32,6 +32,7 @@ pub(crate) struct Dropped {
 
 pub(crate) struct Viewer {
     pub(super) sight: Sight,
+    pub(super) shift: Shift,
     pub(crate) channel: Channel<Arc<Chunk>>,
     pub(crate) inputs: InputBuffer,
     /// Records left out of updates for want of budget.
@@ -62,6 +63,7 @@ impl Viewer {
     pub(super) fn new(
         player: PlayerId,
         viewpoint: Option<[f32; 3]>,
+        shift: Shift,
         settings: &Settings,
         now: Duration,
     ) -> Self {
@@ -75,6 +77,7 @@ impl Viewer {
         let max_note = (settings.limits.message_bytes as usize).max(MAX_INPUTS * MAX_INPUT_BYTES);
         Self {
             sight: Sight::new(player, viewpoint),
+            shift,
             channel: Channel::new(max_note + MESSAGE_OVERHEAD),
             inputs: InputBuffer::default(),
             deferred: 0,
@@ -154,7 +157,7 @@ impl Viewer {
 
     /// Sends what cannot wait for the next update.
     pub(super) fn send_events(&mut self, now: Duration, emit: &mut dyn FnMut(&[u8])) {
-        if std::mem::take(&mut self.hurry) || self.channel.outgoing.unsent_bytes() > MAX_ITEM {
+        if std::mem::take(&mut self.hurry) || self.channel.outgoing.unsent_bytes() > MAX_CHUNK {
             let mut batch = self.channel.batch(now, emit);
             batch.events(self.event_budget.tokens, None);
             self.event_budget.tokens -= batch.finish(false);

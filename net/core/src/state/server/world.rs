@@ -15,6 +15,19 @@ const HYSTERESIS: f32 = 1.1;
 /// An index into [`World::objects`], and into each client's table. Reused after a despawn.
 pub(super) type Place = u32;
 
+/// Clients in different shifts get their updates on different ticks, which spreads the work.
+pub(super) type Shift = usize;
+pub(super) const SHIFTS: usize = 2;
+
+/// What has happened since a shift's last update.
+#[derive(Default)]
+pub(super) struct News {
+    /// Objects whose lanes changed.
+    pub(super) changed: Vec<Place>,
+    /// Objects with a radius that moved.
+    pub(super) moved: Vec<Place>,
+}
+
 pub(super) struct Object {
     pub(super) id: NetId,
     pub(super) alive: bool,
@@ -23,8 +36,9 @@ pub(super) struct Object {
     public: History,
     /// Only if the layout has owner-only lanes.
     private: Option<Box<History>>,
-    changed: bool,
-    moved: bool,
+    /// Whether it is in each shift's [`News`].
+    changed: [bool; SHIFTS],
+    moved: [bool; SHIFTS],
     pub(super) position: Option<[f32; 3]>,
     pub(super) interest: Interest,
     pub(super) info: ObjectInfo,
@@ -111,10 +125,7 @@ pub(super) struct World {
     pub(super) grid: Grid,
     /// The last tick that has ended.
     pub(super) ended: Tick,
-    /// Objects whose lanes changed since the last update.
-    pub(super) changed: Vec<Place>,
-    /// Objects with a radius that moved since the last update.
-    pub(super) moved: Vec<Place>,
+    pub(super) news: [News; SHIFTS],
     places: HashMap<NetId, Place, BuildHasherDefault<IdHasher>>,
     free: Vec<Place>,
     /// Despawned in this tick. A spawn in an outbox may still need their lanes.
@@ -196,8 +207,8 @@ impl World {
             private: shape
                 .has_private
                 .then(|| Box::new(History::new(lanes, true))),
-            changed: false,
-            moved: false,
+            changed: [false; SHIFTS],
+            moved: [false; SHIFTS],
             position: None,
             interest,
             info,
@@ -244,8 +255,10 @@ impl World {
                 private.set(lanes, self.ended)
             }
         };
-        if changed && !std::mem::replace(&mut object.changed, true) {
-            self.changed.push(place);
+        for (listed, news) in object.changed.iter_mut().zip(&mut self.news) {
+            if changed && !std::mem::replace(listed, true) {
+                news.changed.push(place);
+            }
         }
     }
 
@@ -263,24 +276,29 @@ impl World {
                 .for_each(|before| self.grid.remove(before, place));
             self.grid.insert(cell, place);
         }
-        if !std::mem::replace(&mut object.moved, true) {
-            self.moved.push(place);
+        for (listed, news) in object.moved.iter_mut().zip(&mut self.news) {
+            if !std::mem::replace(listed, true) {
+                news.moved.push(place);
+            }
         }
     }
 
-    /// `updated` says that the clients were sent the changes.
-    pub(super) fn end_tick(&mut self, tick: Tick, updated: bool) {
-        self.ended = tick;
-        if updated {
-            for place in self.changed.drain(..) {
-                let object = &mut self.objects[place as usize];
-                object.changed = false;
+    /// The shift's update is over. `sent` says that it has clients, who may now have the changes.
+    pub(super) fn end_update(&mut self, shift: Shift, sent: bool) {
+        for place in self.news[shift].changed.drain(..) {
+            let object = &mut self.objects[place as usize];
+            object.changed[shift] = false;
+            if sent {
                 object.seal();
             }
-            self.moved
-                .drain(..)
-                .for_each(|place| self.objects[place as usize].moved = false);
         }
+        for place in self.news[shift].moved.drain(..) {
+            self.objects[place as usize].moved[shift] = false;
+        }
+    }
+
+    pub(super) fn end_tick(&mut self, tick: Tick) {
+        self.ended = tick;
         for place in self.dying.drain(..) {
             let object = &mut self.objects[place as usize];
             (object.public, object.private) = (History::new(&[], false), None);
