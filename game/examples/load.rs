@@ -6,6 +6,7 @@ use std::{
     error::Error,
     fs,
     io::{BufRead, BufReader},
+    path::PathBuf,
     process::{Child, Command, Stdio},
     thread,
     time::{Duration, Instant},
@@ -22,6 +23,22 @@ const PHASES: [&str; 6] = ["receive", "scripts", "physics", "capture", "encode",
 
 fn print(name: &str, value: f64, unit: &str) {
     println!(r#"{{"name": "{name}", "value": {value:.3}, "unit": "{unit}"}}"#);
+}
+
+fn column(file: PathBuf, index: usize) -> Outcome<f64> {
+    let text = fs::read_to_string(file)?;
+    Ok(text
+        .split_whitespace()
+        .nth(index)
+        .unwrap_or_default()
+        .parse()?)
+}
+
+struct Usage {
+    core_percent: f64,
+    tick_thread_percent: f64,
+    /// The share of this virtual machine's time that its host gave to others.
+    stolen_percent: f64,
 }
 
 /// One run of the executor, which leaves when its standard input closes.
@@ -61,23 +78,29 @@ impl Process {
         Ok((server, address.ok_or("the server did not start")?))
     }
 
-    /// Of all its threads.
-    fn cpu_seconds(&self) -> Outcome<f64> {
-        let threads = fs::read_dir(format!("/proc/{}/task", self.child.id()))?;
-        let nanoseconds = threads.map(|thread| -> Outcome<f64> {
-            Ok(fs::read_to_string(thread?.path().join("schedstat"))?
-                .split(' ')
-                .next()
-                .unwrap_or_default()
-                .parse()?)
-        });
-        Ok(nanoseconds.sum::<Outcome<f64>>()? / 1e9)
+    /// Of all its threads, and of the one that ticks.
+    fn cpu_seconds(&self) -> Outcome<[f64; 2]> {
+        let process = PathBuf::from(format!("/proc/{}", self.child.id()));
+        let of = |thread: PathBuf| Ok(column(thread.join("schedstat"), 0)? / 1e9);
+        let threads = fs::read_dir(process.join("task"))?;
+        let all = threads
+            .map(|thread| of(thread?.path()))
+            .sum::<Outcome<f64>>()?;
+        Ok([all, of(process)?])
     }
 
-    fn core_percent(&self) -> Outcome<f64> {
-        let (start, cpu) = (Instant::now(), self.cpu_seconds()?);
+    fn usage(&self) -> Outcome<Usage> {
+        // In hundredths of a second, over all cores.
+        let stolen = || column("/proc/stat".into(), 8);
+        let (start, cpu_before, stolen_before) = (Instant::now(), self.cpu_seconds()?, stolen()?);
         thread::sleep(MEASURED);
-        Ok(100.0 * (self.cpu_seconds()? - cpu) / start.elapsed().as_secs_f64())
+        let (seconds, cpu) = (start.elapsed().as_secs_f64(), self.cpu_seconds()?);
+        let cores = thread::available_parallelism()?.get() as f64;
+        Ok(Usage {
+            core_percent: 100.0 * (cpu[0] - cpu_before[0]) / seconds,
+            tick_thread_percent: 100.0 * (cpu[1] - cpu_before[1]) / seconds,
+            stolen_percent: (stolen()? - stolen_before) / seconds / cores,
+        })
     }
 
     fn peak_megabytes(&self) -> Outcome<f64> {
@@ -116,7 +139,7 @@ fn stat(report: &Value, name: &str) -> Outcome<f64> {
 
 struct Run {
     report: Value,
-    core_percent: f64,
+    usage: Usage,
     megabytes: f64,
 }
 
@@ -124,7 +147,7 @@ fn run(level: &str, players: usize) -> Outcome<Run> {
     let (server, address) = Process::server(level)?;
     let bots = Process::start(&["bots", &address, "--count", &players.to_string()])?;
     thread::sleep(WARM_UP);
-    let core_percent = server.core_percent()?;
+    let usage = server.usage()?;
     let (megabytes, report) = (server.peak_megabytes()?, server.stop()?);
     bots.stop()?;
     if stat(&report, "updates_deferred")? > 0.0 {
@@ -133,7 +156,7 @@ fn run(level: &str, players: usize) -> Outcome<Run> {
     match count(&report, "players") {
         joined if joined == players => Ok(Run {
             report,
-            core_percent,
+            usage,
             megabytes,
         }),
         joined => Err(format!("only {joined} of {players} bots were playing").into()),
@@ -141,6 +164,16 @@ fn run(level: &str, players: usize) -> Outcome<Run> {
 }
 
 fn print_phases(case: &str, run: &Run) -> Outcome {
+    print(
+        &format!("{case}_tick_thread_percent"),
+        run.usage.tick_thread_percent,
+        "%",
+    );
+    print(
+        &format!("{case}_stolen_percent"),
+        run.usage.stolen_percent,
+        "%",
+    );
     for phase in ["tick"].iter().chain(&PHASES) {
         print(
             &format!("{case}_{phase}_mean_ms"),
@@ -155,7 +188,7 @@ fn tanks() -> Outcome {
     let run = run("data/tanks/arena.rgs", 200)?;
     print("tick_p99_ms", stat(&run.report, "tick_p99_ms")?, "ms");
     print("server_rss_mb", run.megabytes, "MB");
-    print("tanks_core_percent", run.core_percent, "%");
+    print("tanks_core_percent", run.usage.core_percent, "%");
     print_phases("tanks", &run)?;
     for tanks in [100, 50] {
         let run = self::run("data/tanks/arena.rgs", tanks)?;
@@ -169,8 +202,9 @@ fn tanks() -> Outcome {
 }
 
 fn swarm() -> Outcome {
+    check_swarm()?;
     let full = run("data/load/moving_2000.rgs", 50)?;
-    print("server_core_percent", full.core_percent, "%");
+    print("server_core_percent", full.usage.core_percent, "%");
     print_phases("swarm", &full)?;
     for (what, tenth) in [
         ("objects", run("data/load/moving_200.rgs", 50)?),
@@ -178,7 +212,7 @@ fn swarm() -> Outcome {
     ] {
         print(
             &format!("cpu_growth_10x_{what}"),
-            full.core_percent / tenth.core_percent,
+            full.usage.core_percent / tenth.usage.core_percent,
             "x",
         );
         print(
@@ -209,18 +243,41 @@ fn positions(report: &Value) -> impl Iterator<Item = f64> {
         .flat_map(|object| (0..3).map(|axis| object["position"][axis].as_f64().unwrap_or(f64::NAN)))
 }
 
-fn join() -> Outcome {
+fn compare(view: &Value, truth: &Value) -> Outcome {
     const PRECISION_METRES: f64 = 0.001;
+    let mut pairs = positions(view).zip(positions(truth));
+    let agree = pairs.all(|(seen, real)| (seen - real).abs() <= PRECISION_METRES);
+    match agree && count(view, "objects") == count(truth, "objects") {
+        true => Ok(()),
+        false => Err("the client has an object in the wrong place".into()),
+    }
+}
+
+/// A whole client watches the swarm beside the bots, and then alone, which brings it to rest. Each
+/// state is a difference from earlier ones, so an error on the way would still show at the end.
+fn check_swarm() -> Outcome {
+    let (server, address) = Process::server("data/load/moving_2000.rgs")?;
+    let watcher = Process::start(&["client", &address, "--headless"])?;
+    let bots = Process::start(&["bots", &address, "--count", "49"])?;
+    thread::sleep(WARM_UP);
+    bots.stop()?;
+    thread::sleep(Duration::from_secs(3));
+    let (view, truth) = (watcher.stop()?, server.stop()?);
+    // They start on a grid of whole metres.
+    if positions(&truth).all(|metres| metres.fract() == 0.0) {
+        return Err("the swarm never moved".into());
+    }
+    compare(&view, &truth)
+}
+
+fn join() -> Outcome {
     let (server, address) = Process::server("data/load/resting_10000.rgs")?;
     let others = Process::start(&["bots", &address, "--count", "8"])?;
     thread::sleep(WARM_UP);
     let (seconds, view) = visit(&address, 10_000)?;
     let truth = server.stop()?;
     others.stop()?;
-    let mut pairs = positions(&view).zip(positions(&truth));
-    if !pairs.all(|(seen, real)| (seen - real).abs() <= PRECISION_METRES) {
-        return Err("the client has an object in the wrong place".into());
-    }
+    compare(&view, &truth)?;
     print("join_10000_s", seconds, "s");
     print("join_tick_max_ms", stat(&truth, "tick_max_ms")?, "ms");
     print(
@@ -233,7 +290,7 @@ fn join() -> Outcome {
 
 fn idle() -> Outcome {
     let (server, address) = Process::server("data/tanks/arena.rgs")?;
-    print("idle_core_percent", server.core_percent()?, "%");
+    print("idle_core_percent", server.usage()?.core_percent, "%");
     print("join_s", visit(&address, 1)?.0, "s");
     server.stop().map(drop)
 }

@@ -40,7 +40,8 @@ impl NetScript for Swarm {
     }
 }
 
-/// Steers at random at up to 3 m/s, facing where it goes.
+/// Steers at random at up to 3 m/s, facing where it goes. It rests for a lone player, whose
+/// view can then be compared with the server's.
 #[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "5a0e7c14-93b2-4d6f-8c1e-7f2b9d4a6e02")]
 #[visit(optional)]
@@ -56,6 +57,9 @@ impl NetScript for Drone {
     type Input = ();
 
     fn tick(&mut self, _: &(), ctx: &mut NetContext) -> GameResult {
+        if ctx.players().nth(1).is_none() {
+            return Ok(());
+        }
         let push = Vector3::new(ctx.random(-20.0..20.0), 0.0, ctx.random(-20.0..20.0));
         self.velocity = (self.velocity + push * ctx.dt()).cap_magnitude(3.0);
         let (root, step) = (ctx.root(), self.velocity * ctx.dt());

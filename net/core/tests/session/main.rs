@@ -1,6 +1,7 @@
 //! A server and its clients over the in-memory network, on virtual time.
 
 mod budget;
+mod crowds;
 mod decoders;
 mod events;
 mod inputs;

@@ -1,6 +1,6 @@
 //! The Fyrox plugin that drives a [`Network`].
 
-use crate::{ControlEvent, Game, Network, Surroundings};
+use crate::{ControlEvent, Game, Network, Role, Surroundings};
 use fyrox::{
     core::{algebra::Vector2, pool::Handle, reflect::prelude::*, visitor::prelude::*},
     engine::ApplicationLoopController,
@@ -32,6 +32,10 @@ pub(super) const UPDATE_PERIOD: Duration = Duration::from_nanos(1_000_000_000 / 
 /// A window that has drawn nothing for this long is hidden, so updates stand in for frames.
 const UNDRAWN: Duration = Duration::from_millis(250);
 
+/// A dedicated server rests this long after a step, unless a tick is due. Fyrox asks for several
+/// steps in each update, and each costs naia some work for every client.
+const SERVER_REST: Duration = Duration::from_millis(8);
+
 /// Registers the library's scripts and the game's, in a game or in the editor, and runs the
 /// [`Network`]: ticks, frames, keys, mouse and the interface's buttons.
 ///
@@ -49,6 +53,8 @@ struct Shared {
     network: RefCell<Option<Network>>,
     origin: Instant,
     last_drawn: Cell<Option<Instant>>,
+    /// When the last step ended.
+    stepped: Cell<Duration>,
     unfocused: Cell<bool>,
     menu_open: Cell<bool>,
 }
@@ -62,6 +68,7 @@ impl NetworkPlugin {
                 network: RefCell::new(None),
                 origin: Instant::now(),
                 last_drawn: Cell::new(None),
+                stepped: Cell::default(),
                 unfocused: Cell::new(false),
                 menu_open: Cell::new(false),
             }),
@@ -89,13 +96,20 @@ impl NetworkPlugin {
     }
 
     /// The network's clock.
-    pub(super) fn now(&self) -> Duration {
+    fn now(&self) -> Duration {
         self.shared.origin.elapsed()
     }
 
     pub(super) fn step(&self, context: &mut PluginContext) {
-        if let Some(mut network) = self.network() {
-            network.step(&mut surroundings(context), self.now());
+        let (Some(mut network), now) = (self.network(), self.now()) else {
+            return;
+        };
+        let resting = network.role() == Some(Role::Server)
+            && now < self.shared.stepped.get() + SERVER_REST
+            && !network.until_next_tick(now).is_zero();
+        if !resting {
+            network.step_by_clock(&mut surroundings(context), || self.now());
+            self.shared.stepped.set(self.now());
         }
     }
 

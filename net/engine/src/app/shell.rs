@@ -100,7 +100,11 @@ impl Shell {
             Some(Command::Client { address }) => network.join(address),
             Some(Command::Bots { address, count }) => {
                 network.settings.host_migration = false;
-                self.crowd = Some(Crowd::new(address, usize::from(*count) - 1));
+                self.crowd = Some(Crowd::new(
+                    address,
+                    usize::from(*count) - 1,
+                    network.settings.limits.clone(),
+                ));
                 network.join(address)
             }
             None if !self.options.has_menu() => network.play_alone(&level?),
@@ -126,7 +130,7 @@ impl Shell {
         }
         self.note_changes(network)?;
         if let Some(crowd) = &mut self.crowd {
-            crowd.step(network, self.plugin.now())?;
+            crowd.step(network)?;
         }
         let ticks = network.take_tick_times();
         self.services.update(network, &ticks);

@@ -1,5 +1,6 @@
 //! Light players for load tests. They have no scene and run no scripts: each acknowledges all that it is
-//! sent, and plays back the input of one full bot, with a delay of its own.
+//! sent, and plays back the input of one full bot, with a delay of its own. They have a thread of
+//! their own, so that they stay punctual when that bot's scene is slow.
 
 use super::{Network, Side, joining::hello};
 use crate::{
@@ -8,14 +9,18 @@ use crate::{
 };
 use fyrox_naia_core::{
     pack,
-    session::{Client, ClientEvent, Message},
+    session::{Client, ClientConfig, ClientEvent, Message},
+    socket::ClientSocket,
 };
 use serde_bytes::ByteBuf;
 use std::{
     collections::{BTreeMap, VecDeque},
-    time::Duration,
+    sync::mpsc::{self, Receiver, Sender, TryRecvError},
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
 };
 
+const STEP: Duration = Duration::from_nanos(1_000_000_000 / 60);
 /// About a minute of steps, so that the players do not move in unison.
 const RECORDED_STEPS: usize = 4000;
 /// A prime, which spreads the delays over the recording.
@@ -26,9 +31,14 @@ type Recorded = Vec<(Origin, Vec<ByteBuf>)>;
 pub(crate) struct Crowd {
     address: String,
     size: usize,
-    players: Vec<LightPlayer>,
-    recording: VecDeque<Recorded>,
-    recorded: usize,
+    added: usize,
+    /// The thread ends when the sender is dropped, or with the reason why a player was lost.
+    running: Option<(Sender<Order>, JoinHandle<Result<(), String>>)>,
+}
+
+enum Order {
+    Record(Recorded),
+    Join(Box<dyn ClientSocket>, ClientConfig, Vec<u8>),
 }
 
 struct LightPlayer {
@@ -40,78 +50,104 @@ struct LightPlayer {
 }
 
 impl Crowd {
-    pub(crate) fn new(address: &str, size: usize) -> Self {
+    pub(crate) fn new(address: &str, size: usize, limits: Limits) -> Self {
+        let (sender, orders) = mpsc::channel();
         Self {
             address: address.to_owned(),
             size,
-            players: Vec::new(),
-            recording: VecDeque::new(),
-            recorded: 0,
+            added: 0,
+            running: Some((sender, thread::spawn(move || play(&orders, &limits)))),
         }
     }
 
     /// One more joins on each step, once `leader` plays. An `Err` says why one could not.
-    pub(crate) fn step(&mut self, leader: &mut Network, now: Duration) -> Result<(), String> {
+    pub(crate) fn step(&mut self, leader: &mut Network) -> Result<(), String> {
         if let Side::Client(client, _) = &leader.side {
-            self.recording.push_back(client.last_inputs(&leader.world));
-            self.recording
-                .drain(..self.recording.len().saturating_sub(RECORDED_STEPS));
-            self.recorded += 1;
+            self.order(Order::Record(client.last_inputs(&leader.world)))?;
         }
-        if self.players.len() < self.size && leader.status() == Status::Playing {
-            self.add(leader, now)?;
+        if self.added == self.size || leader.status() != Status::Playing {
+            return Ok(());
         }
-        let first = self.recorded - self.recording.len();
-        for (index, player) in self.players.iter_mut().enumerate() {
-            // Each loops over the recording so far.
-            player.position = if (first..self.recorded).contains(&(player.position + 1)) {
-                player.position + 1
-            } else {
-                first
-            };
-            match player.step(
-                self.recording.get(player.position - first),
-                &leader.settings.limits,
-                now,
-            ) {
-                // The leader hears of that too, and ends the run.
-                Ok(()) | Err(DisconnectReason::ServerClosed) => {}
-                Err(reason) => return Err(format!("bot {}: {reason}", index + 2)),
-            }
-        }
-        Ok(())
-    }
-
-    fn add(&mut self, leader: &mut Network, now: Duration) -> Result<(), String> {
-        let (mut settings, number) = (leader.settings.clone(), self.players.len() + 2);
+        let (mut settings, number) = (leader.settings.clone(), self.added + 2);
         settings.name = format!("Bot {number}");
         settings.conditions.seed ^= number as u64;
         let socket = leader
             .transport
             .connect(&self.address, settings.pin, &settings)
             .map_err(|error| error.to_string())?;
-        let client = Client::new(
-            socket,
-            settings.client_config(),
-            hello(&leader.game.name, &settings, None),
-            now,
-        );
-        let position = number * DELAY_STRIDE % self.recorded.max(1);
-        self.players.push(LightPlayer {
-            client,
-            id: None,
-            controlled: BTreeMap::new(),
-            position,
-        });
-        Ok(())
+        self.added += 1;
+        let hello = hello(&leader.game.name, &settings, None);
+        self.order(Order::Join(socket, settings.client_config(), hello))
+    }
+
+    fn order(&mut self, order: Order) -> Result<(), String> {
+        match &self.running {
+            Some((sender, _)) if sender.send(order).is_ok() => Ok(()),
+            _ => self.stop(),
+        }
+    }
+
+    fn stop(&mut self) -> Result<(), String> {
+        let Some((sender, thread)) = self.running.take() else {
+            return Ok(());
+        };
+        drop(sender);
+        thread
+            .join()
+            .unwrap_or_else(|_| Err("the bots' thread panicked".into()))
     }
 }
 
 impl Drop for Crowd {
     fn drop(&mut self) {
-        self.players
-            .iter_mut()
-            .for_each(|player| player.client.disconnect(DisconnectReason::Left));
+        let _ = self.stop();
+    }
+}
+
+fn play(orders: &Receiver<Order>, limits: &Limits) -> Result<(), String> {
+    let (origin, mut due) = (Instant::now(), Duration::ZERO);
+    let (mut players, mut recording, mut recorded) = (Vec::new(), VecDeque::new(), 0);
+    loop {
+        match orders.try_recv() {
+            Ok(Order::Record(inputs)) => {
+                recording.push_back(inputs);
+                recording.drain(..recording.len().saturating_sub(RECORDED_STEPS));
+                recorded += 1;
+            }
+            Ok(Order::Join(socket, config, hello)) => players.push(LightPlayer {
+                client: Client::new(socket, config, hello, origin.elapsed()),
+                id: None,
+                controlled: BTreeMap::new(),
+                position: (players.len() + 2) * DELAY_STRIDE % usize::max(recorded, 1),
+            }),
+            Err(TryRecvError::Empty) => {
+                let first = recorded - recording.len();
+                for (player, number) in players.iter_mut().zip(2..) {
+                    // Each loops over the recording so far.
+                    let next =
+                        Some(player.position + 1).filter(|next| (first..recorded).contains(next));
+                    player.position = next.unwrap_or(first);
+                    match player.step(
+                        recording.get(player.position - first),
+                        limits,
+                        origin.elapsed(),
+                    ) {
+                        // The leader hears of that too, and ends the run.
+                        Ok(()) | Err(DisconnectReason::ServerClosed) => {}
+                        Err(reason) => return Err(format!("bot {number}: {reason}")),
+                    }
+                }
+                due = (due + STEP).max(origin.elapsed());
+                thread::sleep(due.saturating_sub(origin.elapsed()));
+            }
+            Err(TryRecvError::Disconnected) => {
+                // All at once: each waits for its own goodbye when it is dropped.
+                for player in &mut players {
+                    player.client.disconnect(DisconnectReason::Left);
+                }
+                return Ok(());
+            }
+        }
     }
 }
 

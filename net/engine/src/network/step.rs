@@ -16,12 +16,31 @@ use std::{net::SocketAddr, time::Duration};
 
 /// How soon to step again while no tick clock runs.
 const IDLE_STEP: Duration = Duration::from_millis(10);
+/// After this much catching up, the rest of the program gets a turn.
+const LONGEST_CATCH_UP: Duration = Duration::from_millis(250);
 const MAX_TICK_RATE: u32 = 240;
 
 impl Network {
     /// Receives, loads levels and runs every tick that is due, physics included. Call it at least
     /// once per tick; more often costs little.
     pub fn step(&mut self, at: &mut Surroundings, now: Duration) {
+        self.step_up_to(u32::MAX, at, now);
+    }
+
+    /// As [`step`](Self::step), on a clock that runs meanwhile. A server that is behind receives before
+    /// each tick: unread acknowledgements would make it repeat itself, and so fall further behind.
+    pub(crate) fn step_by_clock(&mut self, at: &mut Surroundings, clock: impl Fn() -> Duration) {
+        let deadline = clock() + LONGEST_CATCH_UP;
+        loop {
+            self.step_up_to(1, at, clock());
+            let serving = matches!(self.side, Side::Server(_)) && self.in_level;
+            if !serving || !self.until_next_tick(clock()).is_zero() || clock() >= deadline {
+                break;
+            }
+        }
+    }
+
+    fn step_up_to(&mut self, server_ticks: u32, at: &mut Surroundings, now: Duration) {
         self.poll_joining(now);
         if let Some(standby) = &mut self.standby {
             standby.turn_away(now);
@@ -38,7 +57,7 @@ impl Network {
         let stage = stage(&mut self.world, at, self.scene, self.hud).filter(|_| self.in_level);
         match (&mut self.side, stage) {
             (Side::Server(server), Some(mut stage)) => {
-                server.step(&mut stage, &mut self.tick_controls, now)
+                server.step(&mut stage, &mut self.tick_controls, now, server_ticks)
             }
             (Side::Client(client, _), Some(mut stage)) => {
                 client.step(&mut stage, &mut self.tick_controls, self.diagnostics, now)

@@ -91,15 +91,24 @@ impl ServerSide {
         }
     }
 
-    /// Receives, and runs every tick that is due.
-    pub(crate) fn step(&mut self, stage: &mut Stage, controls: &mut Controls, now: Duration) {
+    /// Receives, and runs the ticks that are due, up to `most_ticks`.
+    pub(crate) fn step(
+        &mut self,
+        stage: &mut Stage,
+        controls: &mut Controls,
+        now: Duration,
+        most_ticks: u32,
+    ) {
         let mut watch = Stopwatch::start();
         self.now = now;
         self.core.receive(now);
         self.received
             .extend(std::iter::from_fn(|| self.core.poll_event()));
         self.times.receive += watch.lap();
-        while let Some(tick) = self.core.next_tick(now) {
+        for _ in 0..most_ticks {
+            let Some(tick) = self.core.next_tick(now) else {
+                break;
+            };
             stage.undraw();
             stage.world.tick = tick;
             self.run_tick(stage, controls, &mut watch);

@@ -213,13 +213,22 @@ impl RecordCoder {
 fn write_woken(bits: &mut BitWriter, lessons: &mut Lessons, baseline: &[i32], lanes: &[i32]) {
     bits.put(WOKE, 2);
     let mut surprise = Surprise::default();
+    // Their 0 bits are written together.
+    let mut unchanged = 0;
     for (lane, code) in lessons.still_lanes() {
         let error = zigzag(lanes[lane].wrapping_sub(baseline[lane]));
-        bits.flag(error != 0);
         if error != 0 {
+            bits.put(1 << unchanged, unchanged + 1);
+            unchanged = 0;
             code.write(bits, error - 1, &mut surprise);
+        } else if unchanged == 31 {
+            bits.put(0, 32);
+            unchanged = 0;
+        } else {
+            unchanged += 1;
         }
     }
+    bits.put(0, unchanged);
 }
 
 struct Writer<'a, 'b> {
