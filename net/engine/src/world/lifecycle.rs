@@ -304,7 +304,7 @@ impl Stage<'_> {
             body::wake(node);
         }
         object.cuts = object.cuts.wrapping_add(1);
-        object.trail.clear();
+        object.trail = Default::default();
         // States that the owner sent before hearing of this must not undo it.
         object.epoch += u32::from(object.mode == Mode::Remote);
         if !object.schema.observes_root() {

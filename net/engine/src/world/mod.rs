@@ -13,6 +13,7 @@ mod object;
 mod rewind;
 mod simulation;
 mod smoothing;
+mod trail;
 
 pub(crate) use level::{Level, LevelLoad, LoadedLevel, load_error};
 pub(crate) use messages::{Call, Outgoing, Request};

@@ -4,6 +4,7 @@ use super::{
     Offset,
     attachment::Ride,
     body::{self, Velocity},
+    trail::Trail,
 };
 use crate::{
     PlayerId, Pose, Tick,
@@ -15,7 +16,7 @@ use fyrox::{
     graph::SceneGraph,
     scene::{graph::Graph, node::Node},
 };
-use std::{collections::VecDeque, rc::Rc};
+use std::rc::Rc;
 
 /// How an object moves on this peer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +74,7 @@ pub(crate) struct Object {
     pub(crate) touching: Vec<Handle<Node>>,
     pub(crate) velocity_before_step: Vector3<f32>,
     /// On the server, its colliders' recent poses in the world.
-    pub(crate) trail: VecDeque<(Tick, Vec<Pose>)>,
+    pub(crate) trail: Trail,
     pub(crate) draws: (Tick, u32),
 }
 
@@ -105,7 +106,7 @@ impl Object {
             ride: Ride::default(),
             touching: Vec::new(),
             velocity_before_step: Vector3::zeros(),
-            trail: VecDeque::new(),
+            trail: Trail::default(),
             draws: (born, 0),
             header,
             schema,

@@ -1,9 +1,12 @@
-//! Colliders' recent poses on the server, and casts against them.
+//! Casts against colliders where a player saw them.
 
 use super::{Object, Stage};
 use crate::{Cast, Hit, NetId, Pose, Tick};
 use fyrox::{
-    core::{algebra::Isometry3, pool::Handle},
+    core::{
+        algebra::{Isometry3, Vector3},
+        pool::Handle,
+    },
     graph::SceneGraph,
     scene::{
         collider::{Collider, ColliderShape, InteractionGroups},
@@ -25,48 +28,16 @@ impl Object {
         if self.schema.colliders.is_empty() {
             return;
         }
-        // It stood still until the tick before, and must not seem to have crept here since.
-        if let Some((_, poses)) = self.trail.back().filter(|(last, _)| *last < tick - 1) {
-            self.trail.push_back((tick - 1, poses.clone()));
-        }
-        let mut poses = Vec::new();
-        while self
-            .trail
-            .get(1)
-            .is_some_and(|(second, _)| *second < tick - keep_ticks)
-        {
-            poses = self
-                .trail
-                .pop_front()
-                .map(|(_, poses)| poses)
-                .unwrap_or_default();
-        }
-        poses.clear();
-        poses.extend(
-            self.schema
-                .colliders
-                .iter()
-                .map(|(index, _)| Pose::world(graph, self.nodes[*index])),
-        );
-        self.trail.push_back((tick, poses));
-    }
-
-    /// The poses around `time`, and how far it is from the first to the second.
-    fn collider_at(&self, collider: usize, time: f64) -> Option<(Pose, Pose, f32)> {
-        let later = self
-            .trail
-            .partition_point(|(tick, _)| f64::from(tick.0) <= time);
-        let (to_tick, to) = self.trail.get(later)?;
-        Some(
-            match later.checked_sub(1).map(|earlier| &self.trail[earlier]) {
-                None => (to[collider], to[collider], 0.0),
-                Some((from_tick, from)) => {
-                    let fraction =
-                        (time - f64::from(from_tick.0)) / to_tick.since(*from_tick) as f64;
-                    (from[collider], to[collider], fraction as f32)
-                }
-            },
-        )
+        let colliders = self.schema.colliders.iter().map(|(index, _)| {
+            let handle = self.nodes[*index];
+            let collider = graph
+                .try_get_node(handle)
+                .ok()
+                .and_then(|node| node.cast::<Collider>());
+            let radius = collider.and_then(|collider| bounding_radius(collider.shape()));
+            (Pose::world(graph, handle), radius.unwrap_or(0.0))
+        });
+        self.trail.extend(tick, keep_ticks, colliders);
     }
 }
 
@@ -155,6 +126,12 @@ impl Stage<'_> {
             .map(|time| time.max(oldest));
         let start = Pose::from(cast.origin);
         let swept_radius = cast.shape.as_ref().and_then(bounding_radius).unwrap_or(0.0);
+        // Most are nowhere near, and this is far cheaper than a shape and a rotation.
+        let misses = |centre: Vector3<f32>, radius: f32| {
+            let centre = centre - cast.origin;
+            let along = centre.dot(&cast.direction).min(cast.length).max(0.0);
+            (centre - cast.direction * along).norm() > radius + swept_radius
+        };
         let mut hits = Vec::new();
         for (_, object) in world
             .objects
@@ -164,6 +141,12 @@ impl Stage<'_> {
             // What the player extrapolates or predicts, the player sees in the present.
             let seen_at = seen_at
                 .filter(|_| !object.schema.is_extrapolated() && !object.is_simulated_by(player));
+            if let Some((time, bounds)) = seen_at.zip(object.trail.bounds)
+                && time < f64::from(bounds.tick.0)
+                && misses(bounds.centre, bounds.radius)
+            {
+                continue;
+            }
             for (collider, (index, _)) in object.schema.colliders.iter().enumerate() {
                 let handle = object.nodes[*index];
                 let node = graph
@@ -178,15 +161,12 @@ impl Stage<'_> {
                 let Some(radius) = bounding_radius(node.shape()) else {
                     continue;
                 };
-                let past = seen_at.and_then(|time| object.collider_at(collider, time));
+                let past = seen_at.and_then(|time| object.trail.collider_at(collider, time));
                 let (from, to, fraction) = past.unwrap_or_else(|| {
                     let pose = Pose::world(graph, handle);
                     (pose, pose, 0.0)
                 });
-                // Most are nowhere near, and this is far cheaper than a shape and a rotation.
-                let centre = from.position.lerp(&to.position, fraction) - cast.origin;
-                let along = centre.dot(&cast.direction).min(cast.length).max(0.0);
-                if (centre - cast.direction * along).norm() > radius + swept_radius {
+                if misses(from.position.lerp(&to.position, fraction), radius) {
                     continue;
                 }
                 let pose = from.lerp(&to, fraction).into_physics();

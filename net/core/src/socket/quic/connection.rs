@@ -14,15 +14,18 @@ use std::{
 };
 use tokio::time::{Instant, sleep};
 
-/// Datagrams taken from one connection in one round of polling, so that a flood cannot hold the tick.
-pub(super) const DATAGRAMS_PER_ROUND: usize = 1024;
-
 /// The next datagram, or the close once all are read.
 pub(super) fn poll(connection: &Connection) -> Option<SocketEvent> {
     match pin!(connection.read_datagram()).poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Pending => None,
-        Poll::Ready(Ok(datagram)) => Some(SocketEvent::Datagram(datagram.into())),
-        Poll::Ready(Err(error)) => Some(SocketEvent::Closed(reason(error))),
+        Poll::Ready(read) => Some(event(read)),
+    }
+}
+
+pub(super) fn event(read: Result<Bytes, ConnectionError>) -> SocketEvent {
+    match read {
+        Ok(datagram) => SocketEvent::Datagram(datagram.into()),
+        Err(error) => SocketEvent::Closed(reason(error)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! QUIC datagrams: encryption, address validation and one UDP port.
 //!
 //! One thread runs quinn for every socket of the process. The game's thread only moves
-//! datagrams in and out of quinn's bounded buffers.
+//! datagrams in and out of bounded buffers.
 
 mod address;
 mod client;
@@ -9,6 +9,7 @@ mod congestion;
 mod connection;
 mod key;
 mod outbox;
+mod peer;
 mod server;
 mod settings;
 mod udp;

@@ -1,12 +1,7 @@
 //! The server's QUIC socket.
 
 use super::{
-    ServerKey,
-    connection::{self, DATAGRAMS_PER_ROUND},
-    finish,
-    outbox::Outbox,
-    runtime, settings,
-    udp::ShapedSocket,
+    ServerKey, connection, finish, outbox::Outbox, peer::Peer, runtime, settings, udp::ShapedSocket,
 };
 use crate::{
     DisconnectReason, Limits,
@@ -44,7 +39,7 @@ pub struct QuicServer {
     acceptor: JoinHandle<()>,
     accepted: mpsc::Receiver<Connection>,
     refused: Arc<AtomicU64>,
-    peers: BTreeMap<PeerId, Arc<Connection>>,
+    peers: BTreeMap<PeerId, Peer>,
     outbox: Outbox,
     next_peer: u64,
     /// The events of the round of polling that is under way.
@@ -93,19 +88,12 @@ impl QuicServer {
         while self.closing.try_join_next().is_some() {}
         while let Ok(connection) = self.accepted.try_recv() {
             self.next_peer += 1;
-            self.peers.insert(PeerId(self.next_peer), connection.into());
+            self.peers
+                .insert(PeerId(self.next_peer), Peer::new(connection, self.runtime));
             events.push_back((PeerId(self.next_peer), SocketEvent::Opened));
         }
-        for (peer, connection) in &self.peers {
-            for event in
-                std::iter::from_fn(|| connection::poll(connection)).take(DATAGRAMS_PER_ROUND)
-            {
-                let closed = matches!(event, SocketEvent::Closed(_));
-                events.push_back((*peer, event));
-                if closed {
-                    break;
-                }
-            }
+        for (id, peer) in &mut self.peers {
+            events.extend(peer.events().map(|event| (*id, event)));
         }
         events
     }
@@ -172,8 +160,8 @@ impl ServerSocket for QuicServer {
     }
 
     fn send(&mut self, peer: PeerId, datagram: &[u8], _: Duration) {
-        if let Some(connection) = self.peers.get(&peer) {
-            self.outbox.push(connection.clone(), datagram);
+        if let Some(peer) = self.peers.get(&peer) {
+            self.outbox.push(peer.connection.clone(), datagram);
         }
     }
 
@@ -182,9 +170,9 @@ impl ServerSocket for QuicServer {
     }
 
     fn close(&mut self, peer: PeerId, reason: &DisconnectReason, _: Duration) {
-        if let Some(connection) = self.peers.remove(&peer) {
+        if let Some(peer) = self.peers.remove(&peer) {
             self.flush();
-            let close = connection::close(Arc::unwrap_or_clone(connection), reason.clone());
+            let close = connection::close(peer.into_connection(), reason.clone());
             self.closing.spawn_on(close, self.runtime);
         }
     }
@@ -194,16 +182,13 @@ impl ServerSocket for QuicServer {
     }
 
     fn peer_addr(&self, peer: PeerId) -> Option<SocketAddr> {
-        let mut address = self.peers.get(&peer)?.remote_address();
+        let mut address = self.peers.get(&peer)?.connection.remote_address();
         address.set_ip(address.ip().to_canonical());
         Some(address)
     }
 
     fn traffic(&self, peer: PeerId) -> Traffic {
-        let connection = self.peers.get(&peer);
-        connection
-            .map(|open| connection::traffic(open))
-            .unwrap_or_default()
+        self.peers.get(&peer).map(Peer::traffic).unwrap_or_default()
     }
 
     fn refused(&self) -> u64 {
@@ -218,7 +203,7 @@ impl Drop for QuicServer {
         let mut closing = mem::take(&mut self.closing);
         let unpolled = std::iter::from_fn(|| self.accepted.try_recv().ok());
         let open = mem::take(&mut self.peers).into_values();
-        for connection in open.map(Arc::unwrap_or_clone).chain(unpolled) {
+        for connection in open.map(Peer::into_connection).chain(unpolled) {
             let close = connection::close(connection, DisconnectReason::ServerClosed);
             closing.spawn_on(close, self.runtime);
         }

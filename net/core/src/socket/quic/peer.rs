@@ -1,0 +1,65 @@
+//! A server's connection, as the game's thread sees it.
+//!
+//! The network thread holds a connection's lock while it encrypts and sends, and may lose its core
+//! meanwhile. A tick that took every connection's lock would often wait for that, so it takes none.
+
+use super::connection;
+use crate::socket::{SocketEvent, Traffic, lock};
+use quinn::Connection;
+use std::sync::{Arc, Mutex};
+use tokio::{runtime::Handle, sync::mpsc};
+
+/// Datagrams that wait for the game's thread, and so the most that it takes in one round of
+/// polling. Further ones wait in quinn's own buffer.
+const WAITING: usize = 256;
+
+#[derive(Debug)]
+pub(super) struct Peer {
+    pub(super) connection: Arc<Connection>,
+    events: mpsc::Receiver<SocketEvent>,
+    traffic: Arc<Mutex<Traffic>>,
+}
+
+impl Peer {
+    pub(super) fn new(connection: Connection, runtime: &Handle) -> Self {
+        let (sender, events) = mpsc::channel(WAITING);
+        let traffic = Arc::default();
+        runtime.spawn(read(connection.clone(), sender, Arc::clone(&traffic)));
+        Self {
+            connection: connection.into(),
+            events,
+            traffic,
+        }
+    }
+
+    /// What has arrived: datagrams, and after the last of them the close.
+    pub(super) fn events(&mut self) -> impl Iterator<Item = SocketEvent> {
+        std::iter::from_fn(|| self.events.try_recv().ok()).take(WAITING)
+    }
+
+    /// As of the peer's last datagram.
+    pub(super) fn traffic(&self) -> Traffic {
+        *lock(&self.traffic)
+    }
+
+    pub(super) fn into_connection(self) -> Connection {
+        Arc::unwrap_or_clone(self.connection)
+    }
+}
+
+/// Ends when either side has closed the connection.
+async fn read(
+    connection: Connection,
+    events: mpsc::Sender<SocketEvent>,
+    traffic: Arc<Mutex<Traffic>>,
+) {
+    loop {
+        let event = connection::event(connection.read_datagram().await);
+        let totals = connection::traffic(&connection);
+        *lock(&traffic) = totals;
+        let closed = matches!(event, SocketEvent::Closed(_));
+        if events.send(event).await.is_err() || closed {
+            return;
+        }
+    }
+}
