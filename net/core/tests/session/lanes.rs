@@ -242,13 +242,15 @@ fn an_object_larger_than_a_packet_keeps_up() {
 #[test]
 fn clients_that_share_chunks_get_exact_states_and_only_their_own_secrets() {
     const OBJECTS: u32 = 400;
+    // Enough for the chunks to be shortened.
+    const PLAYERS: usize = 24;
     let lanes_at = |id: u32, tick: Tick| {
         let mut random = fastrand::Rng::with_seed(u64::from(id) << 32 | u64::from(tick.0));
         [random.i32(0..5000), random.i32(1..5000)]
     };
     on_every_link(|conditions| {
         let mut rig = Rig::new(ServerConfig::default());
-        let players = Vec::from_iter((0..6).map(|_| rig.join(conditions)));
+        let players = Vec::from_iter((0..PLAYERS).map(|_| rig.join(conditions)));
         let mut lanes = lanes_of(LaneKind::Smooth, 2);
         lanes[1].owner_only = true;
         let layout = rig.server.add_layout(Layout {

@@ -1,7 +1,7 @@
 //! The chunks of this tick, found by the records in them. Clients with like round trips share all
 //! but the chunks that hold their own objects, or objects of a packet that they lost.
 
-use super::frame::{Chunk, Planned, SHORT_CHUNK};
+use super::frame::{Chunk, Planned};
 use std::sync::Arc;
 
 /// Bounds the memory, to about 7 MB, when many clients share nothing.
@@ -21,10 +21,13 @@ pub(super) struct ChunkCache {
     records: Vec<Planned>,
     /// By an object's place, the last chunk that begins with it.
     latest: Vec<Option<u32>>,
+    /// A chunk of more bytes than this is worth a packet of its own.
+    large: usize,
 }
 
 impl ChunkCache {
-    pub(super) fn clear(&mut self) {
+    pub(super) fn clear(&mut self, large: usize) {
+        self.large = large;
         for cached in self.chunks.drain(..) {
             self.latest[self.records[cached.start].place as usize] = None;
         }
@@ -49,14 +52,16 @@ impl ChunkCache {
     /// A chunk of at most `room` bytes that `plan` begins with, unless it would waste a packet.
     pub(super) fn start_of(&self, plan: &[Planned], room: usize) -> Option<&Arc<Chunk>> {
         self.find(plan, |chunk| {
-            chunk.bytes.len() <= room && (is_large(chunk) || chunk.records == plan.len())
+            chunk.bytes.len() <= room
+                && (chunk.bytes.len() > self.large || chunk.records == plan.len())
         })
     }
 
     /// Whether `plan` begins with a chunk that is large enough to be sent in a packet of its own.
     #[inline]
     pub(super) fn is_worth_a_break(&self, plan: &[Planned]) -> bool {
-        self.find(plan, is_large).is_some()
+        self.find(plan, |chunk| chunk.bytes.len() > self.large)
+            .is_some()
     }
 
     #[inline]
@@ -75,8 +80,4 @@ impl ChunkCache {
         }
         None
     }
-}
-
-fn is_large(chunk: &Chunk) -> bool {
-    chunk.bytes.len() > SHORT_CHUNK / 2
 }

@@ -13,9 +13,11 @@ use std::sync::Arc;
 /// Baselines are asked of memory this many records before they are needed.
 const LOOKAHEAD: usize = 6;
 
-/// Bytes in a chunk that holds an object with owner-only lanes. Its owner cannot share that chunk,
-/// so a shorter one saves time, and a longer one saves headers and the learning of its codes.
-pub(super) const SHORT_CHUNK: usize = 360;
+/// An owner cannot share the chunk that holds its owner-only lanes. Such chunks are short enough
+/// that one for each client comes to about this many bytes, which bounds the time to write them.
+const PRIVATE_BYTES: usize = 16 * 1024;
+/// Below this, headers and the learning of codes would take over a fifth of a chunk.
+const SHORTEST_CHUNK: usize = 160;
 
 /// A state that a client is known to have.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -55,12 +57,16 @@ pub(super) struct FrameEncoder {
     cache: ChunkCache,
     frame: Frame,
     coder: RecordCoder,
+    /// Bytes in a chunk that holds an object with owner-only lanes.
+    short: usize,
     buffer: Vec<u8>,
 }
 
 impl FrameEncoder {
-    pub(super) fn end_tick(&mut self) {
-        self.cache.clear();
+    /// `clients` get an update in this tick.
+    pub(super) fn begin_tick(&mut self, clients: usize) {
+        self.short = (PRIVATE_BYTES / clients.max(1)).clamp(SHORTEST_CHUNK, MAX_CHUNK);
+        self.cache.clear(self.short / 2);
     }
 
     /// `interval` is the ticks between updates: a shorter pause is not a rest.
@@ -122,7 +128,7 @@ impl FrameEncoder {
             let shape = world.shape(object);
             // A chunk's first record may still fill a packet.
             let limit = if shape.has_private {
-                room.min(SHORT_CHUNK)
+                room.min(self.short)
             } else {
                 room
             };

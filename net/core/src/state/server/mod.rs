@@ -333,6 +333,12 @@ impl Replicator {
         let due: [_; SHIFTS] = std::array::from_fn(|shift| {
             rates.sends_between(ended + shift as u32, tick + shift as u32)
         });
+        let sizes = self.shift_sizes();
+        let updated = sizes
+            .iter()
+            .zip(due)
+            .filter_map(|(size, due)| due.then_some(size));
+        self.scratch.frames.begin_tick(updated.sum());
         let mut admissions = ADMISSIONS_PER_TICK;
         let mut patches = PatchCache::new();
         let mut overflowed = Vec::new();
@@ -365,8 +371,8 @@ impl Replicator {
                 viewer.send_events(now, emit);
             }
         }
-        self.scratch.frames.end_tick();
-        for (shift, size) in self.shift_sizes().into_iter().enumerate() {
+
+        for (shift, size) in sizes.into_iter().enumerate() {
             if due[shift] {
                 self.world.end_update(shift, size > 0);
             }
