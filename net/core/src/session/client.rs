@@ -167,8 +167,8 @@ impl Client {
     }
 
     /// For a load generator, once connected: from now on everything is acknowledged, but little is
-    /// read. Tracks stand still, and slots, messages about objects, and spawns of objects that this
-    /// player does not control are left out.
+    /// read. Tracks are neither made nor kept up. Slots, messages about objects, and the spawns of
+    /// objects that this player does not control are left out; their infos and despawns are not.
     pub fn skim(&mut self) {
         if let Some(replica) = &mut self.replica {
             replica.skims = true;

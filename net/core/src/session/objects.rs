@@ -85,13 +85,15 @@ impl Server {
         self.state.send_to_each(addressed, message, true)
     }
 
-    /// As [`send_to_each`](Self::send_to_each), but it waits for each player's next update, and so
-    /// costs no packet of its own. For what is shown along with the state of its tick.
+    /// As [`send_to_each`](Self::send_to_each), but a reliable message waits for each player's next
+    /// update, and so costs no packet of its own. For what is shown along with the state of its tick.
     pub fn send_with_update(
         &mut self,
         addressed: impl Fn(PlayerId) -> bool,
         message: &Message,
     ) -> Result<(), SessionError> {
-        self.state.send_to_each(addressed, message, false)
+        // An unreliable one would be dropped as stale if updates are rare.
+        self.state
+            .send_to_each(addressed, message, !message.reliable)
     }
 }

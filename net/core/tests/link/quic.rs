@@ -4,7 +4,7 @@ use crate::rig::{BAD, Rig, SECOND, loopback};
 use fyrox_naia_core::{
     DisconnectReason::*,
     Limits,
-    link::{LinkClient, LinkConfig, MAX_PAYLOAD},
+    link::{LinkClient, LinkConfig, MAX_PAYLOAD, MAX_SERVER_PAYLOAD},
     socket::{Conditions, QuicClient, QuicServer, ServerKey, SocketError},
 };
 use std::{
@@ -81,6 +81,15 @@ fn carries_100_kb_a_second_at_10_percent_loss() {
     let share = arrived.len() as f32 / sent as f32;
     println!("{share} arrived");
     assert!((0.84..0.95).contains(&share), "{share}");
+}
+
+#[test]
+fn a_burst_over_the_send_queues_limit_keeps_its_first_packets() {
+    let mut rig = server_on(loopback());
+    let peer = rig.join(Conditions::CLEAN);
+    (0..100).for_each(|number| rig.server.send(peer, &[number; MAX_SERVER_PAYLOAD]));
+    rig.until(|rig| !rig.players[0].packets.is_empty());
+    assert_eq!(rig.players[0].packets[0][0], 0);
 }
 
 #[test]

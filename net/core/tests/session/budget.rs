@@ -2,7 +2,7 @@
 
 use crate::overload::{self, BUDGET, OBJECTS, move_all};
 use crate::rig::*;
-use fyrox_naia_core::NetId;
+use fyrox_naia_core::{NetId, session::ServerConfig};
 
 #[test]
 fn near_objects_stay_smooth_and_none_starves_at_16_kb_a_second() {
@@ -23,4 +23,26 @@ fn a_world_at_rest_costs_under_500_bytes_a_second() {
     let rest = rig.server.tick() - 60;
     rig.run(600, |server, _| move_all(server, rest));
     assert!(rig.players[0].client.stats().bytes_in - before < 5000);
+}
+
+#[test]
+fn an_object_that_fills_a_datagram_does_not_stop_the_updates_of_a_small_budget() {
+    for width in (225..265).step_by(5) {
+        let mut rig = Rig::new(ServerConfig {
+            budget_bytes_per_s: 16_000,
+            ..ServerConfig::default()
+        });
+        rig.join(link(20, 0, 0.0));
+        let (mut random, mut lanes) = (fastrand::Rng::with_seed(1), vec![0; width]);
+        rig.spawn(NetId(1), &lanes);
+        rig.run(3000, |server, _| {
+            lanes.fill_with(|| random.i32(..));
+            server.set_lanes(NetId(1), &lanes);
+        });
+        rig.idle(600);
+        assert!(
+            rig.players[0].lanes(NetId(1)) == Some(&lanes),
+            "{width} lanes"
+        );
+    }
 }

@@ -28,12 +28,14 @@ const DELAY_STRIDE: usize = 397;
 
 type Recorded = Vec<(Origin, Vec<ByteBuf>)>;
 
+type Outcome = Result<(), String>;
+
 pub(crate) struct Crowd {
     address: String,
     size: usize,
     added: usize,
     /// The thread ends when the sender is dropped, or with the reason why a player was lost.
-    running: Option<(Sender<Order>, JoinHandle<Result<(), String>>)>,
+    running: Option<(Sender<Order>, JoinHandle<Outcome>)>,
 }
 
 enum Order {
@@ -61,7 +63,7 @@ impl Crowd {
     }
 
     /// One more joins on each step, once `leader` plays. An `Err` says why one could not.
-    pub(crate) fn step(&mut self, leader: &mut Network) -> Result<(), String> {
+    pub(crate) fn step(&mut self, leader: &mut Network) -> Outcome {
         if let Side::Client(client, _) = &leader.side {
             self.order(Order::Record(client.last_inputs(&leader.world)))?;
         }
@@ -80,14 +82,14 @@ impl Crowd {
         self.order(Order::Join(socket, settings.client_config(), hello))
     }
 
-    fn order(&mut self, order: Order) -> Result<(), String> {
+    fn order(&mut self, order: Order) -> Outcome {
         match &self.running {
             Some((sender, _)) if sender.send(order).is_ok() => Ok(()),
             _ => self.stop(),
         }
     }
 
-    fn stop(&mut self) -> Result<(), String> {
+    fn stop(&mut self) -> Outcome {
         let Some((sender, thread)) = self.running.take() else {
             return Ok(());
         };
@@ -104,10 +106,10 @@ impl Drop for Crowd {
     }
 }
 
-fn play(orders: &Receiver<Order>, limits: &Limits) -> Result<(), String> {
+fn play(orders: &Receiver<Order>, limits: &Limits) -> Outcome {
     let (origin, mut due) = (Instant::now(), Duration::ZERO);
     let (mut players, mut recording, mut recorded) = (Vec::new(), VecDeque::new(), 0);
-    loop {
+    let outcome = 'playing: loop {
         match orders.try_recv() {
             Ok(Order::Record(inputs)) => {
                 recording.push_back(inputs);
@@ -134,21 +136,20 @@ fn play(orders: &Receiver<Order>, limits: &Limits) -> Result<(), String> {
                     ) {
                         // The leader hears of that too, and ends the run.
                         Ok(()) | Err(DisconnectReason::ServerClosed) => {}
-                        Err(reason) => return Err(format!("bot {number}: {reason}")),
+                        Err(reason) => break 'playing Err(format!("bot {number}: {reason}")),
                     }
                 }
                 due = (due + STEP).max(origin.elapsed());
                 thread::sleep(due.saturating_sub(origin.elapsed()));
             }
-            Err(TryRecvError::Disconnected) => {
-                // All at once: each waits for its own goodbye when it is dropped.
-                for player in &mut players {
-                    player.client.disconnect(DisconnectReason::Left);
-                }
-                return Ok(());
-            }
+            Err(TryRecvError::Disconnected) => break Ok(()),
         }
+    };
+    // All at once: each waits for its own goodbye when it is dropped.
+    for player in &mut players {
+        player.client.disconnect(DisconnectReason::Left);
     }
+    outcome
 }
 
 impl LightPlayer {

@@ -149,7 +149,9 @@ impl ClientSocket for QuicClient {
     }
 
     fn send(&mut self, datagram: &[u8], _: Duration) {
-        if let (State::Open, Some((connection, _))) = (&self.state, &self.opened) {
+        if let (State::Open, Some((connection, _))) = (&self.state, &self.opened)
+            && !connection::is_backed_up(connection::queued_bytes(connection))
+        {
             connection::send(connection, Bytes::copy_from_slice(datagram));
         }
     }

@@ -14,6 +14,9 @@ use std::{
 };
 use tokio::time::{Instant, sleep};
 
+/// A few ticks of a busy connection.
+const MOST_QUEUED_BYTES: usize = 64 * 1024;
+
 /// The next datagram, or the close once all are read.
 pub(super) fn poll(connection: &Connection) -> Option<SocketEvent> {
     match pin!(connection.read_datagram()).poll(&mut Context::from_waker(Waker::noop())) {
@@ -27,6 +30,16 @@ pub(super) fn event(read: Result<Bytes, ConnectionError>) -> SocketEvent {
         Ok(datagram) => SocketEvent::Datagram(datagram.into()),
         Err(error) => SocketEvent::Closed(reason(error)),
     }
+}
+
+pub(super) fn queued_bytes(connection: &Connection) -> usize {
+    // The margin is quinn's bookkeeping for an empty queue.
+    SEND_BUFFER_BYTES.saturating_sub(connection.datagram_send_buffer_space() + size_of::<Bytes>())
+}
+
+/// Whether what is sent now would be stale by the time that it left, and is better dropped.
+pub(super) fn is_backed_up(queued_bytes: usize) -> bool {
+    queued_bytes > MOST_QUEUED_BYTES
 }
 
 pub(super) fn send(connection: &Connection, datagram: Bytes) {
@@ -51,11 +64,9 @@ pub(super) async fn close(connection: Connection, reason: DisconnectReason) {
         return;
     }
     let peer_is_gone = reason == DisconnectReason::TimedOut;
-    // quinn discards queued datagrams on closing. The margin is its bookkeeping for an empty queue.
-    let queued =
-        || connection.datagram_send_buffer_space() + size_of::<Bytes>() < SEND_BUFFER_BYTES;
+    // quinn discards queued datagrams on closing.
     let deadline = Instant::now() + Duration::from_millis(100);
-    while queued() && !peer_is_gone && Instant::now() < deadline {
+    while queued_bytes(&connection) > 0 && !peer_is_gone && Instant::now() < deadline {
         sleep(STEP).await;
     }
     let (code, text) = close::encode(&reason);

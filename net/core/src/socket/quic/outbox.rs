@@ -3,6 +3,7 @@
 //! Giving each to quinn from the game's thread would wake the network thread, contend for the
 //! connection's lock, and pull the connection's state from one core to the other.
 
+use super::connection;
 use crate::socket::lock;
 use bytes::{Bytes, BytesMut};
 use quinn::Connection;
@@ -47,10 +48,26 @@ impl Outbox {
             let waiting = self.waiting.clone();
             runtime.spawn(async move {
                 let datagrams = std::mem::take(&mut *lock(&waiting));
-                for (connection, datagram) in datagrams {
-                    super::connection::send(&connection, datagram);
-                }
+                datagrams
+                    .chunk_by(|a, b| Arc::ptr_eq(&a.0, &b.0))
+                    .for_each(send_burst);
             });
         }
+    }
+}
+
+/// Sends all of one connection's datagrams, or none.
+fn send_burst(burst: &[(Arc<Connection>, Bytes)]) {
+    let queued = connection::queued_bytes(&burst[0].0);
+    if connection::is_backed_up(queued) {
+        return;
+    }
+    for (connection, datagram) in burst {
+        let bytes = match queued {
+            0 => datagram.clone(),
+            // One that has to wait must not keep its whole block in memory.
+            _ => Bytes::copy_from_slice(datagram),
+        };
+        connection::send(connection, bytes);
     }
 }

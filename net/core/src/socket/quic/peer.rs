@@ -11,7 +11,7 @@ use tokio::{runtime::Handle, sync::mpsc};
 
 /// Datagrams that wait for the game's thread, and so the most that it takes in one round of
 /// polling. Further ones wait in quinn's own buffer.
-const WAITING: usize = 256;
+const WAITING: usize = 1024;
 
 #[derive(Debug)]
 pub(super) struct Peer {

@@ -25,8 +25,8 @@ use std::{
 pub(super) const SERVER_NAME: &str = "fyrox-naia";
 /// Never changes: versions are compared above QUIC, where a mismatch can be explained.
 const ALPN: &[u8] = b"fyrox-naia";
-/// A few ticks of a busy connection. When it is full, the oldest datagram is dropped.
-pub(super) const SEND_BUFFER_BYTES: usize = 64 * 1024;
+/// Room for the largest update. `connection::is_backed_up` keeps a queue from growing this long.
+pub(super) const SEND_BUFFER_BYTES: usize = 4 * 1024 * 1024;
 const RECEIVE_BUFFER_BYTES: usize = 512 * 1024;
 
 /// rustls deprecates ring for having no post-quantum key exchange. The alternative, aws-lc, is a

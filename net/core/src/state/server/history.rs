@@ -3,7 +3,8 @@
 use crate::Tick;
 use prefetch_index::prefetch_index;
 
-/// Over a second of constant change at the highest usual send rate.
+/// Over a second of constant change at 60 updates a second, counting both shifts'. A client whose
+/// baseline is older gets whole values.
 const DEPTH: u32 = 64;
 
 /// Names one state of an object. The low bit says which of its two histories, public or private.

@@ -27,8 +27,8 @@ use world::{Place, SHIFTS, World};
 /// Spawns per tick for all joining clients together, so that joins cannot make a tick late.
 const ADMISSIONS_PER_TICK: usize = 1024;
 
-/// Clients up to this many get their updates on the same ticks. A second shift cannot share their
-/// chunks, so it costs more in all, and is worth it only to keep a large match's ticks short.
+/// A client joins the second shift, for good, only if the first has this many. Shifts cannot share
+/// chunks, so two cost more in all, and are worth it only to keep a large match's ticks short.
 const ONE_SHIFT: usize = 64;
 
 pub(crate) struct Settings {

@@ -253,6 +253,8 @@ impl Viewer {
             let weight = (plan.len() as f64 / 64.0).min(0.5);
             self.bytes_per_record +=
                 (state_cost / plan.len() as f64 - self.bytes_per_record) * weight;
+            // Above this no record could be afforded, and so none would correct the estimate.
+            self.bytes_per_record = self.bytes_per_record.min(self.state_budget.capacity);
         }
     }
 }
