@@ -51,10 +51,10 @@ fn growth() {
                 .map(|_| stage.step(&motion()) + stage.step(&motion()))
                 .collect(),
         ) / 2;
-        if stage.checked_tick().0 % 2 == 1 {
-            stage.step(&motion());
-        }
-        assert!(stage.check() > 0.8);
+        // Each client has an update at one of two ticks.
+        let arrived = stage.check();
+        stage.step(&motion());
+        assert!(arrived + stage.check() > 0.8);
         let figures = (milliseconds(time), server_megabytes(stage));
         print(&format!("tick_ms_{objects}x{clients}"), figures.0, "ms");
         print(&format!("heap_mb_{objects}x{clients}"), figures.1, "MB");
