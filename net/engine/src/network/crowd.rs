@@ -58,7 +58,10 @@ impl Crowd {
             address: address.to_owned(),
             size,
             added: 0,
-            running: Some((sender, thread::spawn(move || play(&orders, &limits)))),
+            running: Some((
+                sender,
+                thread::spawn(move || Playback::default().play(&orders, &limits)),
+            )),
         }
     }
 
@@ -106,50 +109,75 @@ impl Drop for Crowd {
     }
 }
 
-fn play(orders: &Receiver<Order>, limits: &Limits) -> Outcome {
-    let (origin, mut due) = (Instant::now(), Duration::ZERO);
-    let (mut players, mut recording, mut recorded) = (Vec::new(), VecDeque::new(), 0);
-    let outcome = 'playing: loop {
-        match orders.try_recv() {
-            Ok(Order::Record(inputs)) => {
-                recording.push_back(inputs);
-                recording.drain(..recording.len().saturating_sub(RECORDED_STEPS));
-                recorded += 1;
+/// What the crowd's thread owns.
+#[derive(Default)]
+struct Playback {
+    players: Vec<LightPlayer>,
+    recording: VecDeque<Recorded>,
+    recorded: usize,
+}
+
+impl Playback {
+    fn play(&mut self, orders: &Receiver<Order>, limits: &Limits) -> Outcome {
+        let (origin, mut due) = (Instant::now(), Duration::ZERO);
+        loop {
+            match orders.try_recv() {
+                Ok(order) => self.obey(order, origin.elapsed()),
+                Err(TryRecvError::Empty) => {
+                    self.step(limits, origin)?;
+                    due = (due + STEP).max(origin.elapsed());
+                    thread::sleep(due.saturating_sub(origin.elapsed()));
+                }
+                Err(TryRecvError::Disconnected) => return Ok(()),
             }
-            Ok(Order::Join(socket, config, hello)) => players.push(LightPlayer {
-                client: Client::new(socket, config, hello, origin.elapsed()),
+        }
+    }
+
+    fn obey(&mut self, order: Order, now: Duration) {
+        match order {
+            Order::Record(inputs) => {
+                self.recording.push_back(inputs);
+                self.recording
+                    .drain(..self.recording.len().saturating_sub(RECORDED_STEPS));
+                self.recorded += 1;
+            }
+            Order::Join(socket, config, hello) => self.players.push(LightPlayer {
+                client: Client::new(socket, config, hello, now),
                 id: None,
                 controlled: BTreeMap::new(),
-                position: (players.len() + 2) * DELAY_STRIDE % usize::max(recorded, 1),
+                position: (self.players.len() + 2) * DELAY_STRIDE % self.recorded.max(1),
             }),
-            Err(TryRecvError::Empty) => {
-                let first = recorded - recording.len();
-                for (player, number) in players.iter_mut().zip(2..) {
-                    // Each loops over the recording so far.
-                    let next =
-                        Some(player.position + 1).filter(|next| (first..recorded).contains(next));
-                    player.position = next.unwrap_or(first);
-                    match player.step(
-                        recording.get(player.position - first),
-                        limits,
-                        origin.elapsed(),
-                    ) {
-                        // The leader hears of that too, and ends the run.
-                        Ok(()) | Err(DisconnectReason::ServerClosed) => {}
-                        Err(reason) => break 'playing Err(format!("bot {number}: {reason}")),
-                    }
-                }
-                due = (due + STEP).max(origin.elapsed());
-                thread::sleep(due.saturating_sub(origin.elapsed()));
-            }
-            Err(TryRecvError::Disconnected) => break Ok(()),
         }
-    };
-    // All at once: each waits for its own goodbye when it is dropped.
-    for player in &mut players {
-        player.client.disconnect(DisconnectReason::Left);
     }
-    outcome
+
+    fn step(&mut self, limits: &Limits, origin: Instant) -> Outcome {
+        let kept = self.recorded - self.recording.len()..self.recorded;
+        for (player, number) in self.players.iter_mut().zip(2..) {
+            // Each loops over the recording so far.
+            let next = player.position + 1;
+            player.position = if kept.contains(&next) {
+                next
+            } else {
+                kept.start
+            };
+            let inputs = self.recording.get(player.position - kept.start);
+            match player.step(inputs, limits, origin.elapsed()) {
+                // The leader hears of that too, and ends the run.
+                Ok(()) | Err(DisconnectReason::ServerClosed) => {}
+                Err(reason) => return Err(format!("bot {number}: {reason}")),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Playback {
+    /// All leave at once: each waits for its own goodbye when it is dropped.
+    fn drop(&mut self) {
+        for player in &mut self.players {
+            player.client.disconnect(DisconnectReason::Left);
+        }
+    }
 }
 
 impl LightPlayer {

@@ -3,7 +3,8 @@
 use super::{
     Fingerprint,
     address::{Target, route},
-    connection, finish, runtime,
+    connection::{self, DATAGRAMS_PER_ROUND},
+    finish, runtime,
     settings::{self, PinCheck, SERVER_NAME},
     udp::ShapedSocket,
 };
@@ -24,8 +25,6 @@ use tokio::{
 /// A name's addresses are tried side by side, each this long after the one before.
 const STAGGER: Duration = Duration::from_millis(150);
 const MOST_ADDRESSES: usize = 6;
-/// Datagrams taken in one round of polling, so that a flood cannot hold the tick.
-const DATAGRAMS_PER_ROUND: usize = 1024;
 
 type Opened = (Connection, Arc<ShapedSocket>);
 

@@ -14,6 +14,8 @@ use std::{
 };
 use tokio::time::{Instant, sleep};
 
+/// Datagrams taken from one connection in one round of polling, so that a flood cannot hold the tick.
+pub(super) const DATAGRAMS_PER_ROUND: usize = 1024;
 /// A few ticks of a busy connection.
 const MOST_QUEUED_BYTES: usize = 64 * 1024;
 

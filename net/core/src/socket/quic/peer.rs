@@ -3,15 +3,11 @@
 //! The network thread holds a connection's lock while it encrypts and sends, and may lose its core
 //! meanwhile. A tick that took every connection's lock would often wait for that, so it takes none.
 
-use super::connection;
+use super::connection::{self, DATAGRAMS_PER_ROUND};
 use crate::socket::{SocketEvent, Traffic, lock};
 use quinn::Connection;
 use std::sync::{Arc, Mutex};
 use tokio::{runtime::Handle, sync::mpsc};
-
-/// Datagrams that wait for the game's thread, and so the most that it takes in one round of
-/// polling. Further ones wait in quinn's own buffer.
-const WAITING: usize = 1024;
 
 #[derive(Debug)]
 pub(super) struct Peer {
@@ -22,7 +18,8 @@ pub(super) struct Peer {
 
 impl Peer {
     pub(super) fn new(connection: Connection, runtime: &Handle) -> Self {
-        let (sender, events) = mpsc::channel(WAITING);
+        // Further ones wait in quinn's own buffer.
+        let (sender, events) = mpsc::channel(DATAGRAMS_PER_ROUND);
         let traffic = Arc::default();
         runtime.spawn(read(connection.clone(), sender, Arc::clone(&traffic)));
         Self {
@@ -34,7 +31,7 @@ impl Peer {
 
     /// What has arrived: datagrams, and after the last of them the close.
     pub(super) fn events(&mut self) -> impl Iterator<Item = SocketEvent> {
-        std::iter::from_fn(|| self.events.try_recv().ok()).take(WAITING)
+        std::iter::from_fn(|| self.events.try_recv().ok()).take(DATAGRAMS_PER_ROUND)
     }
 
     /// As of the peer's last datagram.

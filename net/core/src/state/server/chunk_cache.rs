@@ -52,16 +52,19 @@ impl ChunkCache {
     /// A chunk of at most `room` bytes that `plan` begins with, unless it would waste a packet.
     pub(super) fn start_of(&self, plan: &[Planned], room: usize) -> Option<&Arc<Chunk>> {
         self.find(plan, |chunk| {
-            chunk.bytes.len() <= room
-                && (chunk.bytes.len() > self.large || chunk.records == plan.len())
+            chunk.bytes.len() <= room && (self.is_large(chunk) || chunk.records == plan.len())
         })
     }
 
     /// Whether `plan` begins with a chunk that is large enough to be sent in a packet of its own.
     #[inline]
     pub(super) fn is_worth_a_break(&self, plan: &[Planned]) -> bool {
-        self.find(plan, |chunk| chunk.bytes.len() > self.large)
-            .is_some()
+        self.find(plan, |chunk| self.is_large(chunk)).is_some()
+    }
+
+    #[inline]
+    fn is_large(&self, chunk: &Chunk) -> bool {
+        chunk.bytes.len() > self.large
     }
 
     #[inline]

@@ -16,7 +16,7 @@ const LOOKAHEAD: usize = 6;
 /// An owner cannot share the chunk that holds its owner-only lanes. Such chunks are short enough
 /// that one for each client comes to about this many bytes, which bounds the time to write them.
 const PRIVATE_BYTES: usize = 16 * 1024;
-/// Below this, headers and the learning of codes would take over a fifth of a chunk.
+/// Below this, headers and the learning of codes would take too much of a chunk.
 const SHORTEST_CHUNK: usize = 160;
 
 /// A state that a client is known to have.
@@ -104,7 +104,7 @@ impl FrameEncoder {
         tick: Tick,
         interval: u32,
         plan: &[Planned],
-        mut room: usize,
+        room: usize,
     ) -> Arc<Chunk> {
         self.buffer.resize(
             MAX_CHUNK + RecordCoder::max_bytes(MAX_LANES) + BitWriter::SLACK,
@@ -112,7 +112,7 @@ impl FrameEncoder {
         );
         let mut bits = BitWriter::new(&mut self.buffer);
         self.coder.start_chunk();
-        let (mut records, mut length) = (0, 0);
+        let (mut records, mut length, mut limit) = (0, 0, room);
         for planned in plan {
             // It ends early where a shared chunk can follow, so one record of a client's own costs
             // it one chunk and not all the later ones.
@@ -126,14 +126,9 @@ impl FrameEncoder {
             }
             let object = world.object(planned.place);
             let shape = world.shape(object);
-            // A chunk's first record may still fill a packet.
-            let limit = if shape.has_private {
-                room.min(self.short)
-            } else {
-                room
-            };
-            let most_bits = 8 * if records == 0 { room } else { limit };
-            room = limit;
+            if shape.has_private {
+                limit = room.min(self.short);
+            }
             let zeros = Baselines {
                 newer: &shape.zeros,
                 older: &shape.zeros,
@@ -152,7 +147,9 @@ impl FrameEncoder {
                 from,
                 lanes,
             );
-            if bits.bits() > most_bits {
+            // A chunk's first record may still fill a packet.
+            let most_bytes = if records == 0 { room } else { limit };
+            if bits.bits() > 8 * most_bytes {
                 break;
             }
             (records, length) = (records + 1, bits.bits());

@@ -198,7 +198,6 @@ impl World {
         slots: Vec<Value>,
     ) -> Place {
         let shape = &self.shapes[layout.0 as usize];
-
         let object = Object {
             id,
             alive: true,
