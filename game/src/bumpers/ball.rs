@@ -2,11 +2,15 @@
 
 use super::{Crate, FALLEN};
 use crate::palette::{player_color, tint};
-use fyrox::scene::rigidbody::RigidBody;
+use fyrox::{
+    plugin::error::GameError,
+    scene::{
+        collider::{Collider, ColliderShape},
+        rigidbody::RigidBody,
+    },
+};
 use fyrox_naia::prelude::*;
 use serde::{Deserialize, Serialize};
-
-const RADIUS: f32 = 0.6;
 
 /// What a player wants.
 #[derive(Serialize, Deserialize, Default, Debug, Clone)]
@@ -99,11 +103,8 @@ impl NetScript for Ball {
             .apply_force(movement * *self.force);
         self.heading = movement.try_normalize(0.01).or(self.heading);
 
-        if input.jump
-            && ctx
-                .cast(&Cast::ray(position, -Vector3::y(), RADIUS + 0.05))
-                .is_some()
-        {
+        let ground = Cast::ray(position, -Vector3::y(), radius(ctx)? + 0.05);
+        if input.jump && ctx.cast(&ground).is_some() {
             let velocity = ctx.velocity();
             ctx.set_velocity(Vector3::new(velocity.x, *self.jump_speed, velocity.z));
         }
@@ -164,7 +165,8 @@ impl NetScript for Ball {
     }
 
     fn frame(&mut self, _: &Controls, ctx: &mut NetContext) -> GameResult {
-        let roll = UnitQuaternion::new(Vector3::y().cross(&ctx.velocity()) * ctx.dt() / RADIUS);
+        let roll =
+            UnitQuaternion::new(Vector3::y().cross(&ctx.velocity()) * ctx.dt() / radius(ctx)?);
         let mesh = ctx.graph().try_get_mut(*self.mesh)?.local_transform_mut();
         let mut rotation = roll * **mesh.rotation();
         rotation.renormalize_fast();
@@ -188,4 +190,15 @@ impl Ball {
         ctx.set_velocity(Vector3::zeros());
         Ok(())
     }
+}
+
+/// The radius of the ball's collider, in metres.
+fn radius(ctx: &mut NetContext) -> Result<f32, GameError> {
+    let root = ctx.root();
+    for (_, node) in ctx.graph().traverse_iter(root) {
+        if let Some(ColliderShape::Ball(ball)) = node.cast::<Collider>().map(Collider::shape) {
+            return Ok(ball.radius);
+        }
+    }
+    Err(GameError::str("give the ball a collider with a ball shape"))
 }

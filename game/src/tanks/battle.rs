@@ -131,7 +131,7 @@ impl Battle {
             .map(|(id, _)| id)
             .collect();
         for id in survivors {
-            ctx.modify(id, |tank: &mut Tank, _| *tank.health = Tank::FULL_HEALTH);
+            ctx.modify(id, |tank: &mut Tank, _| *tank.health = tank.full_health);
         }
     }
 

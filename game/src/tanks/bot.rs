@@ -3,9 +3,6 @@
 use super::{Tank, TankInput};
 use fyrox_naia::prelude::*;
 
-/// In metres per second squared: the world's gravity times the shell prefab's gravity scale.
-pub(super) const SHELL_GRAVITY: f32 = 9.81 * 0.4;
-
 #[derive(Default, Debug, Clone)]
 pub(super) struct Bot {
     target: NetRef,
@@ -19,7 +16,13 @@ pub(super) struct Bot {
 }
 
 impl Bot {
-    pub(super) fn play(&mut self, gun: Pose, shell_speed: f32, ctx: &mut NetContext) -> TankInput {
+    pub(super) fn play(
+        &mut self,
+        gun: Pose,
+        shell_speed: f32,
+        shell_gravity: f32,
+        ctx: &mut NetContext,
+    ) -> TankInput {
         if self.next_look.finished(ctx) {
             self.look_around(gun.position, ctx);
         }
@@ -36,7 +39,7 @@ impl Bot {
         let flight = distance / shell_speed;
         let to_aim = to_target
             + velocity * flight
-            + Vector3::y() * (0.7 + SHELL_GRAVITY * flight * flight / 2.0);
+            + Vector3::y() * (0.7 + shell_gravity * flight * flight / 2.0);
         let off_target = bearing(gun, to_aim) + self.aim_error / distance;
         let on_target = self.clear_shot && off_target.abs() * distance < 2.0;
         let circle = if self.clear_shot && distance < 30.0 {

@@ -33,13 +33,13 @@ impl NetScript for TankLook {
     }
 
     fn frame(&mut self, _: &Controls, ctx: &mut NetContext) -> GameResult {
-        let health = ctx.get::<Tank>(ctx.id()).map_or(0, |tank| *tank.health);
+        let health = ctx.get(ctx.id()).map_or(0.0, Tank::health_left);
         let effort = (ctx.velocity().norm() / 10.0 + ctx.spin().norm() / 4.0).min(1.0);
 
         let smoke = ctx
             .graph()
             .try_get_mut_of_type::<ParticleSystem>(*self.smoke)?;
-        let smoking = health < Tank::FULL_HEALTH / 2;
+        let smoking = health < 0.5;
         if smoke.is_playing() != smoking {
             smoke.play(smoking);
             smoke.clear_particles();
@@ -47,7 +47,7 @@ impl NetScript for TankLook {
 
         let engine = ctx.graph().try_get_mut_of_type::<Sound>(*self.engine)?;
         engine.set_pitch(f64::from(0.8 + 0.7 * effort));
-        engine.set_gain(if health == 0 {
+        engine.set_gain(if health == 0.0 {
             0.0
         } else {
             0.2 + 0.25 * effort

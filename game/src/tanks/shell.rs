@@ -8,7 +8,7 @@ use fyrox_naia::prelude::*;
 #[type_uuid(id = "7d1a4b20-52c3-4e8f-b6a1-3f9e0c5d7a02")]
 #[visit(optional)]
 pub struct Shell {
-    /// A tank has 100 health.
+    /// The health that a hit takes.
     pub damage: InheritableVariable<u32>,
     /// Played where it hits.
     pub impact: Prefab,

@@ -1,6 +1,7 @@
 //! The tank: one script for the server, its driver and everyone else.
 
 use super::{Battle, bot::Bot, strike};
+use fyrox::scene::rigidbody::RigidBody;
 use fyrox_naia::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -42,9 +43,13 @@ pub struct Tank {
     pub sparks: Prefab,
     /// Played when the tank is destroyed.
     pub explosion: Prefab,
-    /// Zero is a wreck.
-    #[reflect(tag = "net", max_value = 100.0)]
+    /// It starts with this much, and is repaired to it. Zero is a wreck.
+    #[reflect(tag = "net", min_value = 1.0)]
     pub health: InheritableVariable<u32>,
+    /// The health that it started with.
+    #[reflect(tag = "net", read_only)]
+    #[visit(skip)]
+    pub full_health: u32,
     /// When the cannon can fire again.
     #[reflect(tag = "net.owner", read_only)]
     #[visit(skip)]
@@ -79,15 +84,22 @@ impl NetScript for Tank {
     }
 
     fn bot(&mut self, ctx: &mut NetContext) -> TankInput {
-        self.bot
-            .play(ctx.node_pose(*self.gun), *self.shell_speed, ctx)
+        let (gun, gravity) = (ctx.node_pose(*self.gun), self.shell_gravity(ctx));
+        self.bot.play(gun, *self.shell_speed, gravity, ctx)
+    }
+
+    fn on_spawn(&mut self, ctx: &mut NetContext) -> GameResult {
+        if ctx.is_server() {
+            self.full_health = *self.health;
+        }
+        Ok(())
     }
 
     fn tick(&mut self, input: &TankInput, ctx: &mut NetContext) -> GameResult {
         if *self.health == 0 {
             self.drive(&TankInput::default(), ctx);
             if ctx.is_server() && self.respawn.finished(ctx) {
-                *self.health = Self::FULL_HEALTH;
+                *self.health = self.full_health;
                 ctx.teleport(ctx.spawn_point());
             }
             return Ok(());
@@ -99,10 +111,25 @@ impl NetScript for Tank {
 }
 
 impl Tank {
-    pub const FULL_HEALTH: u32 = 100;
     pub const RELOAD_SECONDS: f32 = 1.5;
     /// The gun's lowest and highest angle, in radians.
     pub const ELEVATION: (f32, f32) = (-0.14, 0.45);
+
+    /// Its share of its full health, from 0 to 1.
+    pub fn health_left(&self) -> f32 {
+        *self.health as f32 / self.full_health.max(1) as f32
+    }
+
+    /// How fast its shells fall, in metres per second squared.
+    pub fn shell_gravity(&self, ctx: &mut NetContext) -> f32 {
+        let Some(prefab) = self.shell.as_ref().filter(|prefab| prefab.is_ok()) else {
+            return 0.0;
+        };
+        let prefab = prefab.data_ref();
+        let graph = &prefab.get_scene().graph;
+        let body = graph[graph.get_root()].cast::<RigidBody>();
+        -ctx.graph().physics.gravity.y * body.map_or(0.0, RigidBody::gravity_scale)
+    }
 
     fn drive(&self, input: &TankInput, ctx: &mut NetContext) {
         let wanted = ctx.pose().forward() * input.throttle.clamp(-1.0, 1.0) * *self.speed;

@@ -1,7 +1,7 @@
 //! The local player's camera and interface. Nothing here affects the game, but for the key that
 //! lets a host add a computer's tank.
 
-use super::{Battle, Tank, bot::SHELL_GRAVITY};
+use super::{Battle, Tank};
 use crate::{
     hud_scale,
     palette::player_color,
@@ -80,12 +80,12 @@ fn show_gauges(tank: &Tank, screen: &Screen, ctx: &mut NetContext) {
     let loaded = 1.0 - tank.reload.seconds_left(ctx) / Tank::RELOAD_SECONDS;
     let is_host = ctx.is_server();
     ctx.hud()
-        .progress("Health", health_left(tank))
+        .progress("Health", tank.health_left())
         .progress("Reload", loaded)
         .show("HostKeys", is_host);
 
     let muzzle = ctx.node_pose(*tank.muzzle);
-    let drop = SHELL_GRAVITY * (SIGHT_RANGE / *tank.shell_speed).powi(2) / 2.0;
+    let drop = tank.shell_gravity(ctx) * (SIGHT_RANGE / *tank.shell_speed).powi(2) / 2.0;
     let aim = muzzle.position + muzzle.forward() * SIGHT_RANGE - Vector3::y() * drop;
     screen.pin("Sight", Some(aim).filter(|_| *tank.health > 0), ctx);
 }
@@ -101,7 +101,7 @@ fn show_tags(screen: &Screen, ctx: &mut NetContext) {
             Some((
                 ctx.pose_of(id)?.position,
                 ctx.owner_of(id),
-                health_left(tank),
+                tank.health_left(),
             ))
         })
         .collect();
@@ -168,8 +168,4 @@ impl Screen {
                 .send(widget, WidgetMessage::DesiredPosition(pixel / self.scale));
         }
     }
-}
-
-fn health_left(tank: &Tank) -> f32 {
-    *tank.health as f32 / Tank::FULL_HEALTH as f32
 }

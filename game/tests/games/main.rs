@@ -3,6 +3,7 @@
 mod asteroids;
 mod board;
 mod bumpers;
+mod inspector;
 mod senses;
 mod table;
 mod tanks;
