@@ -59,6 +59,7 @@ mod hooks;
 mod hud;
 mod ids;
 mod network;
+mod physics;
 mod player;
 mod pose;
 mod protocol;

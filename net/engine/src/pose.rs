@@ -88,13 +88,21 @@ impl Pose {
         pose
     }
 
-    /// This world pose as a local one for `handle`, whose ancestors must not be scaled.
+    /// This world pose as a local one for `handle`. It undoes [`Self::world`].
     pub(crate) fn relative_to_parent(&self, graph: &Graph, handle: Handle<Node>) -> Self {
         let parent = graph
             .try_get_node(handle)
             .map(|node| node.parent())
             .unwrap_or_default();
-        Self::world(graph, parent).inverse() * *self
+        let Ok(node) = graph.try_get_node(parent) else {
+            return *self;
+        };
+        let mut pose = Self::local(node).inverse() * self.relative_to_parent(graph, parent);
+        // Under a scale of zero, every position is the same place.
+        let scale = node.local_transform().scale();
+        let divisor = scale.map(|factor| if factor == 0.0 { 1.0 } else { factor });
+        pose.position.component_div_assign(&divisor);
+        pose
     }
 }
 

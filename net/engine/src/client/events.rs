@@ -274,7 +274,10 @@ impl ClientSide {
         // Its origin changes only with the level, and this peer has followed that itself.
         header.origin = object.header.origin;
         if let Some(pose) = header.pose.filter(|pose| Some(*pose) != old_pose) {
-            crate::world::body::place(&mut stage.scene.graph, root, pose);
+            stage
+                .world
+                .physics
+                .place(&mut stage.scene.graph, root, pose);
         }
         stage.edit_header(id, |own| *own = header);
         let Some(object) = stage.world.objects.get_mut(&id) else {

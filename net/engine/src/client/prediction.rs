@@ -11,7 +11,7 @@ use crate::{
         body::{self, Velocity},
     },
 };
-use fyrox::{core::pool::Handle, fxhash::FxHashSet, graph::SceneGraph, scene::node::Node};
+use fyrox::{core::pool::Handle, graph::SceneGraph, scene::node::Node};
 use fyrox_naia_core::state::Value;
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -108,7 +108,6 @@ impl ClientSide {
         self.simulate(
             stage,
             &stage.world.select(|object| object.mode != Mode::Remote),
-            stage.stepped_nodes(),
         );
         let simulated = stage
             .world
@@ -134,7 +133,7 @@ impl ClientSide {
         }
     }
 
-    fn simulate(&self, stage: &mut Stage, ids: &[NetId], nodes: FxHashSet<Handle<Node>>) {
+    fn simulate(&self, stage: &mut Stage, ids: &[NetId]) {
         let (tick, you) = (stage.world.tick, stage.world.you);
         if !ids.is_empty() {
             self.place_obstacles(stage, tick - 1);
@@ -156,13 +155,10 @@ impl ClientSide {
             }
         }
         let mut colliding = stage.colliding_objects();
-        let mut nodes = nodes;
         if stage.world.phase == Phase::Replay {
             colliding.retain(|id| ids.contains(id));
-        } else if !stage.world.select_provisional().is_empty() {
-            nodes = stage.stepped_nodes();
         }
-        stage.step_physics(nodes, &colliding);
+        stage.step_physics(&colliding);
         stage.report_collisions(&colliding);
     }
 
@@ -226,7 +222,7 @@ impl ClientSide {
             .collect();
 
         // Physics steps every body, so those that are not being replayed are put back afterwards.
-        let nodes = stage.stepped_nodes();
+        let nodes = stage.world.physics.simulated_bodies(&stage.scene.graph);
         let replayed = |node: &Handle<Node>| {
             stage
                 .object_at(*node)
@@ -243,7 +239,7 @@ impl ClientSide {
         bystanders.sort_by_key(|(handle, ..)| handle.index());
 
         stage.in_phase(Phase::Replay, |stage| {
-            self.replay(stage, &predicted, &corrections, first..=last, &nodes)
+            self.replay(stage, &predicted, &corrections, first..=last)
         });
 
         for (handle, pose, velocity) in bystanders {
@@ -253,7 +249,10 @@ impl ClientSide {
                 .try_get_node(handle)
                 .is_ok_and(|node| Pose::local(node) != pose)
             {
-                body::place(&mut stage.scene.graph, handle, pose);
+                stage
+                    .world
+                    .physics
+                    .place(&mut stage.scene.graph, handle, pose);
                 body::set_velocity(&mut stage.scene.graph[handle], velocity);
             }
         }
@@ -394,13 +393,12 @@ impl ClientSide {
         predicted: &[NetId],
         corrections: &BTreeMap<NetId, Correction>,
         ticks: std::ops::RangeInclusive<Tick>,
-        nodes: &FxHashSet<Handle<Node>>,
     ) {
         let mut joined: Vec<NetId> = Vec::new();
         for tick in (ticks.start().0..=ticks.end().0).map(Tick) {
             stage.world.tick = tick;
             if !joined.is_empty() {
-                self.simulate(stage, &joined, nodes.clone());
+                self.simulate(stage, &joined);
             }
             for &id in predicted {
                 let correction = corrections
@@ -476,7 +474,10 @@ fn restore(stage: &mut Stage, id: NetId, saved: &Saved) {
         .zip(&saved.exact)
         .filter(|((part, _), _)| !object.is_driven(part.node))
     {
-        body::place(graph, object.nodes[part.node], *pose);
+        stage
+            .world
+            .physics
+            .place(graph, object.nodes[part.node], *pose);
         if let Ok(node) = graph.try_get_node_mut(object.nodes[part.node]) {
             body::set_velocity(node, *velocity);
         }

@@ -139,7 +139,7 @@ impl ServerSide {
             self.run_scripts(stage, controls);
             self.times.scripts += watch.lap();
             let colliding = stage.colliding_objects();
-            stage.step_physics(stage.stepped_nodes(), &colliding);
+            stage.step_physics(&colliding);
             self.times.physics += watch.lap();
             stage.report_collisions(&colliding);
         }

@@ -41,7 +41,7 @@ impl Stage<'_> {
                     object.cuts = PosePart::cuts(lanes);
                     pose.write_scale(node, lanes, lanes, 1.0);
                     let pose = pose.pose(lanes, Pose::local(node));
-                    body::place(graph, handle, pose);
+                    self.world.physics.place(graph, handle, pose);
                     Ok(())
                 }
                 PartKind::Velocity(velocity) => {

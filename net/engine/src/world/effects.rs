@@ -1,6 +1,6 @@
 //! Cosmetic prefabs, played once for each player.
 
-use super::{Phase, Stage, body};
+use super::{Phase, Stage};
 use crate::{
     NetId, Pose, Tick, To,
     protocol::{Down, PackedPose},
@@ -81,7 +81,7 @@ impl Stage<'_> {
         if node.lifetime().is_none() {
             node.set_lifetime(Some(DEFAULT_LIFETIME_SECONDS));
         }
-        body::place(&mut self.scene.graph, root, pose);
+        self.world.physics.place(&mut self.scene.graph, root, pose);
         self.world.counters.effects += 1;
         Some(root)
     }

@@ -1,6 +1,6 @@
 //! Loading a level, and what it offers: its settings, prefabs and placed objects.
 
-use super::{Journal, Stage, World, body};
+use super::{Journal, Stage, World};
 use crate::{
     Game, NetError, NetworkIdentity, NetworkManager, Pose, SpawnPoint, check,
     protocol::{Manifest, Origin},
@@ -154,8 +154,6 @@ impl LevelLoad {
         });
         let hud = hud.transpose()?.flatten();
         let graph = &mut scene.graph;
-        (*graph.physics.enabled, *graph.physics2d.enabled) = (false, false);
-        super::ballast::add(graph);
         graph
             .linear_iter_mut()
             .for_each(|node| silence(node, presents));
@@ -385,7 +383,7 @@ impl World {
     pub(crate) fn enter(&mut self, level: Level, old: Option<&Scene>, scene: &mut Scene) {
         self.roots.clear();
         self.drawn.clear();
-        self.colliders_lag = true;
+        self.physics = crate::physics::Physics::new(&mut scene.graph);
         self.objects.retain(|id, object| {
             let (Some(old), Some(origin)) = (old.map(|old| &old.graph), level.origin_for(object))
             else {
@@ -403,11 +401,17 @@ impl World {
                 &mut |_, _| {},
                 &mut |_, _, _| {},
             );
-            body::place(graph, root, Pose::world(old, object.root()));
+            let pose = Pose::world(old, object.root());
             object
                 .nodes
                 .iter_mut()
                 .for_each(|node| _ = copies.map(node));
+            self.physics.admit(graph, &object.nodes);
+            self.physics.place(graph, root, pose);
+            for (part, _) in object.schema.poses() {
+                let driven = object.is_driven(part.node);
+                self.physics.set_driven(object.nodes[part.node], driven);
+            }
             object.changed_header |= std::mem::replace(&mut object.header.origin, origin) != origin;
             object.touching.clear();
             self.roots.insert(root, *id);

@@ -7,9 +7,7 @@ use crate::{
     schema::object_nodes,
 };
 use fyrox::{
-    core::algebra::{Vector2, Vector3},
-    graph::SceneGraph,
-    resource::model::ModelResourceExtension,
+    core::algebra::Vector3, graph::SceneGraph, resource::model::ModelResourceExtension,
     scene::rigidbody::RigidBodyType,
 };
 
@@ -57,7 +55,9 @@ impl Stage<'_> {
             angular: how.spin.unwrap_or(preset.angular),
         };
         body::set_velocity(node, velocity);
-        body::place(&mut self.scene.graph, root, how.pose);
+        self.world
+            .physics
+            .place(&mut self.scene.graph, root, how.pose);
         self.start(id);
         self.world.newborn.push_back(id);
         Ok(id)
@@ -87,24 +87,14 @@ impl Stage<'_> {
             return None;
         }
         graph.try_get_node_mut(root).ok()?.set_enabled(true);
-        let mut jointed = false;
         for handle in &nodes {
-            let Ok(node) = graph.try_get_node_mut(*handle) else {
-                continue;
-            };
-            jointed |= body::fix_joint_anchors(node);
-            silence(node, world.presents);
-            world.colliders_lag |=
-                body::is_sensor(node).is_some() && handle.index() < node.parent().index();
+            if let Ok(node) = graph.try_get_node_mut(*handle) {
+                silence(node, world.presents);
+            }
         }
-        graph.update_hierarchical_data_for_descendants(root);
-        // A joint takes its anchors from where its bodies are when physics first sees them all, which
-        // takes two passes. That must be in the prefab's own pose, not where a late joiner finds them.
-        for _ in 0..2 * usize::from(jointed) {
-            graph.update(Vector2::repeat(1.0), 0.0, Default::default());
-        }
+        world.physics.admit(graph, &nodes);
         if let Some(pose) = header.pose {
-            body::place(graph, root, pose);
+            world.physics.place(graph, root, pose);
         }
         world.roots.insert(root, id);
         let mut object = Object::new(schema, nodes, header, world.tick);
@@ -254,6 +244,9 @@ impl Stage<'_> {
                 continue;
             };
             let driven = object.is_driven(part.node);
+            self.world
+                .physics
+                .set_driven(object.nodes[part.node], driven);
             let motion = &mut object.motions[pose.motion];
             match (was_driven[pose.motion], driven) {
                 (false, true) => motion.velocity = body::velocity(node),
@@ -269,7 +262,7 @@ impl Stage<'_> {
                 },
             );
             if object.mode == Mode::Predicted {
-                body::keep_awake(node);
+                body::set_can_sleep(node, false);
             }
         }
         for (index, sensor) in &schema.colliders {
@@ -299,7 +292,7 @@ impl Stage<'_> {
         }
         let (graph, root) = (&mut self.scene.graph, object.root());
         let local = to.relative_to_parent(graph, root);
-        body::place(graph, root, local);
+        self.world.physics.place(graph, root, local);
         if let Ok(node) = graph.try_get_node_mut(root) {
             body::wake(node);
         }

@@ -1,8 +1,6 @@
 //! The match as it stands on one peer, and what every role does to it alike.
 
 mod attachment;
-mod ballast;
-pub(crate) mod body;
 mod callbacks;
 mod capture;
 mod effects;
@@ -15,6 +13,7 @@ mod simulation;
 mod smoothing;
 mod trail;
 
+pub(crate) use crate::physics::body;
 pub(crate) use level::{Level, LevelLoad, LoadedLevel, load_error};
 pub(crate) use messages::{Call, Outgoing, Request};
 pub(crate) use object::{Mode, Motion, Object};
@@ -143,8 +142,7 @@ pub(crate) struct World {
     pub(crate) view_times: BTreeMap<PlayerId, f64>,
     predicted_effects: Vec<effects::Predicted>,
     drawn: Vec<smoothing::Drawn>,
-    /// Whether a new collider comes before its body in the pool, and so would miss the next step.
-    colliders_lag: bool,
+    pub(crate) physics: crate::physics::Physics,
 
     pub(crate) counters: Counters,
     pub(crate) journal: Journal,
@@ -194,7 +192,7 @@ impl World {
             view_times: BTreeMap::new(),
             predicted_effects: Vec::new(),
             drawn: Vec::new(),
-            colliders_lag: false,
+            physics: Default::default(),
             counters: Counters::default(),
             journal: Journal::default(),
         }

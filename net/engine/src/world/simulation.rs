@@ -2,12 +2,6 @@
 
 use super::{Mode, Phase, Simulating, Stage, body};
 use crate::{Collision, NetId, hooks::Notice};
-use fyrox::{
-    core::{algebra::Vector2, pool::Handle},
-    fxhash::FxHashSet,
-    graph::SceneGraph,
-    scene::{graph::GraphUpdateSwitches, node::Node, rigidbody::RigidBodyType, sound::Sound},
-};
 use serde_bytes::ByteBuf;
 
 impl Stage<'_> {
@@ -39,56 +33,15 @@ impl Stage<'_> {
         self.greet_newborn();
     }
 
-    /// The nodes that a physics step updates: the bodies that it moves, and every sound, since
-    /// Fyrox destroys the sounds that are left out. Cameras and animation stay with Fyrox's own update.
-    pub(crate) fn stepped_nodes(&self) -> FxHashSet<Handle<Node>> {
-        let moves = |node: &Node| {
-            body::body_type(node).is_some_and(|body_type| body_type != RigidBodyType::Static)
-        };
-        let all = self
-            .scene
-            .graph
-            .pair_iter()
-            .filter(|(_, node)| moves(node) || node.cast::<Sound>().is_some());
-        let mut nodes: FxHashSet<_> = all.map(|(handle, _)| handle).collect();
-        for object in self.world.objects.values() {
-            for (index, _) in object
-                .schema
-                .bodies
-                .iter()
-                .filter(|(index, _)| object.is_driven(*index))
-            {
-                nodes.remove(&object.nodes[*index]);
-            }
-        }
-        nodes
-    }
-
     /// Steps physics by one tick, and notes how fast `colliding` were going before it.
-    pub(crate) fn step_physics(&mut self, nodes: FxHashSet<Handle<Node>>, colliding: &[NetId]) {
+    pub(crate) fn step_physics(&mut self, colliding: &[NetId]) {
         for id in colliding {
             if let Some(object) = self.world.objects.get_mut(id) {
                 object.velocity_before_step = object.velocity(&self.scene.graph).linear;
             }
         }
-        let switches = GraphUpdateSwitches {
-            node_overrides: Some(nodes),
-            delete_dead_nodes: false,
-            ..Default::default()
-        };
-        let (graph, no_window) = (&mut self.scene.graph, Vector2::repeat(1.0));
-        if std::mem::take(&mut self.world.colliders_lag) {
-            graph.update(no_window, 0.0, switches.clone());
-        }
-        // Physics is off at all other times, so that Fyrox's own update does not step it again.
-        let step = Some(self.world.tick_seconds());
-        (
-            graph.physics.integration_parameters.dt,
-            graph.physics2d.integration_parameters.dt,
-        ) = (step, step);
-        (*graph.physics.enabled, *graph.physics2d.enabled) = (true, true);
-        graph.update(no_window, 0.0, switches);
-        (*graph.physics.enabled, *graph.physics2d.enabled) = (false, false);
+        let seconds = self.world.tick_seconds();
+        self.world.physics.step(&mut self.scene.graph, seconds);
         self.follow_carriers();
     }
 

@@ -4,16 +4,18 @@
 //! exactly one in a single step (<https://github.com/dimforge/parry/pull/409>), and a later step
 //! panics. Despawns do that in any level without scenery. With these, there are never fewer than two.
 
-use fyrox::graph::SceneGraph;
 use fyrox::scene::{
     base::BaseBuilder,
     collider::{BitMask, ColliderBuilder, InteractionGroups},
     dim2,
     graph::Graph,
+    node::Node,
     rigidbody::{RigidBodyBuilder, RigidBodyType},
 };
+use fyrox::{core::pool::Handle, graph::SceneGraph};
 
-pub(super) fn add(graph: &mut Graph) {
+/// Returns the static 3D and 2D bodies that hold them.
+pub(super) fn add(graph: &mut Graph) -> [Handle<Node>; 2] {
     let base = || BaseBuilder::new().with_name("NetworkBallast");
     // In no group, so that neither contacts nor queries find them.
     let groups = InteractionGroups::new(BitMask(0), BitMask(0));
@@ -35,4 +37,5 @@ pub(super) fn add(graph: &mut Graph) {
             .build(graph);
         graph.link_nodes(collider, body_2d);
     }
+    [body.to_base(), body_2d.to_base()]
 }

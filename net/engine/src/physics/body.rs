@@ -1,6 +1,5 @@
 //! One face for 3D and 2D bodies and colliders.
 
-use crate::Pose;
 use fyrox::{
     core::{
         algebra::{Vector2, Vector3},
@@ -29,6 +28,7 @@ macro_rules! either {
         }
     };
 }
+pub(super) use either;
 
 /// In metres and radians per second. A 2D body moves in X and Y, and turns about Z.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -51,9 +51,27 @@ pub(crate) fn wake(node: &mut Node) {
     either!(node.cast_mut, RigidBody, RigidBody2d, |body| body.wake_up());
 }
 
-pub(crate) fn keep_awake(node: &mut Node) {
+pub(super) fn is_sleeping(node: &Node) -> bool {
+    either!(node.cast, RigidBody, RigidBody2d, |body| body.is_sleeping()).unwrap_or(false)
+}
+
+pub(crate) fn can_sleep(node: &Node) -> bool {
+    either!(node.cast, RigidBody, RigidBody2d, |body| body
+        .is_can_sleep())
+    .unwrap_or(false)
+}
+
+pub(crate) fn set_can_sleep(node: &mut Node, allowed: bool) {
+    if can_sleep(node) == allowed {
+        return;
+    }
     either!(node.cast_mut, RigidBody, RigidBody2d, |body| body
-        .set_can_sleep(false));
+        .set_can_sleep(allowed));
+}
+
+/// Whether the node is a body of the 2D world.
+pub(super) fn is_2d(node: &Node) -> bool {
+    node.cast::<RigidBody2d>().is_some()
 }
 
 pub(crate) fn gravity(graph: &Graph, node: &Node) -> Vector3<f32> {
@@ -87,6 +105,10 @@ pub(crate) fn set_velocity(node: &mut Node, Velocity { linear, angular }: Veloci
     if !(linear.norm_squared() + angular.norm_squared()).is_finite() {
         return;
     }
+    // Any write would wake it.
+    if is_sleeping(node) && velocity(node) == (Velocity { linear, angular }) {
+        return;
+    }
     if let Some(body) = node.cast_mut::<RigidBody>() {
         body.set_lin_vel(linear);
         body.set_ang_vel(angular);
@@ -107,26 +129,27 @@ pub(crate) fn set_sensor(node: &mut Node, sensor: bool) {
         .set_is_sensor(sensor));
 }
 
-/// Whether moving the node would change the simulation.
-pub(crate) fn is_physical(node: &Node) -> bool {
-    let is_joint = either!(node.cast, Joint, dim2::joint::Joint, |_joint| ()).is_some();
-    is_joint || body_type(node).is_some() || is_sensor(node).is_some()
+pub(super) fn is_joint(node: &Node) -> bool {
+    either!(node.cast, Joint, dim2::joint::Joint, |_joint| ()).is_some()
 }
 
-/// Left to rebind, a joint takes new anchors from every teleport, so that each rollback bends it.
-/// Returns whether the node is a joint. A 2D one has no such switch.
-pub(crate) fn fix_joint_anchors(node: &mut Node) -> bool {
-    node.cast_mut::<Joint>()
-        .map(|joint| joint.set_auto_rebinding(false))
-        .is_some()
-        || node.cast::<dim2::joint::Joint>().is_some()
+/// Whether moving the node would change the simulation.
+pub(crate) fn is_physical(node: &Node) -> bool {
+    is_joint(node) || body_type(node).is_some() || is_sensor(node).is_some()
 }
 
 /// Adds the colliders that this one touches or overlaps.
 pub(crate) fn touching(graph: &Graph, handle: Handle<Node>, found: &mut Vec<Handle<Node>>) {
+    if let Ok(node) = graph.try_get_node(handle) {
+        touching_in(graph, node, found);
+    }
+}
+
+/// As [`touching`], where `graph` holds the physics worlds and need not hold the node.
+pub(super) fn touching_in(graph: &Graph, node: &Node, found: &mut Vec<Handle<Node>>) {
     macro_rules! collect {
         ($collider:ident, $physics:expr) => {{
-            let this = handle.transmute();
+            let this = node.handle().transmute();
             found.extend(
                 $collider
                     .active_contacts($physics)
@@ -139,27 +162,9 @@ pub(crate) fn touching(graph: &Graph, handle: Handle<Node>, found: &mut Vec<Hand
             );
         }};
     }
-    let Ok(node) = graph.try_get_node(handle) else {
-        return;
-    };
     if let Some(collider) = node.cast::<Collider>() {
         collect!(collider, &graph.physics);
     } else if let Some(collider) = node.cast::<Collider2d>() {
         collect!(collider, &graph.physics2d);
     }
-}
-
-/// Sets a node's local pose so that physics follows. Fyrox drops a body's move if it ends within
-/// 1 mm of the cached global transform, which is a step stale, so the body goes by a detour.
-pub(crate) fn place(graph: &mut Graph, handle: Handle<Node>, pose: Pose) {
-    const DETOUR_METRES: f32 = 64.0;
-    let Ok(node) = graph.try_get_node_mut(handle) else {
-        return;
-    };
-    if body_type(node).is_some() {
-        Pose::new(pose.position.add_scalar(DETOUR_METRES), pose.rotation).set_local(node);
-        graph.update_hierarchical_data_for_descendants(handle);
-    }
-    pose.set_local(&mut graph[handle]);
-    graph.update_hierarchical_data_for_descendants(handle);
 }

@@ -1,0 +1,14 @@
+//! Steps Fyrox's physics, and holds every work-around that it needs. `docs/physics.md` lists them.
+
+mod ballast;
+pub(crate) mod body;
+mod bridge;
+mod frame;
+mod joints;
+mod reflected;
+mod registry;
+mod sleep;
+mod stepper;
+mod tracked;
+
+pub(crate) use stepper::Physics;
