@@ -40,6 +40,33 @@ fn numbers_that_are_not_finite_are_refused() {
 }
 
 #[test]
+fn what_would_be_refused_is_an_error_at_the_sender() {
+    for number in [f64::NAN, f64::INFINITY, -1e300] {
+        assert!(pack::encode_checked(&BTreeMap::from([(1, Some([number]))])).is_err());
+        assert!(pack::encode_checked(&(1, number as f32)).is_err());
+    }
+    let deep = [vec![0x91; 33], vec![0]].concat();
+    assert!(pack::check_depth(&deep, &Limits::default()).is_err());
+    assert!(pack::check_depth(&deep[1..], &Limits::default()).is_ok());
+}
+
+#[test]
+fn names_are_sent_only_when_a_field_is_left_out() {
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    enum Order {
+        Go {
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            via: Option<u8>,
+            to: Option<u8>,
+        },
+    }
+    let to = Some(2);
+    let (full, sparse) = ([Order::Go { via: to, to }], [Order::Go { via: None, to }]);
+    assert_eq!(pack::encode_checked(&full), pack::encode(&full));
+    assert_eq!(decode(&pack::encode_checked(&sparse).unwrap()), Ok(sparse));
+}
+
+#[test]
 fn claimed_lengths_are_not_believed() {
     for marker in [0xdd, 0xdf, 0xdb, 0xc6, 0xc9] {
         assert!(decode::<Vec<u64>>(&[marker, 0xff, 0xff, 0xff, 0xff, 1]).is_err());

@@ -1,5 +1,7 @@
 //! Any `serde` type as MessagePack, for inputs, RPC arguments and custom values.
 
+mod survey;
+
 use crate::Limits;
 use serde::Serialize;
 use serde::de::{self, DeserializeOwned, DeserializeSeed};
@@ -9,7 +11,7 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum PackError {
-    /// The value's `Serialize` failed.
+    /// The value's `Serialize` failed, or the other side could not decode it.
     #[error("cannot encode the value: {0}")]
     Encode(String),
     /// The bytes are not a value of the type, are nested too deeply, or hold NaN or infinity.
@@ -25,20 +27,37 @@ pub fn encode<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, PackError> {
     rmp_serde::to_vec(value).map_err(|error| PackError::Encode(error.to_string()))
 }
 
+/// As [`encode`], for a type of the game's. What [`decode`] would refuse for its numbers is an error
+/// here. If a struct leaves a field out, all fields are written with their names, since a list
+/// would put the later ones in the wrong places.
+pub fn encode_checked<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, PackError> {
+    let failed = |error: rmp_serde::encode::Error| PackError::Encode(error.to_string());
+    if survey::skips_fields(value).map_err(failed)? {
+        rmp_serde::to_vec_named(value).map_err(failed)
+    } else {
+        encode(value)
+    }
+}
+
+/// An error if [`decode`] would find these bytes nested too deeply.
+pub fn check_depth(bytes: &[u8], limits: &Limits) -> Result<(), PackError> {
+    check(bytes, limits).map_err(|error| PackError::Encode(error.to_string()))
+}
+
 /// Decodes bytes from the network. Every claimed length is checked against the bytes present
 /// before anything is allocated, and a float that is not finite as an `f32` is refused.
 pub fn decode<T: DeserializeOwned>(bytes: &[u8], limits: &Limits) -> Result<T, PackError> {
     if bytes.len() > limits.message_bytes as usize {
         return Err(PackError::TooLarge(bytes.len()));
     }
-    let decode = || {
-        Check {
-            depth: limits.message_depth,
-        }
-        .deserialize(&mut rmp_serde::Deserializer::from_read_ref(bytes))?;
-        rmp_serde::from_slice(bytes)
-    };
-    decode().map_err(|error| PackError::Decode(error.to_string()))
+    check(bytes, limits)
+        .and_then(|()| rmp_serde::from_slice(bytes))
+        .map_err(|error| PackError::Decode(error.to_string()))
+}
+
+fn check(bytes: &[u8], limits: &Limits) -> Result<(), rmp_serde::decode::Error> {
+    let depth = limits.message_depth;
+    Check { depth }.deserialize(&mut rmp_serde::Deserializer::from_read_ref(bytes))
 }
 
 /// Walks a value of any type, and keeps nothing of it.
@@ -89,13 +108,8 @@ impl<'de> de::Visitor<'de> for Check {
         visit_bytes(&[u8])
     );
 
-    // The sender chooses the width, and a large f64 read into an f32 field would be infinite.
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<(), E> {
-        if (value as f32).is_finite() {
-            Ok(())
-        } else {
-            Err(E::custom("a number is NaN, infinite or beyond 3.4e38"))
-        }
+        survey::check_number(value).map_err(E::custom)
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
