@@ -6,5 +6,6 @@ mod desktop;
 mod files;
 mod inspectors;
 mod play;
+mod released;
 mod remote;
 mod tutorial;

@@ -15,6 +15,7 @@ mod metrics;
 mod migration;
 mod packaging;
 mod program;
+mod released;
 mod stalls;
 mod view;
 mod window;
