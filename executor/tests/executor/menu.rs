@@ -45,6 +45,7 @@ fn the_built_in_menu_hosts_leaves_and_joins_by_keyboard() {
 #[test]
 fn a_damaged_menu_is_named() {
     let folder = copy_of_data();
+    fs::create_dir(folder.path().join("data/ui")).unwrap();
     fs::write(folder.path().join("data/ui/menu.ui"), "not an interface").unwrap();
     let display = X11::open();
     let mut player = Program::spawn(display.command("").current_dir(&folder));

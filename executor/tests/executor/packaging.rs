@@ -64,15 +64,3 @@ fn many_copies_run_from_a_read_only_folder_with_an_odd_name() {
     assert_eq!(fs::read_dir(&elsewhere).unwrap().count(), 0);
     run(Command::new("chmod").args(["-R", "u+w"]).arg(&folder));
 }
-
-#[test]
-fn the_embedded_menus_are_the_ones_that_the_editor_opens() {
-    for file in ["menu.ui", "overlay.ui"] {
-        let [edited, embedded] = ["data/ui", "net/engine/ui"]
-            .map(|it| fs::read(checkout().join(it).join(file)).unwrap());
-        assert!(
-            edited == embedded,
-            "copy data/ui/{file} to net/engine/ui/, as ./dev edit does"
-        );
-    }
-}

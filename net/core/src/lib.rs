@@ -1,4 +1,4 @@
-//! The engine-independent half of `fyrox-naia`: sockets, the naia link and state replication.
+//! The naia link and state replication of `fyrox-naia`, with no engine and no operating system.
 //!
 //! Games depend on `fyrox-naia`, not on this crate. Only the items that `fyrox-naia` re-exports
 //! are kept compatible between releases.
@@ -6,11 +6,9 @@
 #![warn(missing_docs)]
 
 mod disconnect;
-pub mod discovery;
 mod ids;
 mod limits;
 pub mod link;
-pub mod ops;
 pub mod pack;
 pub mod session;
 pub mod socket;

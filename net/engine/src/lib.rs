@@ -80,10 +80,8 @@ pub use components::{
 pub use context::{Cast, Hit, NetContext};
 pub use controls::{ControlEvent, Controls};
 pub use error::NetError;
-pub use fyrox_naia_core::{
-    DisconnectReason, Limits, Tick,
-    socket::{Conditions, Fingerprint, ServerKey},
-};
+pub use fyrox_naia_core::{DisconnectReason, Limits, Tick, socket::Conditions};
+pub use fyrox_naia_io::quic::{Fingerprint, ServerKey};
 pub use game::Game;
 pub use hud::Hud;
 pub use ids::{NetId, NetRef, PlayerId, Timer};

@@ -5,7 +5,8 @@ use crate::DisconnectReason::{self, *};
 /// The text must fit one packet beside QUIC's own fields.
 const MAX_TEXT_BYTES: usize = 900;
 
-pub(super) fn encode(reason: &DisconnectReason) -> (u32, &[u8]) {
+/// The code, and the text cut to fit.
+pub fn encode(reason: &DisconnectReason) -> (u32, &[u8]) {
     let (code, text) = match reason {
         // 0 is also what quinn sends for the handshakes that a stopping server drops.
         ServerClosed => (0, ""),
@@ -23,7 +24,8 @@ pub(super) fn encode(reason: &DisconnectReason) -> (u32, &[u8]) {
     (code, &text.as_bytes()[..end])
 }
 
-pub(super) fn decode(code: u64, text: &[u8]) -> DisconnectReason {
+/// The reason that a peer gave, with its text made plain.
+pub fn decode(code: u64, text: &[u8]) -> DisconnectReason {
     let text = plain_line(&String::from_utf8_lossy(text));
     match code {
         0 => ServerClosed,
@@ -40,7 +42,7 @@ pub(super) fn decode(code: u64, text: &[u8]) -> DisconnectReason {
 }
 
 /// A peer's text ends up in logs and terminals, so it may not break lines or carry escapes.
-pub(crate) fn plain_line(text: &str) -> String {
+pub fn plain_line(text: &str) -> String {
     let steers = |c: char| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.replace(|c: char| c.is_control() || steers(c), " ")
 }

@@ -58,15 +58,6 @@ impl Conditions {
         self
     }
 
-    pub(super) fn is_clean(&self) -> bool {
-        self.with_seed(0) == Self::CLEAN
-    }
-
-    /// The longest that a packet takes one way.
-    pub(super) fn longest_delay(&self) -> Duration {
-        self.delay(1.0)
-    }
-
     fn delay(&self, roll: f64) -> Duration {
         // Capped, so that no setting overflows a clock.
         let cap = Duration::from_secs(3600);
@@ -75,22 +66,24 @@ impl Conditions {
     }
 }
 
+/// The longest that a packet takes one way.
+pub fn longest_delay(conditions: &Conditions) -> Duration {
+    conditions.delay(1.0)
+}
+
 /// Decides the fate of the packets in one direction of one link.
 #[derive(Debug)]
-pub(super) struct Dice(fastrand::Rng);
+pub struct Dice(fastrand::Rng);
 
 impl Dice {
     /// Each `stream` of a seed rolls differently.
-    pub(super) fn new(seed: u64, stream: u64) -> Self {
+    pub fn new(seed: u64, stream: u64) -> Self {
         let seed = fastrand::Rng::with_seed(seed).u64(..);
         Self(fastrand::Rng::with_seed(seed ^ stream).fork())
     }
 
     /// The delay of each copy of one packet that arrives: none, one or two.
-    pub(super) fn roll(
-        &mut self,
-        conditions: &Conditions,
-    ) -> impl Iterator<Item = Duration> + use<> {
+    pub fn roll(&mut self, conditions: &Conditions) -> impl Iterator<Item = Duration> + use<> {
         let arrives = self.0.f32() >= conditions.loss;
         let doubles = arrives && self.0.f32() < conditions.duplication;
         [arrives, doubles]
@@ -102,7 +95,7 @@ impl Dice {
 
 /// Packets in flight, in order of arrival.
 #[derive(Debug)]
-pub(super) struct DelayQueue<T> {
+pub struct DelayQueue<T> {
     packets: BTreeMap<(Duration, u64), T>,
     pushed: u64,
 }
@@ -120,19 +113,22 @@ impl<T> DelayQueue<T> {
     /// Like a real buffer, the queue drops packets when nobody reads it.
     const CAPACITY: usize = 32_768;
 
-    pub(super) fn push(&mut self, due: Duration, packet: T) {
+    /// Adds a packet that arrives at `due`.
+    pub fn push(&mut self, due: Duration, packet: T) {
         if self.packets.len() < Self::CAPACITY {
             self.packets.insert((due, self.pushed), packet);
             self.pushed += 1;
         }
     }
 
-    pub(super) fn pop(&mut self, now: Duration) -> Option<T> {
+    /// The next packet that has arrived by `now`.
+    pub fn pop(&mut self, now: Duration) -> Option<T> {
         let first = self.packets.first_entry()?;
         (first.key().0 <= now).then(|| first.remove())
     }
 
-    pub(super) fn next_due(&self) -> Option<Duration> {
+    /// When the next packet arrives.
+    pub fn next_due(&self) -> Option<Duration> {
         self.packets.first_key_value().map(|((due, _), _)| *due)
     }
 }

@@ -40,9 +40,3 @@ pub enum SocketError {
     #[error("cannot set up the network: {0}")]
     Setup(String),
 }
-
-impl SocketError {
-    pub(super) fn setup(cause: impl ToString) -> Self {
-        Self::Setup(cause.to_string())
-    }
-}

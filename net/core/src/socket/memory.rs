@@ -2,7 +2,7 @@
 
 use super::{
     ClientSocket, Conditions, PeerId, ServerSocket, SocketError, SocketEvent, Traffic, close,
-    conditions::{DelayQueue, Dice},
+    conditions::{DelayQueue, Dice, longest_delay},
     lock,
 };
 use crate::DisconnectReason;
@@ -229,7 +229,7 @@ impl End {
             self.closed = true;
             // QUIC repeats a close, so only a cut loses it.
             if !cut {
-                arrive(conditions.longest_delay(), event);
+                arrive(longest_delay(&conditions), event);
             }
         }
     }

@@ -1,20 +1,16 @@
 //! Sockets: unreliable datagrams between a server and its peers, and a close that gives a reason.
 //!
-//! [`QuicServer`] and [`QuicClient`] use the real network, and [`MemoryNetwork`] runs on virtual
-//! time. Implement [`ServerSocket`] and [`ClientSocket`] to plug in a relay or a platform's sockets.
+//! [`MemoryNetwork`] runs on virtual time, and `fyrox-naia-io` has sockets for the real network.
+//! Implement [`ServerSocket`] and [`ClientSocket`] to plug in a relay or a platform's sockets.
 
-mod close;
-mod conditions;
+pub mod close;
+pub mod conditions;
 mod error;
 mod memory;
-mod quic;
 
-pub(crate) use close::plain_line;
 pub use conditions::Conditions;
 pub use error::SocketError;
 pub use memory::{MemoryClient, MemoryNetwork, MemoryServer, MemoryWire};
-pub(crate) use quic::runtime;
-pub use quic::{Fingerprint, QuicClient, QuicServer, ServerKey};
 
 use crate::DisconnectReason;
 use std::{
@@ -128,7 +124,7 @@ impl ServerSocket for NoSocket {
 }
 
 /// What per-address limits count as one address. An IPv6 subscriber owns a whole /64.
-pub(crate) fn subscriber(address: SocketAddr) -> IpAddr {
+pub fn subscriber(address: SocketAddr) -> IpAddr {
     match address.ip().to_canonical() {
         IpAddr::V6(ip) if !ip.is_loopback() => {
             Ipv6Addr::from_bits(ip.to_bits() & (u128::MAX << 64)).into()
@@ -138,6 +134,6 @@ pub(crate) fn subscriber(address: SocketAddr) -> IpAddr {
 }
 
 /// Locks even after a panic elsewhere: sockets lock in `Drop`, where a second panic would abort.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

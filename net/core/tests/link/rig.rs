@@ -1,12 +1,9 @@
-//! A server and its clients, on virtual time or on real QUIC, with a record of what each saw.
+//! A server and its clients, with a record of what each saw. `fyrox-naia-io` uses it too.
 
 use fyrox_naia_core::{
     DisconnectReason, Tick,
     link::{LinkClient, LinkClientEvent, LinkConfig, LinkServer, LinkServerEvent},
-    socket::{
-        ClientSocket, Conditions, MemoryNetwork, MemoryWire, PeerId, QuicClient, QuicServer,
-        ServerKey, ServerSocket,
-    },
+    socket::{ClientSocket, Conditions, MemoryNetwork, MemoryWire, PeerId, ServerSocket},
 };
 use std::{
     net::SocketAddr,
@@ -21,6 +18,8 @@ pub(crate) const BAD: Conditions = Conditions::CLEAN
     .with_jitter_ms(30)
     .with_loss_percent(10.0)
     .with_duplication_percent(10.0);
+
+type Connect = fn(SocketAddr, Conditions) -> Box<dyn ClientSocket>;
 
 pub(crate) struct Player {
     pub(crate) link: LinkClient,
@@ -37,7 +36,9 @@ pub(crate) struct Rig {
     pub(crate) players: Vec<Player>,
     pub(crate) now: Duration,
     /// Set when time is real.
-    started: Option<Instant>,
+    pub(crate) started: Option<Instant>,
+    /// Set when clients use other sockets than those of `network`.
+    pub(crate) connect: Option<Connect>,
     pub(crate) server_runs: bool,
     /// Whether each hello is accepted, with itself as the welcome.
     pub(crate) accepts: bool,
@@ -65,21 +66,14 @@ impl Rig {
         }
     }
 
-    pub(crate) fn quic(address: SocketAddr, key: &ServerKey, config: LinkConfig) -> Self {
-        let socket = QuicServer::bind(address, key, &config.limits, Conditions::CLEAN).unwrap();
-        Self {
-            started: Some(Instant::now()),
-            ..Self::on(Box::new(socket), config, Tick(0))
-        }
-    }
-
-    fn on(socket: Box<dyn ServerSocket>, config: LinkConfig, first_tick: Tick) -> Self {
+    pub(crate) fn on(socket: Box<dyn ServerSocket>, config: LinkConfig, first_tick: Tick) -> Self {
         Self {
             network: MemoryNetwork::default(),
             server: LinkServer::new(socket, config, first_tick, Duration::ZERO),
             players: Vec::new(),
             now: Duration::ZERO,
             started: None,
+            connect: None,
             server_runs: true,
             accepts: true,
             asking: Vec::new(),
@@ -97,13 +91,11 @@ impl Rig {
         Box::new(self.network.connect(self.address(), wire))
     }
 
-    /// Adds a player on the rig's kind of network, and gives its index.
+    /// Adds a player, and gives its index.
     pub(crate) fn add(&mut self, conditions: Conditions) -> usize {
-        let socket: Box<dyn ClientSocket> = match self.started {
+        let socket = match self.connect {
+            Some(connect) => connect(self.address(), conditions),
             None => self.socket(&MemoryWire::new(conditions)),
-            Some(_) => Box::new(
-                QuicClient::connect(&self.address().to_string(), None, conditions).unwrap(),
-            ),
         };
         self.add_on(socket, None)
     }

@@ -2,9 +2,10 @@
 
 use super::{Outcome, journal, options::Options};
 use crate::{Network, Role, Status, TickTimes};
-use fyrox_naia_core::{
-    discovery::Announcer,
-    ops::{Agones, MetricsServer, Snapshot},
+use fyrox_naia_io::{
+    agones::Agones,
+    lan::Announcer,
+    metrics::{MetricsServer, Snapshot},
 };
 use std::{
     net::SocketAddr,

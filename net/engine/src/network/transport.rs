@@ -1,7 +1,8 @@
 //! Where a peer gets its sockets.
 
 use crate::{Fingerprint, ServerKey, Settings};
-use fyrox_naia_core::socket::{ClientSocket, QuicClient, QuicServer, ServerSocket, SocketError};
+use fyrox_naia_core::socket::{ClientSocket, ServerSocket, SocketError};
+use fyrox_naia_io::quic::{QuicClient, QuicServer};
 use std::net::SocketAddr;
 
 /// Opens a peer's sockets. It is asked again to rejoin and for host migration.

@@ -17,7 +17,7 @@ use fyrox::{
     },
     keyboard::KeyCode,
 };
-use fyrox_naia_core::discovery::{Browser, LanGame};
+use fyrox_naia_io::lan::{Browser, LanGame};
 use std::{collections::BTreeMap, net::SocketAddr};
 
 const VOLUME_STEP: f32 = 0.1;

@@ -1,18 +1,18 @@
 //! The client's QUIC socket.
 
 use super::{
-    Fingerprint,
     address::{Target, route},
     connection::{self, DATAGRAMS_PER_ROUND},
-    finish, runtime,
-    settings::{self, PinCheck, SERVER_NAME},
+    key::{Fingerprint, SERVER_NAME},
+    settings::{self, PinCheck},
     udp::ShapedSocket,
 };
-use crate::{
+use crate::network_thread::{finish, runtime};
+use bytes::Bytes;
+use fyrox_naia_core::{
     DisconnectReason,
     socket::{ClientSocket, Conditions, SocketError, SocketEvent, Traffic},
 };
-use bytes::Bytes;
 use quinn::Connection;
 use std::{io, mem, net::SocketAddr, sync::Arc, time::Duration};
 use tokio::{

@@ -4,8 +4,8 @@
 //! connection's lock, and pull the connection's state from one core to the other.
 
 use super::connection;
-use crate::socket::lock;
 use bytes::{Bytes, BytesMut};
+use fyrox_naia_core::socket::lock;
 use quinn::Connection;
 use std::sync::{Arc, Mutex};
 use tokio::runtime::Handle;

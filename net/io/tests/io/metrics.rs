@@ -1,7 +1,7 @@
 //! The Prometheus endpoint.
 
 use crate::rig::{SECOND, loopback};
-use fyrox_naia_core::ops::{MetricsServer, Snapshot};
+use fyrox_naia_io::metrics::{MetricsServer, Snapshot};
 use std::{
     io::{ErrorKind, Read, Write},
     net::TcpStream,

@@ -1,24 +1,6 @@
-//! QUIC datagrams: encryption, address validation and one UDP port.
-//!
-//! One thread runs quinn for every socket of the process. The game's thread only moves
-//! datagrams in and out of bounded buffers.
+//! The one thread that serves every socket of the process.
 
-mod address;
-mod client;
-mod congestion;
-mod connection;
-mod key;
-mod outbox;
-mod peer;
-mod server;
-mod settings;
-mod udp;
-
-pub use client::QuicClient;
-pub use key::{Fingerprint, ServerKey};
-pub use server::QuicServer;
-
-use super::SocketError;
+use fyrox_naia_core::socket::SocketError;
 use std::{
     sync::{OnceLock, mpsc},
     thread,
@@ -37,11 +19,11 @@ pub(crate) fn runtime() -> Result<&'static Handle, SocketError> {
             .spawn(move || runtime.block_on(std::future::pending::<()>()))?;
         Ok(handle)
     });
-    started.as_ref().map_err(SocketError::setup)
+    started.as_ref().map_err(setup_error)
 }
 
 /// Runs a socket's last work on the network thread and waits for it, since the process may exit next.
-fn finish(work: impl Future<Output = ()> + Send + 'static) {
+pub(crate) fn finish(work: impl Future<Output = ()> + Send + 'static) {
     const LONGEST_WAIT: Duration = Duration::from_secs(1);
     let Ok(runtime) = runtime() else { return };
     let (done, wait) = mpsc::channel::<()>();
@@ -50,4 +32,8 @@ fn finish(work: impl Future<Output = ()> + Send + 'static) {
         drop(done);
     });
     let _ = wait.recv_timeout(LONGEST_WAIT);
+}
+
+pub(crate) fn setup_error(cause: impl ToString) -> SocketError {
+    SocketError::Setup(cause.to_string())
 }

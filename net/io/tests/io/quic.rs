@@ -5,8 +5,9 @@ use fyrox_naia_core::{
     DisconnectReason::*,
     Limits,
     link::{LinkClient, LinkConfig, MAX_PAYLOAD, MAX_SERVER_PAYLOAD},
-    socket::{Conditions, QuicClient, QuicServer, ServerKey, SocketError},
+    socket::{Conditions, SocketError},
 };
+use fyrox_naia_io::quic::{QuicClient, QuicServer, ServerKey};
 use std::{
     collections::BTreeSet,
     net::{SocketAddr, UdpSocket},

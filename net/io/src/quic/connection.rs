@@ -1,11 +1,14 @@
 //! An open QUIC connection, as either end uses it.
 
 use super::settings::SEND_BUFFER_BYTES;
-use crate::{
-    DisconnectReason,
-    socket::{SocketEvent, Traffic, close, plain_line},
-};
 use bytes::Bytes;
+use fyrox_naia_core::{
+    DisconnectReason,
+    socket::{
+        SocketEvent, Traffic,
+        close::{self, plain_line},
+    },
+};
 use quinn::{Connection, ConnectionError};
 use std::{
     pin::pin,

@@ -1,13 +1,25 @@
 //! The server's certificate and key, and the fingerprint by which a client knows them.
 
-use crate::socket::SocketError;
+use crate::{network_thread::setup_error, text_file};
+use fyrox_naia_core::socket::SocketError;
 use ring::digest;
 use rustls::{
+    crypto::CryptoProvider,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
     sign::CertifiedKey,
 };
 use serde::{Deserialize, Serialize};
 use std::{fmt, fs, io, io::Write, path::Path, str::FromStr, sync::Arc};
+
+/// Servers are known by fingerprint, so all share one name.
+pub(super) const SERVER_NAME: &str = "fyrox-naia";
+
+/// rustls deprecates ring for having no post-quantum key exchange. The alternative, aws-lc, is a
+/// far larger C build for every game.
+#[allow(deprecated)]
+pub(super) fn provider() -> CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
 
 /// A server's certificate and private key.
 #[derive(Clone)]
@@ -43,8 +55,14 @@ impl ServerKey {
         key: impl AsRef<Path>,
     ) -> Result<Self, SocketError> {
         let (certificate, key) = (certificate.as_ref(), key.as_ref());
-        let read = |path| fs::read(path).map_err(|error| file_error(path, error));
-        Self::parse((certificate, &read(certificate)?), (key, &read(key)?))
+        let chain = read_pem(certificate)?;
+        // A pipe can be read only once.
+        let private = if key == certificate {
+            chain.clone()
+        } else {
+            read_pem(key)?
+        };
+        Self::parse((certificate, chain.as_bytes()), (key, private.as_bytes()))
     }
 
     /// What a client pins.
@@ -64,7 +82,7 @@ impl ServerKey {
         };
         let private = PrivateKeyDer::from_pem_slice(key.1)
             .map_err(|_| file_error(key.0, "it holds no valid, unencrypted PEM private key"))?;
-        let provider = super::settings::provider();
+        let provider = provider();
         let certified =
             CertifiedKey::from_der(chain, private, &provider).map_err(|error| match error {
                 rustls::Error::InconsistentKeys(_) => {
@@ -86,9 +104,15 @@ impl fmt::Debug for ServerKey {
     }
 }
 
+fn read_pem(path: &Path) -> Result<String, SocketError> {
+    // The text around the blocks may be in any encoding.
+    let text = text_file::read_lossy(path).map_err(|error| file_error(path, error))?;
+    // Files that were joined into one each bring their byte order mark.
+    Ok(text.replace('\u{feff}', ""))
+}
+
 fn new_pem() -> Result<String, SocketError> {
-    let new = rcgen::generate_simple_self_signed([super::settings::SERVER_NAME.to_owned()])
-        .map_err(SocketError::setup)?;
+    let new = rcgen::generate_simple_self_signed([SERVER_NAME.to_owned()]).map_err(setup_error)?;
     Ok(new.cert.pem() + &new.signing_key.serialize_pem())
 }
 

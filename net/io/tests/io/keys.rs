@@ -1,11 +1,8 @@
 //! Server keys and pinning.
 
 use crate::rig::{Rig, loopback};
-use fyrox_naia_core::{
-    DisconnectReason,
-    link::LinkConfig,
-    socket::{Conditions, Fingerprint, QuicClient, ServerKey},
-};
+use fyrox_naia_core::{DisconnectReason, link::LinkConfig, socket::Conditions};
+use fyrox_naia_io::quic::{Fingerprint, QuicClient, ServerKey};
 use std::fs;
 
 fn join_pinned(key: &ServerKey, pin: Fingerprint) -> Result<(), DisconnectReason> {
@@ -98,5 +95,35 @@ fn a_fingerprint_round_trips_as_text() {
         ["", "ab", &"é".repeat(64)]
             .iter()
             .all(|text| text.parse::<Fingerprint>().is_err())
+    );
+}
+
+#[test]
+fn a_pem_file_is_the_same_key_however_it_was_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("server.pem");
+    let fingerprint = ServerKey::load_or_create(&path).unwrap().fingerprint();
+    let pem = fs::read_to_string(&path).unwrap();
+    let marked = format!("\u{feff}{}", pem.replace('\n', "\r\n"));
+    for bytes in [
+        marked.clone().into_bytes(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        pem.replace("-----BEGIN", "\u{feff}-----BEGIN").into_bytes(),
+        [b"friendlyName: Zo\xeb\n", pem.as_bytes()].concat(),
+    ] {
+        fs::write(&path, &bytes).unwrap();
+        let key = ServerKey::load_or_create(&path).unwrap();
+        assert_eq!(key.fingerprint(), fingerprint);
+        assert_eq!(fs::read(&path).unwrap(), bytes);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_file_without_end_is_refused() {
+    let error = ServerKey::load_or_create("/dev/zero".as_ref()).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "cannot use /dev/zero: it is larger than 1048576 bytes"
     );
 }

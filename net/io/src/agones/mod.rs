@@ -1,6 +1,5 @@
 //! Reports to Agones, through the REST API of its sidecar.
 
-use super::OpsError;
 use std::{
     collections::BTreeSet,
     env,
@@ -20,14 +19,31 @@ const PERIOD: Duration = Duration::from_millis(500);
 const CALL_TIMEOUT: Duration = Duration::from_secs(1);
 const SHUTDOWN_WAIT: Duration = Duration::from_secs(3);
 
+/// What went wrong with Agones. Its `Display` is one line.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum AgonesError {
+    /// The sidecar's port is not a port.
+    #[error("AGONES_SDK_HTTP_PORT is {0:?}, not a port number")]
+    Port(String),
+    /// A call to the sidecar failed.
+    #[error("cannot report {what} to Agones: {cause}")]
+    Call {
+        /// What was being reported.
+        what: &'static str,
+        /// Why it failed.
+        cause: String,
+    },
+}
+
 /// Reports this server's state to the Agones sidecar, from a thread of its own.
 ///
 /// Dropping it stops the reports, and Agones then replaces the server as unhealthy.
 #[derive(Debug)]
 pub struct Agones {
     pulse: Arc<Pulse>,
-    errors: Receiver<OpsError>,
-    shutdown: Sender<Sender<Result<(), OpsError>>>,
+    errors: Receiver<AgonesError>,
+    shutdown: Sender<Sender<Result<(), AgonesError>>>,
 }
 
 /// What the tick loop tells the reporting thread.
@@ -39,17 +55,17 @@ struct Pulse {
 
 impl Agones {
     /// Like [`start`](Self::start), on the port in `AGONES_SDK_HTTP_PORT`, or else on 9358.
-    pub fn from_env() -> Result<Self, OpsError> {
+    pub fn from_env() -> Result<Self, AgonesError> {
         let Some(text) = env::var_os("AGONES_SDK_HTTP_PORT") else {
             return Self::start(DEFAULT_PORT);
         };
         let text = text.to_string_lossy();
         let port = text.trim().parse().ok().filter(|port| *port != 0);
-        Self::start(port.ok_or_else(|| OpsError::AgonesPort(text.into_owned()))?)
+        Self::start(port.ok_or_else(|| AgonesError::Port(text.into_owned()))?)
     }
 
     /// Reports the server as ready to the sidecar on this loopback port, trying until it answers.
-    pub fn start(port: u16) -> Result<Self, OpsError> {
+    pub fn start(port: u16) -> Result<Self, AgonesError> {
         let pulse = Arc::<Pulse>::default();
         let (report, errors) = mpsc::sync_channel(8);
         let (shutdown, asked) = mpsc::channel();
@@ -86,12 +102,12 @@ impl Agones {
     }
 
     /// A call that has begun to fail, for the log. It is tried again without further errors.
-    pub fn poll_error(&self) -> Option<OpsError> {
+    pub fn poll_error(&self) -> Option<AgonesError> {
         self.errors.try_recv().ok()
     }
 
     /// Asks Agones to delete this server, waiting at most three seconds.
-    pub fn shutdown(self) -> Result<(), OpsError> {
+    pub fn shutdown(self) -> Result<(), AgonesError> {
         let (reply, outcome) = mpsc::channel();
         let _ = self.shutdown.send(reply);
         let outcome = outcome.recv_timeout(SHUTDOWN_WAIT);
@@ -99,20 +115,20 @@ impl Agones {
     }
 }
 
-fn failed(what: &'static str, cause: impl ToString) -> OpsError {
+fn failed(what: &'static str, cause: impl ToString) -> AgonesError {
     let cause = cause.to_string();
-    OpsError::Agones { what, cause }
+    AgonesError::Call { what, cause }
 }
 
 struct Sidecar {
     agent: ureq::Agent,
     port: u16,
-    report: SyncSender<OpsError>,
+    report: SyncSender<AgonesError>,
     failing: BTreeSet<&'static str>,
 }
 
 impl Sidecar {
-    fn run(mut self, pulse: &Pulse, shutdown: &Receiver<Sender<Result<(), OpsError>>>) {
+    fn run(mut self, pulse: &Pulse, shutdown: &Receiver<Sender<Result<(), AgonesError>>>) {
         let (mut ready, mut reported_players) = (false, None);
         loop {
             // Only once: a second would hand an allocated server out again.
@@ -138,7 +154,7 @@ impl Sidecar {
         }
     }
 
-    fn shut_down(&self) -> Result<(), OpsError> {
+    fn shut_down(&self) -> Result<(), AgonesError> {
         let last_try = Instant::now() + SHUTDOWN_WAIT - CALL_TIMEOUT - PERIOD;
         loop {
             match self.call(Method::POST, "shutdown", "{}") {

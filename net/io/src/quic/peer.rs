@@ -4,7 +4,7 @@
 //! meanwhile. A tick that took every connection's lock would often wait for that, so it takes none.
 
 use super::connection::{self, DATAGRAMS_PER_ROUND};
-use crate::socket::{SocketEvent, Traffic, lock};
+use fyrox_naia_core::socket::{SocketEvent, Traffic, lock};
 use quinn::Connection;
 use std::sync::{Arc, Mutex};
 use tokio::{runtime::Handle, sync::mpsc};

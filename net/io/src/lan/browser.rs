@@ -1,7 +1,7 @@
 //! The player's side of discovery.
 
 use super::{Daemon, DiscoveryError, GAME, NAME, PLAYERS, SERVICE, failed};
-use crate::socket::plain_line;
+use fyrox_naia_core::socket::close::plain_line;
 use mdns_sd::{IfKind, Receiver, ResolvedService, ScopedIp, ServiceEvent};
 use std::{
     collections::BTreeMap,

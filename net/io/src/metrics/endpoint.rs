@@ -3,8 +3,9 @@
 //! It answers one fixed request, and is written by hand so that connections, bytes and time are
 //! all bounded. The small HTTP crates spend a thread on each connection and read headers of any size.
 
-use super::{OpsError, Snapshot, exposition::Figures};
-use crate::socket::{lock, runtime};
+use super::exposition::{Figures, Snapshot};
+use crate::network_thread::runtime;
+use fyrox_naia_core::socket::lock;
 use std::{
     collections::VecDeque,
     io,
@@ -23,6 +24,14 @@ use tokio::{
 const MOST_CONNECTIONS: usize = 32;
 const MOST_REQUEST_BYTES: usize = 8 * 1024;
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// Why the metrics port could not be opened.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot serve metrics on {address}: {cause}")]
+pub struct MetricsError {
+    address: SocketAddr,
+    cause: io::Error,
+}
 
 /// Serves `GET /metrics` on the network thread until it is dropped.
 #[derive(Debug)]
@@ -44,7 +53,7 @@ impl Drop for Task {
 
 impl MetricsServer {
     /// Listens on the TCP `address`. Port 0 picks a free one.
-    pub fn bind(address: SocketAddr) -> Result<Self, OpsError> {
+    pub fn bind(address: SocketAddr) -> Result<Self, MetricsError> {
         let start = || {
             let _context = runtime().map_err(io::Error::other)?.enter();
             let listener = std::net::TcpListener::bind(address)?;
@@ -59,7 +68,7 @@ impl MetricsServer {
                 figures,
             })
         };
-        start().map_err(|cause| OpsError::Metrics { address, cause })
+        start().map_err(|cause| MetricsError { address, cause })
     }
 
     /// The address that it listens on.

@@ -1,8 +1,8 @@
 //! The UDP socket beneath QUIC. Simulated faults go here, so that QUIC meets them as it would real ones.
 
-use crate::socket::{
+use fyrox_naia_core::socket::{
     Conditions,
-    conditions::{DelayQueue, Dice},
+    conditions::{DelayQueue, Dice, longest_delay},
     lock,
 };
 use quinn::{
@@ -84,7 +84,8 @@ impl ShapedSocket {
             dice: Dice::new(conditions.seed, stream),
             queue: DelayQueue::default(),
         };
-        let faults = (!conditions.is_clean()).then(|| Faults {
+        let is_clean = conditions.with_seed(0) == Conditions::CLEAN;
+        let faults = (!is_clean).then(|| Faults {
             conditions,
             origin: Instant::now(),
             incoming: lane(0),
@@ -111,7 +112,7 @@ impl ShapedSocket {
     /// Waits for the packets that are being delayed now, so that they keep their delay.
     pub(super) async fn drain(&self) {
         if let Some(faults) = &self.faults {
-            let delay = lock(faults).conditions.longest_delay();
+            let delay = longest_delay(&lock(faults).conditions);
             sleep(delay.min(Duration::from_millis(500))).await;
         }
     }

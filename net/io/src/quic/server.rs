@@ -1,9 +1,8 @@
 //! The server's QUIC socket.
 
-use super::{
-    ServerKey, connection, finish, outbox::Outbox, peer::Peer, runtime, settings, udp::ShapedSocket,
-};
-use crate::{
+use super::{connection, key::ServerKey, outbox::Outbox, peer::Peer, settings, udp::ShapedSocket};
+use crate::network_thread::{finish, runtime, setup_error};
+use fyrox_naia_core::{
     DisconnectReason, Limits,
     socket::{Conditions, PeerId, ServerSocket, SocketError, SocketEvent, Traffic, subscriber},
 };
@@ -61,8 +60,8 @@ impl QuicServer {
             io::ErrorKind::AddrInUse => SocketError::PortInUse(address),
             _ => SocketError::Bind { address, cause },
         })?;
-        let endpoint = settings::endpoint(udp.clone(), Some(settings::server(key)?))
-            .map_err(SocketError::setup)?;
+        let endpoint =
+            settings::endpoint(udp.clone(), Some(settings::server(key)?)).map_err(setup_error)?;
         let (sender, accepted) =
             mpsc::channel(limits.pending_handshakes.clamp(1, 1 << 20) as usize);
         let refused = Arc::<AtomicU64>::default();

@@ -1,7 +1,12 @@
 //! quinn and rustls, set up for small, frequent datagrams.
 
-use super::{Fingerprint, ServerKey, congestion::GameCongestion, udp::ShapedSocket};
-use crate::socket::SocketError;
+use super::{
+    congestion::GameCongestion,
+    key::{Fingerprint, ServerKey, provider},
+    udp::ShapedSocket,
+};
+use crate::network_thread::setup_error;
+use fyrox_naia_core::socket::SocketError;
 use quinn::{
     AckFrequencyConfig, Endpoint, EndpointConfig, TokioRuntime, TransportConfig,
     crypto::rustls::{QuicClientConfig, QuicServerConfig},
@@ -10,7 +15,7 @@ use quinn_proto::RandomConnectionIdGenerator;
 use rustls::{
     CertificateError, DigitallySignedStruct, SignatureScheme,
     client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
-    crypto::{CryptoProvider, WebPkiSupportedAlgorithms, verify_tls13_signature},
+    crypto::{WebPkiSupportedAlgorithms, verify_tls13_signature},
     pki_types::{CertificateDer, ServerName, UnixTime},
     sign::SingleCertAndKey,
     version::TLS13,
@@ -21,20 +26,11 @@ use std::{
     time::Duration,
 };
 
-/// Servers are known by fingerprint, so all share one name.
-pub(super) const SERVER_NAME: &str = "fyrox-naia";
 /// Never changes: versions are compared above QUIC, where a mismatch can be explained.
 const ALPN: &[u8] = b"fyrox-naia";
 /// Room for the largest update. `connection::is_backed_up` keeps a queue from growing this long.
 pub(super) const SEND_BUFFER_BYTES: usize = 4 * 1024 * 1024;
 const RECEIVE_BUFFER_BYTES: usize = 512 * 1024;
-
-/// rustls deprecates ring for having no post-quantum key exchange. The alternative, aws-lc, is a
-/// far larger C build for every game.
-#[allow(deprecated)]
-pub(super) fn provider() -> CryptoProvider {
-    rustls::crypto::ring::default_provider()
-}
 
 fn transport() -> Arc<TransportConfig> {
     // Datagrams are never resent, so acknowledgements can be as rare as quinn allows: one in each
@@ -77,12 +73,12 @@ pub(super) fn endpoint(
 pub(super) fn server(key: &ServerKey) -> Result<quinn::ServerConfig, SocketError> {
     let mut tls = rustls::ServerConfig::builder_with_provider(Arc::new(provider()))
         .with_protocol_versions(&[&TLS13])
-        .map_err(SocketError::setup)?
+        .map_err(setup_error)?
         .with_no_client_auth()
         .with_cert_resolver(Arc::new(SingleCertAndKey::from(key.certified.clone())));
     tls.alpn_protocols = vec![ALPN.to_vec()];
     tls.send_tls13_tickets = 0;
-    let tls = QuicServerConfig::try_from(tls).map_err(SocketError::setup)?;
+    let tls = QuicServerConfig::try_from(tls).map_err(setup_error)?;
     let mut config = quinn::ServerConfig::with_crypto(Arc::new(tls));
     config
         .transport_config(transport())
@@ -94,13 +90,13 @@ pub(super) fn server(key: &ServerKey) -> Result<quinn::ServerConfig, SocketError
 pub(super) fn client(pin: Arc<PinCheck>) -> Result<quinn::ClientConfig, SocketError> {
     let mut tls = rustls::ClientConfig::builder_with_provider(Arc::new(provider()))
         .with_protocol_versions(&[&TLS13])
-        .map_err(SocketError::setup)?
+        .map_err(setup_error)?
         .dangerous()
         .with_custom_certificate_verifier(pin)
         .with_no_client_auth();
     tls.alpn_protocols = vec![ALPN.to_vec()];
     tls.resumption = rustls::client::Resumption::disabled();
-    let tls = QuicClientConfig::try_from(tls).map_err(SocketError::setup)?;
+    let tls = QuicClientConfig::try_from(tls).map_err(setup_error)?;
     let mut config = quinn::ClientConfig::new(Arc::new(tls));
     config.transport_config(transport());
     Ok(config)

@@ -3,7 +3,7 @@
 #![cfg(target_os = "linux")]
 
 use crate::rig::{SECOND, STEP};
-use fyrox_naia_core::discovery::{Announcer, Browser, LanGame};
+use fyrox_naia_io::lan::{Announcer, Browser, LanGame};
 use socket2::{Domain, Socket, Type};
 use std::{
     env,
@@ -36,9 +36,7 @@ fn is_inside_namespace(test: &str) -> bool {
         eprintln!("skipped: this machine cannot make a network namespace");
         return false;
     }
-    let mut inner = unshared(&format!(
-        "{NETWORKS}; exec \"$0\" --exact discovery::{test}"
-    ));
+    let mut inner = unshared(&format!("{NETWORKS}; exec \"$0\" --exact lan::{test}"));
     let output = inner
         .arg(env::current_exe().unwrap())
         .env(INSIDE, "1")

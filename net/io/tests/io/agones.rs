@@ -1,7 +1,7 @@
 //! Agones, against a stand-in for its sidecar that is written from the published REST API.
 
 use crate::rig::{SECOND, loopback};
-use fyrox_naia_core::ops::Agones;
+use fyrox_naia_io::agones::Agones;
 use tiny_http::{Response, Server};
 
 const READY: &str = "POST /ready {}";

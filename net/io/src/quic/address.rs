@@ -1,6 +1,6 @@
 //! What a player types to name a server.
 
-use crate::socket::{DEFAULT_PORT, SocketError};
+use fyrox_naia_core::socket::{DEFAULT_PORT, SocketError};
 use std::{
     io,
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},

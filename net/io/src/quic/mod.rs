@@ -1,0 +1,19 @@
+//! QUIC datagrams: encryption, address validation and one UDP port.
+//!
+//! One thread runs quinn for every socket of the process. The game's thread only moves
+//! datagrams in and out of bounded buffers.
+
+mod address;
+mod client;
+mod congestion;
+mod connection;
+mod key;
+mod outbox;
+mod peer;
+mod server;
+mod settings;
+mod udp;
+
+pub use client::QuicClient;
+pub use key::{Fingerprint, ServerKey};
+pub use server::QuicServer;

@@ -1,0 +1,11 @@
+//! Real sockets, on loopback and in network namespaces.
+
+mod agones;
+mod keys;
+mod lan;
+mod metrics;
+mod quic;
+mod quic_rig;
+#[allow(dead_code, reason = "the link's own tests use the rest")]
+#[path = "../../../core/tests/link/rig.rs"]
+mod rig;
