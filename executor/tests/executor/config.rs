@@ -23,6 +23,10 @@ fn files_saved_on_windows_work() {
         text.as_bytes().to_vec(),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
+        // With no byte order mark, and with the line endings of old Macs.
+        Vec::split_off(&mut utf16(u16::to_le_bytes), 2),
+        Vec::split_off(&mut utf16(u16::to_be_bytes), 2),
+        text.replace('\n', "").into_bytes(),
     ] {
         let (host, _folder) = with_config(&bytes, "host");
         assert_eq!(host.succeeds().names(), ["Zoë"]);
@@ -57,12 +61,22 @@ fn limits_and_files_beside_it_apply() {
 
 #[test]
 fn mistakes_are_named_with_their_line() {
-    let cases: [(&[u8], &str, &str); 9] = [
+    let cases: [(&[u8], &str, &str); 15] = [
         (b"bot = true\r\ntimeuot = 3", "line 2", "`timeuot`"),
         (
             b"\n\ntimeout = \"3\"",
             "line 3",
             "`timeout` must be a number",
+        ),
+        (br#"key = "keys\new.key""#, "line 1", "'single quotes'"),
+        (br#"report = "out\tanks.json""#, "line 1", "'single quotes'"),
+        (br#"key = "keys\server.key""#, "line 1", "'single quotes'"),
+        (b"\nquality = 'best'", "line 2", "`quality`"),
+        (b"\nsend-rate = 2.5", "line 2", "whole number"),
+        (
+            b"password = 3133731337313373133731337",
+            "line 1",
+            "a string",
         ),
         (b"bot = 1", "line 1", "true or false"),
         (b"loss = 200", "line 1", "from 0 to 100"),
@@ -75,5 +89,12 @@ fn mistakes_are_named_with_their_line() {
     for (text, line, cause) in cases {
         let (server, _folder) = with_config(text, "server");
         assert!(!server.fails(&[line, cause]).contains("31337"));
+    }
+}
+
+#[test]
+fn a_file_without_end_is_refused() {
+    for flag in ["--config", "--password-file", "--key"] {
+        Program::start(&format!("server {flag} /dev/zero")).fails(&["/dev/zero", "larger than"]);
     }
 }

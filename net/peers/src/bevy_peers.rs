@@ -2,7 +2,7 @@
 
 use crate::Contender;
 use crate::packed::{self, Packed, pack};
-use crate::stage::{motion::Pose, timed};
+use crate::harness::{motion::Pose, timed};
 use bevy::prelude::*;
 use bevy::state::app::StatesPlugin;
 use bevy::time::TimeUpdateStrategy;

@@ -4,11 +4,11 @@
 mod bevy_peers;
 mod naia;
 mod packed;
-#[path = "../../core/benches/stage/mod.rs"]
-mod stage;
+#[path = "../../core/benches/harness/mod.rs"]
+mod harness;
 
-use stage::motion::{self, Motion, Pose};
-use stage::{Stage, median, print, varied_links};
+use harness::motion::{self, Motion, Pose};
+use harness::{Bench, median, print, varied_links};
 use std::time::Duration;
 
 const WARM_UP_TICKS: usize = 70;
@@ -24,7 +24,7 @@ trait Contender {
 }
 
 /// Ours, and the share of states that its links let through.
-struct Ours(Stage, f64);
+struct Ours(Bench, f64);
 
 impl Contender for Ours {
     fn step(&mut self, poses: &[Pose]) -> Duration {
@@ -40,7 +40,7 @@ fn compare(case: &str, mut motion: Motion, clients: usize, with_naia: bool) {
     let first = motion();
     let ours = |loss, arriving| {
         Box::new(Ours(
-            Stage::new(60, varied_links(clients, loss), &first),
+            Bench::new(60, varied_links(clients, loss), &first),
             arriving,
         ))
     };

@@ -1,6 +1,6 @@
 //! A pose as the other libraries are given it: already quantised, and as small as it will go.
 
-use crate::stage::motion::Pose;
+use crate::harness::motion::Pose;
 use std::f32::consts::FRAC_1_SQRT_2;
 
 pub(crate) type Packed = [u8; 11];

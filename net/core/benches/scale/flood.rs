@@ -1,7 +1,7 @@
 //! A client that acknowledges nothing and sends as much as the limits allow, which is the worst
 //! that one can do: past them it is disconnected. Its packets follow `docs/wire-format.md`.
 
-use crate::stage::rig::Rig;
+use crate::harness::rig::Rig;
 use fyrox_naia_core::link::LinkClient;
 use fyrox_naia_core::socket::{Conditions, MemoryWire};
 use fyrox_naia_core::{Limits, PlayerId};

@@ -2,16 +2,16 @@
 //! See `docs/performance.md`.
 
 mod flood;
+#[path = "../harness/mod.rs"]
+mod harness;
 #[path = "../../tests/session/overload.rs"]
 mod overload;
-#[path = "../stage/mod.rs"]
-mod stage;
 
 use flood::{Flood, Flooder};
 use fyrox_naia_core::PlayerId;
+use harness::motion::{self, Motion};
+use harness::{Bench, median, print, rig, rig::link, varied_links};
 use peak_alloc::PeakAlloc;
-use stage::motion::{self, Motion};
-use stage::{Stage, median, print, rig, rig::link, varied_links};
 use std::time::Duration;
 
 #[global_allocator]
@@ -22,40 +22,40 @@ fn milliseconds(time: Duration) -> f64 {
 }
 
 /// A match at 30 updates a second in which every client sends input, once its histories are full.
-fn running(mut motion: Motion, clients: usize) -> (Stage, Motion) {
-    let mut stage = Stage::new(30, varied_links(clients, 1.0), &motion());
-    stage
+fn running(mut motion: Motion, clients: usize) -> (Bench, Motion) {
+    let mut bench = Bench::new(30, varied_links(clients, 1.0), &motion());
+    bench
         .rig
         .players
         .iter_mut()
         .for_each(|player| player.sends_input = true);
     for _ in 0..150 {
-        stage.step(&motion());
+        bench.step(&motion());
     }
-    (stage, motion)
+    (bench, motion)
 }
 
 /// The megabytes that dropping the server frees.
-fn server_megabytes(stage: Stage) -> f64 {
+fn server_megabytes(bench: Bench) -> f64 {
     let before = HEAP.current_usage();
-    drop(stage.rig.server);
+    drop(bench.rig.server);
     (before - HEAP.current_usage()) as f64 / 1e6
 }
 
 fn growth() {
     let measure = |objects: usize, clients: usize| {
-        let (mut stage, mut motion) = running(motion::wander(objects), clients);
+        let (mut bench, mut motion) = running(motion::wander(objects), clients);
         // Ticks are timed in pairs, as every second one has an update.
         let time = median(
             (0..60)
-                .map(|_| stage.step(&motion()) + stage.step(&motion()))
+                .map(|_| bench.step(&motion()) + bench.step(&motion()))
                 .collect(),
         ) / 2;
         // Each client has an update at one of two ticks.
-        let arrived = stage.check();
-        stage.step(&motion());
-        assert!(arrived + stage.check() > 0.8);
-        let figures = (milliseconds(time), server_megabytes(stage));
+        let arrived = bench.check();
+        bench.step(&motion());
+        assert!(arrived + bench.check() > 0.8);
+        let figures = (milliseconds(time), server_megabytes(bench));
         print(&format!("tick_ms_{objects}x{clients}"), figures.0, "ms");
         print(&format!("heap_mb_{objects}x{clients}"), figures.1, "MB");
         figures
@@ -71,15 +71,15 @@ fn growth() {
 }
 
 fn join() {
-    let (mut stage, mut motion) = running(motion::at_rest(10_000), 16);
-    stage.rig.connect(PlayerId(16), link(100, 10, 2.0));
-    let (start, mut slowest) = (stage.rig.now, Duration::ZERO);
-    while stage.rig.players[16].events.len() <= 10_000 {
-        slowest = slowest.max(stage.step(&motion()));
+    let (mut bench, mut motion) = running(motion::at_rest(10_000), 16);
+    bench.rig.connect(PlayerId(16), link(100, 10, 2.0));
+    let (start, mut slowest) = (bench.rig.now, Duration::ZERO);
+    while bench.rig.players[16].events.len() <= 10_000 {
+        slowest = slowest.max(bench.step(&motion()));
     }
     print(
         "lossy_join_10000_s",
-        (stage.rig.now - start).as_secs_f64(),
+        (bench.rig.now - start).as_secs_f64(),
         "s",
     );
     print("lossy_join_slowest_tick_ms", milliseconds(slowest), "ms");
@@ -95,15 +95,15 @@ fn misbehaving(name: &str, flood: Flood) {
     let mut flooder = Flooder::join(&mut matches[1].0.rig, flood);
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..300 {
-        for (index, (stage, motion)) in matches.iter_mut().enumerate() {
+        for (index, (bench, motion)) in matches.iter_mut().enumerate() {
             let mut tick = || {
                 if index == 1 {
-                    flooder.send(stage.rig.now);
+                    flooder.send(bench.rig.now);
                 }
-                stage.step(&motion())
+                bench.step(&motion())
             };
             times[index].push(tick() + tick());
-            stage.rig.events.clear();
+            bench.rig.events.clear();
         }
     }
     assert!(
@@ -111,7 +111,7 @@ fn misbehaving(name: &str, flood: Flood) {
         "the flood should stay just within the limits"
     );
     let [calm, flooded] = times.map(|times| milliseconds(median(times)) / 2.0);
-    let [calm_heap, flooded_heap] = matches.map(|(stage, _)| server_megabytes(stage));
+    let [calm_heap, flooded_heap] = matches.map(|(bench, _)| server_megabytes(bench));
     print(&format!("{name}_calm_tick_ms"), calm, "ms");
     print(
         &format!("{name}_added_tick_percent"),

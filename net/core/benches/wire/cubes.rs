@@ -1,6 +1,6 @@
 //! 901 cubes that are thrown in the air again whenever they slow down, so that all keep tumbling.
 
-use crate::stage::motion::{Motion, Pose};
+use crate::harness::motion::{Motion, Pose};
 use rapier3d::prelude::*;
 
 pub(crate) fn tumbling() -> Motion {

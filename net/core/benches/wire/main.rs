@@ -2,12 +2,12 @@
 
 #[cfg(feature = "bench-cubes")]
 mod cubes;
-#[path = "../stage/mod.rs"]
-mod stage;
+#[path = "../harness/mod.rs"]
+mod harness;
 
 use fyrox_naia_core::socket::Conditions;
-use stage::motion::{self, Motion};
-use stage::{Stage, print, rig::link};
+use harness::motion::{self, Motion};
+use harness::{Bench, print, rig::link};
 
 const UPDATES_PER_SECOND: u32 = 20;
 const TICKS_PER_UPDATE: u32 = 60 / UPDATES_PER_SECOND;
@@ -17,24 +17,24 @@ const SECONDS: u32 = 30;
 /// Also returns the number of objects.
 fn bytes_per_second(mut motion: Motion, conditions: Conditions) -> (f64, usize) {
     let first = motion();
-    let mut stage = Stage::new(UPDATES_PER_SECOND, [conditions], &first);
-    let sent = |stage: &Stage| {
-        stage
+    let mut bench = Bench::new(UPDATES_PER_SECOND, [conditions], &first);
+    let sent = |bench: &Bench| {
+        bench
             .rig
             .server
-            .stats(stage.rig.players[0].id)
+            .stats(bench.rig.players[0].id)
             .unwrap()
             .bytes_out
     };
     for _ in 0..WARM_UP_TICKS {
-        stage.step(&motion());
+        bench.step(&motion());
     }
-    let before = sent(&stage);
+    let before = sent(&bench);
     let mut arrived = 0.0;
     for _ in 0..SECONDS * 60 {
-        stage.step(&motion());
-        if stage.checked_tick().0.is_multiple_of(TICKS_PER_UPDATE) {
-            arrived += stage.check();
+        bench.step(&motion());
+        if bench.checked_tick().0.is_multiple_of(TICKS_PER_UPDATE) {
+            arrived += bench.check();
         }
     }
     let arrived = arrived / f64::from(SECONDS * UPDATES_PER_SECOND);
@@ -43,7 +43,7 @@ fn bytes_per_second(mut motion: Motion, conditions: Conditions) -> (f64, usize) 
         "only {arrived} of the states arrived"
     );
     (
-        (sent(&stage) - before) as f64 / f64::from(SECONDS),
+        (sent(&bench) - before) as f64 / f64::from(SECONDS),
         first.len(),
     )
 }

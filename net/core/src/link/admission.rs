@@ -1,7 +1,7 @@
 //! Who gets in and how much they may send: the server's limits, and the count of its refusals.
 
 use super::greeting::Password;
-use crate::{DisconnectReason, Limits};
+use crate::{disconnect::DisconnectReason, limits::Limits};
 use std::{collections::BTreeMap, net::IpAddr, time::Duration};
 
 const GUESS_WINDOW: Duration = Duration::from_secs(60);

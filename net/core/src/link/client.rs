@@ -10,7 +10,7 @@ use super::{
     server_clock::ServerClock,
 };
 use crate::{
-    DisconnectReason,
+    disconnect::DisconnectReason,
     socket::{ClientSocket, SocketEvent},
 };
 use std::{collections::VecDeque, net::SocketAddr, time::Duration};
@@ -38,7 +38,7 @@ pub enum LinkClientEvent {
     },
 }
 
-enum Stage {
+enum JoinState {
     /// The hello is repeated from when the socket opens until the welcome is whole.
     Greeting {
         hello: Repeater,
@@ -63,7 +63,7 @@ struct Welcomed {
 /// send and `flush`.
 pub struct LinkClient {
     socket: Box<dyn ClientSocket>,
-    stage: Stage,
+    state: JoinState,
     welcomed: Option<Welcomed>,
     line: Line,
     timeout: Duration,
@@ -85,7 +85,7 @@ impl LinkClient {
     ) -> Self {
         let mut client = Self {
             socket,
-            stage: Stage::Connected,
+            state: JoinState::Connected,
             welcomed: None,
             line: Line::new(Sender::Client, now),
             timeout,
@@ -99,7 +99,7 @@ impl LinkClient {
             return client;
         }
         let proof = Password::new(password.as_deref()).map(|password| password.proof());
-        client.stage = Stage::Greeting {
+        client.state = JoinState::Greeting {
             hello: Hello {
                 timeout,
                 proof,
@@ -115,14 +115,14 @@ impl LinkClient {
     /// Reads the socket, answers pings, goes on with the handshake, and notices a silent server.
     pub fn receive(&mut self, now: Duration) {
         self.now = now;
-        if matches!(self.stage, Stage::Ended) {
+        if matches!(self.state, JoinState::Ended) {
             return;
         }
         let outcome = self.read_socket().and_then(|()| self.check_deadlines());
         self.read_naia();
         match outcome {
             Err(reason) => self.end(reason),
-            Ok(()) if matches!(self.stage, Stage::Connected) => self.transmit(),
+            Ok(()) if matches!(self.state, JoinState::Connected) => self.transmit(),
             Ok(()) => self.flush(now),
         }
     }
@@ -131,7 +131,7 @@ impl LinkClient {
         while let Some(event) = self.socket.poll(self.now) {
             match event {
                 SocketEvent::Opened => {
-                    if let Stage::Greeting { opened, .. } = &mut self.stage {
+                    if let JoinState::Greeting { opened, .. } = &mut self.state {
                         *opened = Some(self.now);
                         self.line.last_heard = self.now;
                     }
@@ -148,10 +148,10 @@ impl LinkClient {
         let datagram = Datagram::check(bytes, Sender::Server)?;
         self.line.last_heard = now;
         self.answered = true;
-        match (datagram, &mut self.stage, &mut self.welcomed) {
+        match (datagram, &mut self.state, &mut self.welcomed) {
             (
                 Datagram::GreetingPiece(piece),
-                Stage::Greeting {
+                JoinState::Greeting {
                     welcome, opened, ..
                 },
                 _,
@@ -172,7 +172,7 @@ impl LinkClient {
                     ),
                     tick_rate: welcome.tick_rate,
                 });
-                self.stage = Stage::Handshaking {
+                self.state = JoinState::Handshaking {
                     welcome: welcome.bytes.to_vec(),
                 };
             }
@@ -188,7 +188,7 @@ impl LinkClient {
                 if !trailing.is_empty() && naia.has_unread() {
                     self.read_naia();
                 }
-                if matches!(self.stage, Stage::Connected) {
+                if matches!(self.state, JoinState::Connected) {
                     let packets = trailing.into_iter().map(<[u8]>::to_vec);
                     self.events
                         .extend(packets.map(|bytes| LinkClientEvent::Packet { bytes }));
@@ -202,7 +202,7 @@ impl LinkClient {
     fn check_deadlines(&self) -> Result<(), DisconnectReason> {
         let since_start = self.now.saturating_sub(self.started);
         let silent = self.now.saturating_sub(self.line.last_heard) >= self.timeout;
-        let joining = !matches!(self.stage, Stage::Connected);
+        let joining = !matches!(self.state, JoinState::Connected);
         if !self.answered && (silent || since_start >= UNREACHABLE_AFTER) {
             let seconds = since_start.as_secs_f32();
             Err(DisconnectReason::Unreachable(format!(
@@ -220,14 +220,14 @@ impl LinkClient {
             return;
         };
         let packets = naia.receive(self.now).into_iter();
-        if let Stage::Handshaking { welcome } = &mut self.stage
+        if let JoinState::Handshaking { welcome } = &mut self.state
             && naia.is_connected()
         {
             let welcome = std::mem::take(welcome);
             self.events
                 .push_back(LinkClientEvent::Connected { welcome });
-            self.stage = Stage::Connected;
-            clock.settle();
+            self.state = JoinState::Connected;
+            clock.snap();
         }
         self.events
             .extend(packets.map(|bytes| LinkClientEvent::Packet { bytes }));
@@ -260,7 +260,7 @@ impl LinkClient {
     /// # Panics
     /// If it is longer than [`MAX_PAYLOAD`](super::MAX_PAYLOAD).
     pub fn send(&mut self, bytes: &[u8]) {
-        if let (Stage::Connected, Some(welcomed)) = (&self.stage, &mut self.welcomed) {
+        if let (JoinState::Connected, Some(welcomed)) = (&self.state, &mut self.welcomed) {
             welcomed.naia.send(bytes, self.now);
         }
     }
@@ -268,9 +268,9 @@ impl LinkClient {
     /// Sends everything that is queued.
     pub fn flush(&mut self, now: Duration) {
         self.now = now;
-        match (&mut self.stage, &mut self.welcomed) {
+        match (&mut self.state, &mut self.welcomed) {
             (
-                Stage::Greeting {
+                JoinState::Greeting {
                     hello,
                     opened: Some(_),
                     ..
@@ -282,7 +282,7 @@ impl LinkClient {
                     .iter()
                     .for_each(|piece| self.socket.send(piece, now));
             }
-            (Stage::Handshaking { .. } | Stage::Connected, Some(welcomed)) => {
+            (JoinState::Handshaking { .. } | JoinState::Connected, Some(welcomed)) => {
                 welcomed.naia.write_packets(now);
                 self.transmit();
             }
@@ -300,7 +300,7 @@ impl LinkClient {
 
     /// Sends what is queued, then ends the connection.
     pub fn disconnect(&mut self, reason: DisconnectReason) {
-        if matches!(self.stage, Stage::Connected) {
+        if matches!(self.state, JoinState::Connected) {
             self.flush(self.now);
         }
         self.end(reason);
@@ -308,8 +308,8 @@ impl LinkClient {
 
     fn end(&mut self, reason: DisconnectReason) {
         if !matches!(
-            std::mem::replace(&mut self.stage, Stage::Ended),
-            Stage::Ended
+            std::mem::replace(&mut self.state, JoinState::Ended),
+            JoinState::Ended
         ) {
             self.socket.close(&reason, self.now);
             self.events

@@ -4,7 +4,7 @@
 //! the same in every version, so that a mismatch can always be explained.
 
 use super::{MAX_GREETING, ticker::TICK_RATES};
-use crate::DisconnectReason;
+use crate::disconnect::DisconnectReason;
 use ring::hmac;
 use std::time::Duration;
 

@@ -8,7 +8,7 @@ use super::{
     trailer::{self, TRAILED, Trailer},
 };
 use crate::{
-    DisconnectReason,
+    disconnect::DisconnectReason,
     socket::{MAX_DATAGRAM, Traffic},
 };
 use std::time::Duration;

@@ -18,7 +18,7 @@ mod trailer;
 pub use client::{LinkClient, LinkClientEvent};
 pub use server::{LinkServer, LinkServerEvent};
 
-use crate::{Limits, socket::MAX_DATAGRAM};
+use crate::{limits::Limits, socket::MAX_DATAGRAM};
 use std::{fmt, time::Duration};
 
 /// Bytes in the longest link packet that naia carries, and so the longest that a client can send.

@@ -11,7 +11,8 @@ use super::{
     ticker::Ticker,
 };
 use crate::{
-    DisconnectReason, Tick,
+    disconnect::DisconnectReason,
+    ids::Tick,
     socket::{PeerId, ServerSocket, SocketEvent, subscriber},
 };
 use std::{
@@ -51,7 +52,7 @@ pub enum LinkServerEvent {
     },
 }
 
-enum Stage {
+enum JoinState {
     Greeting(Assembler),
     /// The caller has the hello.
     Asking,
@@ -65,7 +66,7 @@ enum Stage {
 }
 
 struct Peer {
-    stage: Stage,
+    state: JoinState,
     line: Line,
     allowance: Allowance,
     from: Option<IpAddr>,
@@ -141,7 +142,7 @@ impl LinkServer {
         self.events
             .extend(packets.map(|(peer, bytes)| LinkServerEvent::Packet { peer, bytes }));
         for (id, peer) in &self.peers {
-            let joining = !matches!(peer.stage, Stage::Connected);
+            let joining = !matches!(peer.state, JoinState::Connected);
             if now.saturating_sub(peer.line.last_heard) >= self.timeout
                 || joining && now.saturating_sub(peer.opened) >= join_deadline(self.timeout)
             {
@@ -161,12 +162,12 @@ impl LinkServer {
         let from = self.socket.peer_addr(id).map(subscriber);
         let peers = || self.peers.values();
         let pending = peers()
-            .filter(|peer| !matches!(peer.stage, Stage::Connected))
+            .filter(|peer| !matches!(peer.state, JoinState::Connected))
             .count();
         let from_there = peers().filter(|peer| peer.from == from).count();
         self.admission.check_connection(from, pending, from_there)?;
         self.peers.entry(id).or_insert_with(|| Peer {
-            stage: Stage::Greeting(Assembler::default()),
+            state: JoinState::Greeting(Assembler::default()),
             line: Line::new(Sender::Server, self.now),
             allowance: self.admission.allowance(),
             from,
@@ -184,8 +185,8 @@ impl LinkServer {
         self.admission
             .spend(&mut peer.allowance, datagram.packet_count(), bytes.len())?;
         peer.line.last_heard = self.now;
-        match (datagram, &mut peer.stage) {
-            (Datagram::GreetingPiece(piece), Stage::Greeting(assembler)) => {
+        match (datagram, &mut peer.state) {
+            (Datagram::GreetingPiece(piece), JoinState::Greeting(assembler)) => {
                 let Some(whole) = assembler.add(piece)? else {
                     return Ok(());
                 };
@@ -193,7 +194,7 @@ impl LinkServer {
                 self.admission
                     .check_password(peer.from, hello.proof, self.now)?;
                 peer.line.keep_alive_within(hello.timeout);
-                peer.stage = Stage::Asking;
+                peer.state = JoinState::Asking;
                 let bytes = hello.bytes.to_vec();
                 self.events
                     .push_back(LinkServerEvent::Hello { peer: id, bytes });
@@ -210,17 +211,17 @@ impl LinkServer {
         let Some(peer) = self.peers.get_mut(&id) else {
             return Ok(());
         };
-        if let Stage::Welcoming { since, .. } = peer.stage {
+        if let JoinState::Welcoming { since, .. } = peer.state {
             peer.line.round_trip.add(self.now.saturating_sub(since));
-            peer.stage = Stage::Handshaking;
+            peer.state = JoinState::Handshaking;
         }
-        match (&peer.stage, packet.kind) {
-            (Stage::Handshaking, Kind::Connect) => {
-                peer.stage = Stage::Connected;
+        match (&peer.state, packet.kind) {
+            (JoinState::Handshaking, Kind::Connect) => {
+                peer.state = JoinState::Connected;
                 self.events
                     .push_back(LinkServerEvent::Connected { peer: id });
             }
-            (Stage::Handshaking, Kind::Ping(_)) | (Stage::Connected, _) => {}
+            (JoinState::Handshaking, Kind::Ping(_)) | (JoinState::Connected, _) => {}
             _ => {
                 return Err(DisconnectReason::Malformed(
                     "a packet before joining".into(),
@@ -247,7 +248,7 @@ impl LinkServer {
         let Some(asking) = self
             .peers
             .get_mut(&peer)
-            .filter(|p| matches!(p.stage, Stage::Asking))
+            .filter(|p| matches!(p.state, JoinState::Asking))
         else {
             return;
         };
@@ -262,7 +263,7 @@ impl LinkServer {
             tick: tick.0,
             bytes: welcome,
         };
-        asking.stage = Stage::Welcoming {
+        asking.state = JoinState::Welcoming {
             welcome: welcome.write(),
             since: self.now,
         };
@@ -298,7 +299,7 @@ impl LinkServer {
         self.socket.close(id, &reason, self.now);
         self.naia.remove_user(id, self.now);
         if let Some(peer) = self.peers.remove(&id)
-            && !matches!(peer.stage, Stage::Greeting(_))
+            && !matches!(peer.state, JoinState::Greeting(_))
         {
             self.events
                 .push_back(LinkServerEvent::Disconnected { peer: id, reason });
@@ -340,7 +341,7 @@ impl LinkServer {
             "a link packet of {length} bytes"
         );
         let peer = self.peers.get_mut(&id);
-        let Some(peer) = peer.filter(|peer| matches!(peer.stage, Stage::Connected)) else {
+        let Some(peer) = peer.filter(|peer| matches!(peer.state, JoinState::Connected)) else {
             return;
         };
         if std::mem::replace(&mut peer.sent_to, true) || length > MAX_PAYLOAD {
@@ -361,7 +362,7 @@ impl LinkServer {
         let (socket, now) = (&mut self.socket, self.now);
         self.naia.drain_packets(|id, packet| {
             if let Some(peer) = self.peers.get_mut(&id) {
-                let answering = matches!(peer.stage, Stage::Handshaking | Stage::Connected);
+                let answering = matches!(peer.state, JoinState::Handshaking | JoinState::Connected);
                 if answering {
                     peer.line
                         .queue(packet, now, |datagram| socket.send(id, datagram, now));
@@ -369,7 +370,7 @@ impl LinkServer {
             }
         });
         for (id, peer) in &mut self.peers {
-            if let Stage::Welcoming { welcome, .. } = &mut peer.stage {
+            if let JoinState::Welcoming { welcome, .. } = &mut peer.state {
                 welcome
                     .due(now)
                     .iter()

@@ -80,12 +80,12 @@ impl ServerClock {
         self.since = now;
         self.target = self.best[0].1 + least_round_trip.as_secs_f64() / 2.0;
         if (self.target - self.offset).abs() > JUMP {
-            self.settle();
+            self.snap();
         }
     }
 
     /// Removes the whole error now, while nothing depends on the estimate being smooth.
-    pub(super) fn settle(&mut self) {
+    pub(super) fn snap(&mut self) {
         self.offset = self.target;
     }
 }

@@ -2,7 +2,7 @@
 
 mod survey;
 
-use crate::Limits;
+use crate::limits::Limits;
 use serde::Serialize;
 use serde::de::{self, DeserializeOwned, DeserializeSeed};
 use std::fmt;

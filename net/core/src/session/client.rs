@@ -1,6 +1,9 @@
 //! One connection to a server.
 
 use super::{ClientConfig, Stats};
+use crate::disconnect::DisconnectReason;
+use crate::ids::{NetId, Tick};
+use crate::limits::Limits;
 use crate::link::{LinkClient, LinkClientEvent};
 use crate::socket::ClientSocket;
 use crate::state::client::{LinkTimes, Replica};
@@ -8,7 +11,6 @@ use crate::state::codec::Decoded;
 use crate::state::codec::welcome::Terms;
 use crate::state::rate::Rates;
 use crate::state::{ClientEvent, MAX_INPUT_BYTES, Message, SessionError, Track};
-use crate::{DisconnectReason, Limits, NetId, Tick};
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -169,9 +171,9 @@ impl Client {
     /// For a load generator, once connected: from now on everything is acknowledged, but little is
     /// read. Tracks are neither made nor kept up. Slots, messages about objects, and the spawns of
     /// objects that this player does not control are left out; their infos and despawns are not.
-    pub fn skim(&mut self) {
+    pub fn ack_only(&mut self) {
         if let Some(replica) = &mut self.replica {
-            replica.skims = true;
+            replica.ack_only = true;
         }
     }
 

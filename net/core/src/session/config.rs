@@ -1,6 +1,7 @@
 //! The settings of a server and of a client.
 
-use crate::{Limits, Tick};
+use crate::ids::Tick;
+use crate::limits::Limits;
 use std::time::Duration;
 
 const TIMEOUT: Duration = Duration::from_secs(10);

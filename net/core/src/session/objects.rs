@@ -1,8 +1,8 @@
-//! The part of [`Server`] that holds the world.
+//! The part of [`Server`] that holds the objects.
 
 use super::Server;
+use crate::ids::{NetId, PlayerId};
 use crate::state::{Interest, Layout, LayoutId, Message, ObjectInfo, SessionError, Value};
-use crate::{NetId, PlayerId};
 
 /// Spawns, despawns, info, reliable slots and reliable messages reach a client in the order of the
 /// calls. Calls that return nothing ignore an id that does not exist.

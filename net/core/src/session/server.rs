@@ -1,6 +1,8 @@
 //! The server's connections and ticks. `objects.rs` has the rest of [`Server`].
 
 use super::{ServerConfig, Stats};
+use crate::disconnect::DisconnectReason;
+use crate::ids::{PlayerId, Tick};
 use crate::link::{LinkConfig, LinkServer, LinkServerEvent};
 use crate::socket::{PeerId, ServerSocket};
 use crate::state::codec::Fault;
@@ -8,7 +10,6 @@ use crate::state::codec::welcome::{MAX_TICK_RATE, Terms};
 use crate::state::rate::Rates;
 use crate::state::server::{Replicator, Settings};
 use crate::state::{Message, PlayerInput};
-use crate::{DisconnectReason, PlayerId, Tick};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -26,7 +27,7 @@ pub enum ServerEvent {
         request: JoinRequest,
         hello: Vec<u8>,
     },
-    /// An accepted player is connected. Messages sent now arrive before the world's spawns.
+    /// An accepted player is connected. Messages sent now arrive before the objects' spawns.
     Joined { player: PlayerId },
     /// An accepted player is gone, possibly before `Joined`.
     Left {

@@ -1,6 +1,6 @@
 //! A [`DisconnectReason`] as the code and text of a QUIC close.
 
-use crate::DisconnectReason::{self, *};
+use crate::disconnect::DisconnectReason::{self, *};
 
 /// The text must fit one packet beside QUIC's own fields.
 const MAX_TEXT_BYTES: usize = 900;

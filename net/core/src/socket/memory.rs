@@ -5,7 +5,7 @@ use super::{
     conditions::{DelayQueue, Dice, longest_delay},
     lock,
 };
-use crate::DisconnectReason;
+use crate::disconnect::DisconnectReason;
 use std::{
     collections::BTreeMap,
     net::{IpAddr, Ipv4Addr, SocketAddr},

@@ -12,7 +12,7 @@ pub use conditions::Conditions;
 pub use error::SocketError;
 pub use memory::{MemoryClient, MemoryNetwork, MemoryServer, MemoryWire};
 
-use crate::DisconnectReason;
+use crate::disconnect::DisconnectReason;
 use std::{
     net::{IpAddr, Ipv6Addr, SocketAddr},
     sync::{Mutex, MutexGuard, PoisonError},

@@ -1,6 +1,6 @@
 //! Why a session refused a call.
 
-use crate::{NetId, PlayerId};
+use crate::ids::{NetId, PlayerId};
 
 /// Why a session refused a call. Nothing has changed when one is returned.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -10,13 +10,16 @@ use super::codec::welcome::Terms;
 use super::rate::Rates;
 use super::server::{Replicator, Settings};
 use super::*;
-use crate::{DisconnectReason, Limits, NetId, PlayerId, Tick, pack};
+use crate::disconnect::DisconnectReason;
+use crate::ids::{NetId, PlayerId, Tick};
+use crate::limits::Limits;
+use crate::pack;
 use std::collections::BTreeMap;
 
 const PLAYER: PlayerId = PlayerId(1);
 const TICKS: u32 = 12;
 /// Enough moving objects for the codes of a chunk to adapt.
-const CROWD: std::ops::Range<u32> = 4..14;
+const MOVERS: std::ops::Range<u32> = 4..14;
 
 /// What each side sent in a match, in the form of an input.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -155,7 +158,7 @@ fn script(server: &mut Replicator, tick: u32) -> Result<(), SessionError> {
                 owner_only: false,
             }],
         });
-        for id in [id, NetId(3)].into_iter().chain(CROWD.map(NetId)) {
+        for id in [id, NetId(3)].into_iter().chain(MOVERS.map(NetId)) {
             server.spawn(
                 id,
                 layout,
@@ -167,7 +170,7 @@ fn script(server: &mut Replicator, tick: u32) -> Result<(), SessionError> {
         }
     }
     server.set_lanes(id, &lanes);
-    for (id, size) in CROWD.zip([1, -2, 5, 3, 900, -7, 2, 0, 11, 4]) {
+    for (id, size) in MOVERS.zip([1, -2, 5, 3, 900, -7, 2, 0, 11, 4]) {
         server.set_lanes(
             NetId(id),
             &[

@@ -1,6 +1,6 @@
 //! What is said about an object, apart from its state.
 
-use crate::{NetId, PlayerId};
+use crate::ids::{NetId, PlayerId};
 
 /// Who an object belongs to, and what it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Rates: of ticks, of state updates, and of whatever a peer may do only so often.
 
-use crate::Tick;
+use crate::ids::Tick;
 use std::time::Duration;
 
 /// Ticks and state updates in a second.

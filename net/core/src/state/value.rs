@@ -2,7 +2,7 @@
 
 use super::SessionError;
 use super::codec::cursor::varint_bytes;
-use crate::Limits;
+use crate::limits::Limits;
 use serde::{Deserialize, Serialize};
 
 /// A tree of data in a slot. Changing, inserting or removing one element of a list, at any depth,

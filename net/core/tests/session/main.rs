@@ -1,13 +1,13 @@
 //! A server and its clients over the in-memory network, on virtual time.
 
 mod budget;
-mod crowds;
 mod decoders;
 mod events;
 mod inputs;
 mod interest;
 mod joining;
 mod lanes;
+mod large_matches;
 mod limits;
 mod long_run;
 mod overload;

@@ -1,27 +1,23 @@
-//! The `--config` file. Each key becomes the flag of the same name, so both are checked alike.
+//! The `--config` file and the environment, which lie beneath the flags.
+//!
+//! serde reads each group of options from the file, and clap updates it with the flags that were given.
 
 use super::{
     Outcome,
-    options::{self, Options},
-    settings,
+    options::{Access, Options, Testing},
+    toml_values, values,
 };
-use clap::{CommandFactory, Parser};
-use std::{env, error::Error, ffi::OsString, fs::File, io::Read, path::Path};
-use toml::de::{DeTable, DeValue};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, parser::ValueSource};
+use fyrox_naia_io::text_file;
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use std::{env, fmt::Display, mem, path::Path};
+use toml::{Spanned, de::DeTable};
 
 const PASSWORD_VARIABLE: &str = "FYROX_NAIA_PASSWORD";
-const MAX_FILE_BYTES: u64 = 1 << 20;
-/// The value names of the flags that take a number.
-const NUMBERS: [&str; 5] = ["N", "MS", "SECONDS", "PERCENT", "BYTES"];
 
-#[derive(Debug, Default, PartialEq)]
-struct Config {
-    flags: Vec<OsString>,
-    limits: Vec<(String, u32)>,
-}
-
-/// Puts the environment and then the config file beneath `given`, which was parsed from `arguments`.
-pub(super) fn complete(mut given: Options, arguments: &[OsString]) -> Outcome<Options> {
+/// The options of these flags, of the environment and of the config file, in that precedence.
+pub(super) fn options(flags: &ArgMatches) -> Outcome<Options> {
+    let mut given = Options::from_arg_matches(flags).map_err(|error| error.to_string())?;
     if given.access.password.is_none() && given.access.password_file.is_none() {
         given.access.password = match env::var(PASSWORD_VARIABLE) {
             Ok(password) => Some(password),
@@ -32,156 +28,191 @@ pub(super) fn complete(mut given: Options, arguments: &[OsString]) -> Outcome<Op
     let Some(path) = &given.config else {
         return Ok(given);
     };
-    let config = parse(&read_text(path)?, path)?;
-    let (program, flags) = arguments.split_at(1);
-    let mut merged = Options::try_parse_from([program, &config.flags, flags].concat())
-        .map_err(|error| options::one_line(&error))?;
-    merged.access.limit = [config.limits, given.access.limit].concat();
-    if given.access.password.is_some() || given.access.password_file.is_some() {
-        merged.access.password = given.access.password;
-        merged.access.password_file = given.access.password_file;
-    }
-    Ok(merged)
-}
-
-/// Reads a small file as any system's editors save it: UTF-8 or UTF-16, with any line ending.
-pub(super) fn read_text(path: &Path) -> Outcome<String> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+    let text = text_file::read(path)
         .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(format!(
-            "{} is larger than {MAX_FILE_BYTES} bytes",
-            path.display()
-        ));
+    let file = ConfigFile::parse(path, &text)?;
+
+    let mut options = file.options()?;
+    let limits = [mem::take(&mut options.access.limit), given.access.limit].concat();
+    override_with(&mut options, flags).map_err(|error| error.to_string())?;
+    options.access.limit = limits;
+    if given.access.password.is_some() || given.access.password_file.is_some() {
+        options.access.password = given.access.password;
+        options.access.password_file = given.access.password_file;
     }
-    let text = decode(&bytes).map_err(|cause| format!("{}: {cause}", path.display()))?;
-    Ok(text
-        .trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n"))
+    options.command = given.command;
+    Ok(options)
 }
 
-fn decode(bytes: &[u8]) -> Outcome<String> {
-    let unit: fn([u8; 2]) -> u16 = match bytes {
-        [0xff, 0xfe, ..] | [_, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, _, ..] => u16::from_be_bytes,
-        _ => {
-            return str::from_utf8(bytes).map(str::to_owned).map_err(|error| {
-                let line = line_at(bytes, error.valid_up_to());
-                format!("line {line} is not UTF-8; save the file as UTF-8")
-            });
+fn override_with(options: &mut Options, flags: &ArgMatches) -> Result<(), clap::Error> {
+    let mut given = flags.clone();
+    for id in flags.ids() {
+        if flags.value_source(id.as_str()) == Some(ValueSource::DefaultValue) {
+            let _ = given.try_clear_id(id.as_str());
         }
-    };
-    let (pairs, rest) = bytes.as_chunks();
-    let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>();
-    text.ok()
-        .filter(|_| rest.is_empty())
-        .ok_or_else(|| "not text; save the file as UTF-8".into())
+    }
+    options.play.update_from_arg_matches(&given)?;
+    options.window.update_from_arg_matches(&given)?;
+    options.connection.update_from_arg_matches(&given)?;
+    options.access.update_from_arg_matches(&given)?;
+    options.operation.update_from_arg_matches(&given)?;
+    options.testing.update_from_arg_matches(&given)
 }
 
-fn line_at(bytes: &[u8], offset: usize) -> usize {
-    1 + bytes
-        .iter()
-        .take(offset)
-        .filter(|byte| **byte == b'\n')
-        .count()
+struct ConfigFile<'a> {
+    path: &'a Path,
+    text: &'a str,
+    /// Its keys are spelt with `_`, as the fields are.
+    table: DeTable<'a>,
 }
 
-fn parse(text: &str, path: &Path) -> Outcome<Config> {
-    let at = |offset: usize, cause: String| {
-        format!(
-            "{} line {}: {cause}",
-            path.display(),
-            line_at(text.as_bytes(), offset)
-        )
-    };
-    // Only the message is shown: the error's own display quotes the line, which may be a password.
-    let table = DeTable::parse(text).map_err(|error| {
+impl<'a> ConfigFile<'a> {
+    fn parse(path: &'a Path, text: &'a str) -> Outcome<Self> {
+        let mut file = Self {
+            path,
+            text,
+            table: DeTable::new(),
+        };
+        let table = DeTable::parse(text).map_err(|error| file.syntax_error(&error))?;
+        let command = Options::command();
+        let flags: Vec<_> = command
+            .get_arguments()
+            .filter_map(|flag| flag.get_long())
+            .collect();
+        for (key, value) in table.into_inner() {
+            let flag = key.get_ref().replace('_', "-");
+            let is_key = flags.contains(&&*flag) && !matches!(&*flag, "config" | "limit");
+            if !is_key && (flag != "limits" || !value.get_ref().is_table()) {
+                let cause =
+                    format!("unknown key `{key}`; the keys are the flags in --help, and [limits]");
+                return Err(file.error_at(key.span().start, cause));
+            }
+            let field = Spanned::new(key.span(), flag.replace('-', "_").into());
+            file.table.insert(field, value);
+        }
+        Ok(file)
+    }
+
+    fn options(&self) -> Outcome<Options> {
+        let (mut access, mut testing): (Access, Testing) = (self.group()?, self.group()?);
+        access.limit = self.limits()?;
+        let folder = self.path.parent().unwrap_or(self.path);
+        let files = [
+            &mut access.password_file,
+            &mut access.key,
+            &mut access.certificate,
+            &mut testing.report,
+        ];
+        for file in files.into_iter().flatten() {
+            *file = folder.join(&file);
+        }
+        Ok(Options {
+            command: None,
+            config: Some(self.path.to_owned()),
+            play: self.group()?,
+            window: self.group()?,
+            connection: self.group()?,
+            access,
+            operation: self.group()?,
+            testing,
+        })
+    }
+
+    fn group<T: DeserializeOwned>(&self) -> Outcome<T> {
+        let table = Spanned::new(0..self.text.len(), self.table.clone());
+        T::deserialize(table.into_deserializer()).map_err(|error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            let at_fault = self
+                .table
+                .iter()
+                .find(|(_, value)| value.span().contains(&offset));
+            match at_fault {
+                Some((key, _)) => self.value_error(key, &error),
+                None => self.error_at(offset, error.message()),
+            }
+        })
+    }
+
+    fn limits(&self) -> Outcome<Vec<(String, u32)>> {
+        let table = self
+            .table
+            .get("limits")
+            .and_then(|limits| limits.get_ref().as_table());
+        let mut limits = Vec::new();
+        for (key, value) in table.into_iter().flatten() {
+            let number = toml_values::number(value.clone().into_deserializer())
+                .map_err(|error| self.value_error(key, &error))?;
+            let limit = values::parse_limit(&format!("{key}={number}"));
+            limits.push(limit.map_err(|cause| self.error_at(key.span().start, cause))?);
+        }
+        Ok(limits)
+    }
+
+    /// Shows only the message: the error's own display quotes the line, which may be a password.
+    fn syntax_error(&self, error: &toml::de::Error) -> String {
         let offset = error.span().map_or(0, |span| span.start);
-        let after_backslash = text
-            .get(..offset)
-            .is_some_and(|before| before.ends_with('\\'));
-        let hint = if after_backslash {
+        let before = self.text.get(..offset).unwrap_or("");
+        let hint = if before.ends_with('\\') {
             "; put a Windows path in 'single quotes'"
         } else {
             ""
         };
-        at(offset, format!("{}{hint}", error.message()))
-    })?;
-    let mut config = Config::default();
-    for (key, value) in table.get_ref() {
-        let name = key.get_ref();
-        if let ("limits", DeValue::Table(limits)) = (name.as_ref(), value.get_ref()) {
-            for (key, value) in limits {
-                let limit = limit(key.get_ref(), value.get_ref());
-                config
-                    .limits
-                    .push(limit.map_err(|cause| at(key.span().start, cause))?);
-            }
-        } else {
-            let flag = flag(name, value.get_ref(), path.parent().unwrap_or(path));
-            config
-                .flags
-                .extend(flag.map_err(|cause| at(key.span().start, cause))?);
-        }
+        self.error_at(offset, format!("{}{hint}", error.message()))
     }
-    Ok(config)
-}
 
-fn number(key: &str, value: &DeValue) -> Outcome<String> {
-    match value {
-        DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
-            .map(|number| number.to_string())
-            .map_err(|_| format!("`{key}` is too large")),
-        DeValue::Float(number) => Ok(number.as_str().to_owned()),
-        _ => Err(wrong_type(key, "a number", value)),
+    fn value_error(&self, key: &Spanned<impl Display>, error: &toml::de::Error) -> String {
+        self.error_at(key.span().start, format!("`{key}` {}", error.message()))
+    }
+
+    fn error_at(&self, offset: usize, cause: impl Display) -> String {
+        let line = text_file::line_at(self.text, offset);
+        format!("{} line {line}: {cause}", self.path.display())
     }
 }
 
-fn wrong_type(key: &str, expected: &str, found: &DeValue) -> String {
-    format!("`{key}` must be {expected}, found {}", found.type_str())
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::{fs, time::Duration};
 
-fn limit(key: &str, value: &DeValue) -> Outcome<(String, u32)> {
-    settings::parse_limit(&format!("{key}={}", number(key, value)?))
-}
+    fn merged(text: &str, flags: &str) -> (Options, std::path::PathBuf) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("server.toml");
+        fs::write(&path, text).unwrap();
+        let start = ["game", "--config", path.to_str().unwrap()];
+        let arguments = start.into_iter().chain(flags.split_whitespace());
+        let flags = Options::command().get_matches_from(arguments);
+        (options(&flags).unwrap(), folder.path().to_owned())
+    }
 
-/// The flag for one key; none for a switch that is off. Files are relative to `folder`.
-fn flag(key: &str, value: &DeValue, folder: &Path) -> Outcome<Option<OsString>> {
-    let long = key.replace('_', "-");
-    let command = Options::command();
-    let argument = command
-        .get_arguments()
-        .find(|it| it.get_long() == Some(&long) && !matches!(&*long, "config" | "limit"))
-        .ok_or_else(|| {
-            format!("unknown key `{key}`; the keys are the flags in --help, and [limits]")
-        })?;
-    if !argument.get_action().takes_values() {
-        let on = value
-            .as_bool()
-            .ok_or_else(|| wrong_type(key, "true or false", value))?;
-        return Ok(on.then(|| format!("--{long}").into()));
+    #[test]
+    fn a_flag_overrides_the_file_but_its_default_does_not() {
+        let text = "volume = 50\nloss = 5\nwindow = '400x300'\nno-migration = true\n\
+            draw_server-poses = true\nseed = 18446744073709551615\nlatency = 0x10";
+        let (options, _) = merged(text, "server --loss 0 --bot");
+        assert_eq!(
+            (options.window.volume, options.window.size),
+            (0.5, (400, 300))
+        );
+        assert_eq!(
+            (options.testing.loss, options.testing.seed),
+            (0.0, Some(u64::MAX))
+        );
+        assert_eq!(options.testing.latency, Duration::from_millis(16));
+        assert!(options.play.bot && options.connection.no_migration);
+        assert!(options.testing.draw_server_poses && options.command.is_some());
+        assert_eq!(options.connection.bind.port(), 7777);
     }
-    let kind = argument
-        .get_value_names()
-        .and_then(<[_]>::first)
-        .map_or("", |name| name.as_str());
-    let mut flag = OsString::from(format!("--{long}="));
-    match value.as_str() {
-        _ if NUMBERS.contains(&kind) => flag.push(number(key, value)?),
-        Some(text) if kind == "FILE" => flag.push(folder.join(text)),
-        Some(text) => flag.push(text),
-        None => return Err(wrong_type(key, "a string in quotes", value)),
-    }
-    match Options::try_parse_from([OsString::new(), flag.clone()]) {
-        Ok(_) => Ok(Some(flag)),
-        Err(error) => {
-            let cause = error
-                .source()
-                .map_or_else(|| options::one_line(&error), ToString::to_string);
-            Err(format!("`{key}`: {cause}"))
-        }
+
+    #[test]
+    fn only_the_files_own_paths_are_relative_to_it() {
+        let text =
+            "key = 'a.key'\nreport = 'a.json'\noverride_scene = 'data/a.rgs'\npassword = 'x'";
+        let (options, folder) = merged(text, "--report b.json --password-file secret");
+        assert_eq!(options.access.key, Some(folder.join("a.key")));
+        assert_eq!(options.testing.report, Some("b.json".into()));
+        assert_eq!(options.play.override_scene, Some("data/a.rgs".into()));
+        assert_eq!(options.access.password, None);
+        assert_eq!(options.access.password_file, Some("secret".into()));
     }
 }

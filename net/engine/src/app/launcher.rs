@@ -1,17 +1,19 @@
 //! A whole program from a [`Game`].
 
 use super::{
-    NetworkPlugin, Outcome, assets, config,
-    journal::{self, Journal},
+    Outcome,
+    app_loop::{AppLoop, AppLoopPlugin},
+    assets, config,
     options::{self, Command, Options},
-    panics, settings,
-    shell::{Shell, ShellPlugin},
-    window,
+    output::{self, FyroxLog},
+    panics,
+    plugin::NetworkPlugin,
+    settings, window,
 };
 use crate::{Game, check, headless};
-use clap::Parser;
-use fyrox::{engine::executor::Executor, event_loop::EventLoop, plugin::Plugin};
-use std::{cell::RefCell, env, path::PathBuf, process::ExitCode, rc::Rc};
+use clap::CommandFactory;
+use fyrox::{engine::executor::Executor, plugin::Plugin};
+use std::{cell::RefCell, path::PathBuf, process::ExitCode, rc::Rc};
 
 const BAD_USAGE: u8 = 2;
 
@@ -70,9 +72,8 @@ impl Launcher {
     /// Runs until the player leaves. A failure is one line on the standard error, and exit code 1,
     /// or 2 for a bad command line.
     pub fn run(self) -> ExitCode {
-        let arguments: Vec<_> = env::args_os().collect();
-        let options = match Options::try_parse_from(&arguments) {
-            Ok(given) => config::complete(given, &arguments),
+        let options = match Options::command().try_get_matches() {
+            Ok(flags) => config::options(&flags),
             Err(error) if error.use_stderr() => Err(options::one_line(&error)),
             Err(help) => {
                 let _ = help.print();
@@ -84,13 +85,13 @@ impl Launcher {
             Ok(Err(cause)) => (cause, ExitCode::FAILURE),
             Err(cause) => (cause, ExitCode::from(BAD_USAGE)),
         };
-        journal::log(&format!("error: {cause}"));
+        output::log(&format!("error: {cause}"));
         code
     }
 
     fn launch(self, mut options: Options) -> Outcome {
         let game = self.network.game();
-        let journal = Journal::open(options.operation.verbose);
+        let fyrox_log = FyroxLog::open(options.operation.verbose);
         panics::catch(options.operation.verbose);
         if let Some(Command::Check) = options.command {
             assets::enter_folder(game, self.project_folder.as_deref())?;
@@ -107,26 +108,26 @@ impl Launcher {
         }
         let window = window::parameters(&options.window, game.name());
         let has_window = options.has_window();
-        let shell = Shell::new(options, self.network.clone(), journal)?;
+        let app_loop = AppLoop::new(options, self.network.clone(), fyrox_log)?;
         assets::enter_folder(game, self.project_folder.as_deref())?;
 
         let mut executor =
-            Executor::from_params(has_window.then(open_display).transpose()?, window);
+            Executor::from_params(has_window.then(window::open_display).transpose()?, window);
         executor.set_resource_hot_reloading_enabled(false);
         executor.set_throttle_threshold(f32::MAX);
         headless::keep_registry_in_memory(&executor.resource_manager);
         panics::watch(&executor.resource_manager);
-        let curtain = shell.curtain();
-        let shell = Rc::new(RefCell::new(shell));
-        executor.add_plugin(ShellPlugin(shell.clone()));
+        let skipper = app_loop.skipper();
+        let app_loop = Rc::new(RefCell::new(app_loop));
+        executor.add_plugin(AppLoopPlugin(app_loop.clone()));
         executor.add_plugin(self.network.clone());
         if let Some(mut network) = self.network.network() {
             network.settings = settings;
         }
         self.plugins.into_iter().for_each(|add| add(&mut executor));
-        executor.add_plugin(curtain);
+        executor.add_plugin(skipper);
         executor.run();
-        shell.borrow_mut().outcome()
+        app_loop.borrow_mut().outcome()
     }
 }
 
@@ -136,33 +137,13 @@ fn check_data(game: &Game) -> Outcome {
     panics::watch(&engine.resource_manager);
     panics::set_loading(true);
     let mistakes = check::registered_files(game, &engine.resource_manager);
-    mistakes.iter().for_each(|mistake| journal::print(mistake));
+    mistakes.iter().for_each(|mistake| output::print(mistake));
     match mistakes.len() {
         0 => {
-            journal::print("no mistakes in data/");
+            output::print("no mistakes in data/");
             Ok(())
         }
         1 => Err("1 mistake in data/".into()),
         count => Err(format!("{count} mistakes in data/")),
     }
-}
-
-fn open_display() -> Outcome<EventLoop<()>> {
-    EventLoop::new().map_err(|error| {
-        // Winit's text starts with a place in its own source.
-        let error = error.to_string();
-        no_window(
-            error
-                .rsplit(": ")
-                .next()
-                .unwrap_or(&error)
-                .trim_end_matches('.'),
-        )
-    })
-}
-
-pub(super) fn no_window(cause: &str) -> String {
-    format!(
-        "cannot open a window ({cause}); without one, use `server`, or `host` or `client` with --headless"
-    )
 }

@@ -1,23 +1,27 @@
 //! Everything between a [`Network`](crate::Network) and a running program: the Fyrox plugin, the
 //! command line, the window and the menus.
 
+mod app_loop;
+mod asset_errors;
 mod assets;
 mod config;
-mod damage;
+mod frame_limiter;
+mod frame_skipper;
 mod interface;
-mod journal;
 mod launcher;
 mod measurements;
 mod menu;
 mod options;
+mod output;
 mod overlay;
 mod panics;
 mod plugin;
 mod screens;
 mod services;
 mod settings;
-mod shell;
 mod stop;
+mod toml_values;
+mod values;
 mod window;
 
 pub use launcher::{Launcher, run};

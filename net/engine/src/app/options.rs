@@ -1,9 +1,10 @@
 //! The command line. A `--config` file's keys are these same flags.
 
-use super::{Outcome, settings};
+use super::{toml_values as de, values};
 use crate::Fingerprint;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use std::{net::SocketAddr, ops::RangeInclusive, path::PathBuf, time::Duration};
+use serde::Deserialize;
+use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
 /// Runs the game as a server, a host or a client. With no command, it opens a menu.
 #[derive(Parser)]
@@ -53,162 +54,221 @@ pub(super) enum Command {
     Check,
 }
 
-#[derive(Args)]
+#[derive(Args, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Playing")]
 pub(super) struct Play {
     /// The game to serve or host [default: the first]
     #[arg(long, global = true, value_name = "NAME")]
+    #[serde(deserialize_with = "de::text")]
     pub(super) game: Option<String>,
     /// A level's file, in place of --game; with no command, it is played alone
     #[arg(long, short, global = true, value_name = "SCENE")]
+    #[serde(deserialize_with = "de::path")]
     pub(super) override_scene: Option<PathBuf>,
     /// The player's name, or a server's name on the local network
     #[arg(long, global = true, value_name = "NAME")]
+    #[serde(deserialize_with = "de::text")]
     pub(super) name: Option<String>,
     /// Plays by itself, through the same inputs as a player
     #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
     pub(super) bot: bool,
     /// Runs with no window or audio
     #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
     pub(super) headless: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum Quality {
     Low,
     Medium,
     High,
 }
 
-#[derive(Args)]
+#[derive(Args, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Window")]
 pub(super) struct Window {
     /// The window's size in pixels
-    #[arg(long = "window", global = true, value_name = "WxH", value_parser = size, default_value = "1280x720")]
+    #[arg(long = "window", global = true, value_name = "WxH", value_parser = values::size, default_value = "1280x720")]
+    #[serde(rename = "window", deserialize_with = "de::size")]
     pub(super) size: (u32, u32),
     /// Its top left corner on the screen
-    #[arg(long, global = true, value_name = "X,Y", value_parser = position, allow_hyphen_values = true)]
+    #[arg(long, global = true, value_name = "X,Y", value_parser = values::position, allow_hyphen_values = true)]
+    #[serde(deserialize_with = "de::position")]
     pub(super) position: Option<(i32, i32)>,
     /// Its title [default: the game's name]
     #[arg(long, global = true, value_name = "TEXT")]
+    #[serde(deserialize_with = "de::text")]
     pub(super) title: Option<String>,
     /// Fills the screen
     #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
     pub(super) fullscreen: bool,
     /// Shadows and effects
     #[arg(long, global = true, value_name = "LEVEL", default_value = "medium")]
     pub(super) quality: Quality,
     /// Frames per second at most [default: the screen's rate, and 30 without the focus]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    #[arg(long, global = true, value_name = "N", value_parser = values::fps)]
+    #[serde(deserialize_with = "de::fps")]
     pub(super) fps: Option<u32>,
     /// Loudness
-    #[arg(long, global = true, value_name = "PERCENT", value_parser = percent, default_value = "100")]
+    #[arg(long, global = true, value_name = "PERCENT", value_parser = values::percent, default_value = "100")]
+    #[serde(deserialize_with = "de::percent")]
     pub(super) volume: f32,
 }
 
-#[derive(Args)]
+#[derive(Args, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Connection")]
 pub(super) struct Connection {
     /// The IP address and UDP port to listen on; port 0 picks one
-    #[arg(long, global = true, value_name = "ADDR", value_parser = address, default_value = "0.0.0.0:7777")]
+    #[arg(long, global = true, value_name = "ADDR", value_parser = values::address, default_value = "0.0.0.0:7777")]
+    #[serde(deserialize_with = "de::address")]
     pub(super) bind: SocketAddr,
     /// How long the other side may be silent [default: 10]
-    #[arg(long, global = true, value_name = "SECONDS", value_parser = timeout)]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = values::timeout)]
+    #[serde(deserialize_with = "de::timeout")]
     pub(super) timeout: Option<Duration>,
     /// How long a lost player's place is kept, and a client retries [default: 30]
-    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = values::seconds)]
+    #[serde(deserialize_with = "de::seconds")]
     pub(super) rejoin: Option<Duration>,
     /// Ends the match when its host goes
     #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
     pub(super) no_migration: bool,
     /// Does not list the game on the local network
     #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
     pub(super) no_announce: bool,
     /// Updates per second, in place of the level's setting
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=240))]
+    #[arg(long, global = true, value_name = "N", value_parser = values::send_rate)]
+    #[serde(deserialize_with = "de::send_rate")]
     pub(super) send_rate: Option<u32>,
     /// What a server may send to each client in a second
-    #[arg(long, global = true, value_name = "BYTES", value_parser = clap::value_parser!(u32).range(1000..))]
+    #[arg(long, global = true, value_name = "BYTES", value_parser = values::budget)]
+    #[serde(deserialize_with = "de::budget")]
     pub(super) budget: Option<u32>,
 }
 
-#[derive(Args)]
+#[derive(Args, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Access")]
 pub(super) struct Access {
     /// The password that a server demands, or a client gives [env: FYROX_NAIA_PASSWORD]
     #[arg(long, global = true, value_name = "TEXT", allow_hyphen_values = true)]
+    #[serde(deserialize_with = "de::text")]
     pub(super) password: Option<String>,
     /// A file whose first line is the password
     #[arg(long, global = true, value_name = "FILE")]
+    #[serde(deserialize_with = "de::path")]
     pub(super) password_file: Option<PathBuf>,
     /// Where the server keeps its key, made if missing; with --certificate, its PEM key
     #[arg(long, global = true, value_name = "FILE")]
+    #[serde(deserialize_with = "de::path")]
     pub(super) key: Option<PathBuf>,
     /// The server's PEM certificate
     #[arg(long, global = true, value_name = "FILE")]
+    #[serde(deserialize_with = "de::path")]
     pub(super) certificate: Option<PathBuf>,
     /// Joins only the server that printed this fingerprint
-    #[arg(long, global = true, value_name = "FINGERPRINT", value_parser = fingerprint)]
+    #[arg(long, global = true, value_name = "FINGERPRINT", value_parser = values::fingerprint)]
+    #[serde(deserialize_with = "de::fingerprint")]
     pub(super) pin: Option<Fingerprint>,
     /// Sets a limit, such as players=16; may be repeated
-    #[arg(long, global = true, value_name = "NAME=N", value_parser = settings::parse_limit)]
+    #[arg(long, global = true, value_name = "NAME=N", value_parser = values::parse_limit)]
+    #[serde(skip)]
     pub(super) limit: Vec<(String, u32)>,
 }
 
-#[derive(Args)]
+#[derive(Args, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Operation")]
 pub(super) struct Operation {
     /// Serves Prometheus metrics over HTTP at this address
-    #[arg(long, global = true, value_name = "ADDR", value_parser = address)]
+    #[arg(long, global = true, value_name = "ADDR", value_parser = values::address)]
+    #[serde(deserialize_with = "de::address")]
     pub(super) metrics: Option<SocketAddr>,
     /// Reports to the Agones sidecar on AGONES_SDK_HTTP_PORT
     #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
     pub(super) agones: bool,
     /// How long a round may go on after a signal to stop [default: 0, or 600 with --agones]
-    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = values::seconds)]
+    #[serde(deserialize_with = "de::seconds")]
     pub(super) drain: Option<Duration>,
     /// Leaves when the standard input closes, as it does when the parent process ends
     #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
     pub(super) exit_with_stdin: bool,
     /// Also logs Fyrox's information messages
     #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
     pub(super) verbose: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Testing")]
 pub(super) struct Testing {
     /// Leaves after playing for this long
-    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = values::seconds)]
+    #[serde(deserialize_with = "de::seconds")]
     pub(super) seconds: Option<Duration>,
     /// Writes this peer's view as JSON just before leaving
     #[arg(long, global = true, value_name = "FILE")]
+    #[serde(deserialize_with = "de::path")]
     pub(super) report: Option<PathBuf>,
     /// Adds this much to the round trip
-    #[arg(long, global = true, value_name = "MS", value_parser = milliseconds, default_value = "0")]
+    #[arg(long, global = true, value_name = "MS", value_parser = values::milliseconds, default_value = "0")]
+    #[serde(deserialize_with = "de::milliseconds")]
     pub(super) latency: Duration,
     /// Varies the delay by this much
-    #[arg(long, global = true, value_name = "MS", value_parser = milliseconds, default_value = "0")]
+    #[arg(long, global = true, value_name = "MS", value_parser = values::milliseconds, default_value = "0")]
+    #[serde(deserialize_with = "de::milliseconds")]
     pub(super) jitter: Duration,
     /// Loses this share of the packets, each way
-    #[arg(long, global = true, value_name = "PERCENT", value_parser = percent, default_value = "0")]
+    #[arg(long, global = true, value_name = "PERCENT", value_parser = values::percent, default_value = "0")]
+    #[serde(deserialize_with = "de::percent")]
     pub(super) loss: f32,
     /// Doubles this share of the packets, each way
-    #[arg(long, global = true, value_name = "PERCENT", value_parser = percent, default_value = "0")]
+    #[arg(long, global = true, value_name = "PERCENT", value_parser = values::percent, default_value = "0")]
+    #[serde(deserialize_with = "de::percent")]
     pub(super) duplication: f32,
     /// Seeds the match's randomness and the simulated network
     #[arg(long, global = true, value_name = "N")]
     pub(super) seed: Option<u64>,
     /// Starts with the network overlay open (F3)
     #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
     pub(super) overlay: bool,
     /// Draws the server's pose beside each shown one (F4 in the overlay)
     #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
     pub(super) draw_server_poses: bool,
     /// Logs each misprediction (F5 in the overlay)
     #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
     pub(super) log_mispredictions: bool,
 }
+
+/// What a config file leaves out has the flags' default.
+macro_rules! default_as_in_help {
+    ($($group:ident: $kind:ty),*) => {$(
+        impl Default for $kind {
+            fn default() -> Self {
+                Options::parse_from([""]).$group
+            }
+        }
+    )*};
+}
+
+default_as_in_help!(play: Play, window: Window, connection: Connection);
+default_as_in_help!(access: Access, operation: Operation, testing: Testing);
 
 impl Options {
     pub(super) fn has_window(&self) -> bool {
@@ -235,62 +295,4 @@ pub(super) fn one_line(error: &clap::Error) -> String {
         .map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "))
         .collect();
     parts.join("; ")
-}
-
-fn number(text: &str, range: RangeInclusive<f64>) -> Outcome<f64> {
-    let value = text.parse().ok().filter(|value| range.contains(value));
-    value.ok_or_else(|| {
-        format!(
-            "expected a number from {} to {}",
-            range.start(),
-            range.end()
-        )
-    })
-}
-
-fn seconds(text: &str) -> Outcome<Duration> {
-    number(text, 0.0..=1e9).map(Duration::from_secs_f64)
-}
-
-fn timeout(text: &str) -> Outcome<Duration> {
-    number(text, 0.5..=3600.0).map(Duration::from_secs_f64)
-}
-
-fn milliseconds(text: &str) -> Outcome<Duration> {
-    number(text, 0.0..=10_000.0).map(|ms| Duration::from_secs_f64(ms / 1000.0))
-}
-
-/// As a fraction from 0 to 1.
-fn percent(text: &str) -> Outcome<f32> {
-    number(text.trim_end_matches('%'), 0.0..=100.0).map(|percent| percent as f32 / 100.0)
-}
-
-fn address(text: &str) -> Outcome<SocketAddr> {
-    let text = text
-        .strip_prefix("localhost:")
-        .map_or(text.to_owned(), |port| format!("127.0.0.1:{port}"));
-    text.parse()
-        .map_err(|_| "expected an IP address and a port, such as 0.0.0.0:7777 or [::1]:0".into())
-}
-
-fn fingerprint(text: &str) -> Outcome<Fingerprint> {
-    text.parse().map_err(|error| format!("{error}"))
-}
-
-fn size(text: &str) -> Outcome<(u32, u32)> {
-    let side = |text: &str| {
-        text.parse()
-            .ok()
-            .filter(|pixels| (64..=16_384).contains(pixels))
-    };
-    text.split_once(['x', 'X'])
-        .and_then(|(width, height)| side(width).zip(side(height)))
-        .ok_or_else(|| "expected a size such as 400x300, each side from 64 to 16384".into())
-}
-
-fn position(text: &str) -> Outcome<(i32, i32)> {
-    let coordinate = |text: &str| text.trim().parse::<i16>().ok().map(i32::from);
-    text.split_once(',')
-        .and_then(|(x, y)| coordinate(x).zip(coordinate(y)))
-        .ok_or_else(|| "expected a position such as 10,40".into())
 }

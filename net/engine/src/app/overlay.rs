@@ -110,7 +110,7 @@ pub(super) struct Overlay {
     open: bool,
     stale: bool,
     recent: VecDeque<(Instant, Stats)>,
-    history: VecDeque<[f32; ROWS.len()]>,
+    samples: VecDeque<[f32; ROWS.len()]>,
     prefabs: String,
 }
 
@@ -120,7 +120,7 @@ impl Overlay {
             open,
             stale: true,
             recent: VecDeque::new(),
-            history: VecDeque::new(),
+            samples: VecDeque::new(),
             prefabs: String::new(),
         }
     }
@@ -159,10 +159,10 @@ impl Overlay {
                 to: &stats,
                 seconds: (now - *taken).as_secs_f32(),
             };
-            self.history
+            self.samples
                 .push_back(ROWS.map(|row| (row.read)(&interval)));
-            self.history
-                .drain(..self.history.len().saturating_sub(SAMPLES));
+            self.samples
+                .drain(..self.samples.len().saturating_sub(SAMPLES));
             self.prefabs = interval.busiest_prefabs();
         }
         self.recent.push_back((now, stats));
@@ -172,7 +172,7 @@ impl Overlay {
 
     fn show(&self, network: &Network, ui: &mut UserInterface) {
         for (index, row) in ROWS.iter().enumerate() {
-            let values: Vec<_> = self.history.iter().map(|sample| sample[index]).collect();
+            let values: Vec<_> = self.samples.iter().map(|sample| sample[index]).collect();
             let newest = values.last().unwrap_or(&0.0);
             Hud(Some(ui)).text(
                 &format!("{} value", row.name),

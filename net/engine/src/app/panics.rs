@@ -1,7 +1,7 @@
 //! Fyrox panics where it should fail: with no OpenGL, and on some damaged scenes. If that happens
 //! on a loader's thread, the level never loads. Both end the program with one line instead.
 
-use super::{journal, launcher::no_window};
+use super::{output, window::no_window};
 use fyrox::asset::{manager::ResourceManager, state::ResourceState};
 use std::{
     panic, process,
@@ -14,7 +14,7 @@ use std::{
 };
 
 /// Time for undamaged assets to finish loading, so that only the suspects are left.
-const SETTLE: Duration = Duration::from_millis(500);
+const LOADING_GRACE: Duration = Duration::from_millis(500);
 const NAMED_FILES: usize = 4;
 
 // A panic hook belongs to the whole process, and so does what it reads.
@@ -43,7 +43,7 @@ pub(super) fn catch(verbose: bool) {
         if verbose {
             usual(panic);
         }
-        journal::log(&format!("error: {cause}"));
+        output::log(&format!("error: {cause}"));
         process::exit(1);
     }));
 }
@@ -58,9 +58,9 @@ pub(super) fn set_loading(loading: bool) {
 
 /// The files that are still loading. The panicking thread may hold any lock, so none is waited for.
 fn suspects() -> String {
-    thread::sleep(SETTLE);
+    thread::sleep(LOADING_GRACE);
     let files = RESOURCES.get().and_then(|resources| {
-        let state = resources.try_get_state(SETTLE)?;
+        let state = resources.try_get_state(LOADING_GRACE)?;
         let registry = state.resource_registry.try_lock()?;
         let pending = state.iter().filter_map(|resource| {
             let header = resource.0.try_lock()?;

@@ -1,6 +1,6 @@
 //! What a server tells the outside: metrics, its fleet, and the local network.
 
-use super::{Outcome, journal, options::Options};
+use super::{Outcome, options::Options, output};
 use crate::{Network, Role, Status, TickTimes};
 use fyrox_naia_io::{
     agones::Agones,
@@ -47,13 +47,13 @@ impl Services {
     /// Call it when the level has loaded, and players can join.
     pub(super) fn ready(&mut self, network: &Network) -> Outcome {
         if let Some(address) = listening_address(network) {
-            journal::print(&format!("listening on {address}"));
+            output::print(&format!("listening on {address}"));
             if let Some(fingerprint) = network.fingerprint() {
-                journal::print(&format!("fingerprint {fingerprint}"));
+                output::print(&format!("fingerprint {fingerprint}"));
             }
         }
         if let Some(metrics) = &self.metrics {
-            journal::print(&format!("metrics on {}", metrics.local_addr()));
+            output::print(&format!("metrics on {}", metrics.local_addr()));
         }
         if self.wants_agones && self.agones.is_none() {
             self.agones = Some(Agones::from_env().map_err(|error| error.to_string())?);
@@ -70,7 +70,7 @@ impl Services {
             }
             agones.set_players(players);
             if let Some(error) = agones.poll_error() {
-                journal::log(&format!("warning: {error}"));
+                output::log(&format!("warning: {error}"));
             }
         }
         if let Some(metrics) = &self.metrics {
@@ -98,7 +98,7 @@ impl Services {
     pub(super) fn stop(&mut self) {
         self.announcer = None;
         if let Some(Err(error)) = self.agones.take().map(Agones::shutdown) {
-            journal::log(&format!("warning: {error}"));
+            output::log(&format!("warning: {error}"));
         }
     }
 
@@ -111,7 +111,7 @@ impl Services {
             if let Some((address, level)) = &wanted {
                 match Announcer::start(*address, &network.settings.name, level) {
                     Ok(announcer) => self.announcer = Some(announcer),
-                    Err(error) => journal::log(&format!("warning: {error}")),
+                    Err(error) => output::log(&format!("warning: {error}")),
                 }
             }
             self.announced = wanted;

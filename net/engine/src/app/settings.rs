@@ -1,11 +1,12 @@
 //! From options to the network's [`Settings`].
 
 use super::{
-    Outcome, config,
+    Outcome,
     options::{Access, Command, Options},
+    values,
 };
-use crate::{Limits, ServerKey, Settings};
-use serde_json::{Map, Value};
+use crate::{ServerKey, Settings};
+use fyrox_naia_io::text_file;
 
 /// Reads the files that the options name, so it must run before the working directory changes.
 pub(super) fn from_options(options: &Options) -> Outcome<Settings> {
@@ -38,7 +39,7 @@ pub(super) fn from_options(options: &Options) -> Outcome<Settings> {
         budget_bytes_per_second: connection
             .budget
             .unwrap_or(defaults.budget_bytes_per_second),
-        limits: limits(&access.limit)?,
+        limits: values::limits(&access.limit)?,
         seed: testing.seed,
         ..defaults
     })
@@ -48,7 +49,8 @@ fn password(access: &Access) -> Outcome<Option<String>> {
     let password = match (&access.password, &access.password_file) {
         (Some(_), Some(_)) => return Err("give a password or a password file, not both".into()),
         (Some(password), None) => password.clone(),
-        (None, Some(path)) => config::read_text(path)?
+        (None, Some(path)) => text_file::read(path)
+            .map_err(|error| format!("cannot read {}: {error}", path.display()))?
             .lines()
             .next()
             .unwrap_or("")
@@ -70,45 +72,4 @@ fn key(access: &Access) -> Outcome<Option<ServerKey>> {
         (None, None) => return Ok(None),
     };
     key.map(Some).map_err(|error| error.to_string())
-}
-
-/// By name, so that a new limit is a setting with no change here.
-fn default_limits() -> Map<String, Value> {
-    match serde_json::to_value(Limits::default()) {
-        Ok(Value::Object(limits)) => limits,
-        _ => Map::new(),
-    }
-}
-
-fn limits(changes: &[(String, u32)]) -> Outcome<Limits> {
-    let mut limits = default_limits();
-    limits.extend(
-        changes
-            .iter()
-            .map(|(name, value)| (name.clone(), Value::from(*value))),
-    );
-    serde_json::from_value(limits.into()).map_err(|error| format!("bad limit: {error}"))
-}
-
-/// Parses `NAME=N`.
-pub(super) fn parse_limit(text: &str) -> Outcome<(String, u32)> {
-    let (name, value) = text
-        .split_once('=')
-        .ok_or("expected NAME=N, such as players=16")?;
-    let known = default_limits();
-    let field = name.replace('-', "_");
-    if !known.contains_key(&field) {
-        let names: Vec<_> = known.keys().map(String::as_str).collect();
-        return Err(format!(
-            "unknown limit `{name}`; choose one of: {}",
-            names.join(", ")
-        ));
-    }
-    match value.parse() {
-        Ok(value @ 1..) => Ok((field, value)),
-        _ => Err(format!(
-            "`{name}` must be a whole number from 1 to {}",
-            u32::MAX
-        )),
-    }
 }

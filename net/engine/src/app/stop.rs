@@ -1,6 +1,6 @@
 //! When to leave: signals, a closed standard input, and a round that may end first.
 
-use super::{Outcome, journal, options::Operation};
+use super::{Outcome, options::Operation, output};
 use std::{
     io, process,
     sync::{
@@ -62,7 +62,7 @@ impl Stop {
             return true;
         }
         let since = self.draining_since.get_or_insert_with(|| {
-            journal::log("stopping when the round ends; signal again to stop now");
+            output::log("stopping when the round ends; signal again to stop now");
             Instant::now()
         });
         since.elapsed() >= self.drain

@@ -1,33 +1,17 @@
-//! The window, and the pace of the loop with or without one.
-//!
-//! Only Fyrox's executor can enable plugins, so its loop is steered from inside: by sleeping in its
-//! callbacks, and by hiding the window from it for the frames that should not be drawn.
+//! Opening the window.
 
 use super::{
-    NetworkPlugin,
+    Outcome,
     options::{self, Quality},
-    plugin::UPDATE_PERIOD,
 };
 use fyrox::{
-    core::{log::Log, reflect::prelude::*, visitor::prelude::*},
+    core::log::Log,
     dpi::{PhysicalPosition, PhysicalSize},
-    engine::{GraphicsContext, GraphicsContextParams, InitializedGraphicsContext},
-    event::{Event, WindowEvent},
-    plugin::{Plugin, PluginContext, error::GameResult},
+    engine::{GraphicsContextParams, InitializedGraphicsContext},
+    event_loop::EventLoop,
     renderer::QualitySettings,
     window::{Fullscreen, WindowAttributes},
 };
-use std::{
-    cell::{Cell, RefCell},
-    fmt, mem,
-    rc::Rc,
-    thread,
-    time::{Duration, Instant},
-};
-
-const UNFOCUSED_FRAME: Duration = Duration::from_nanos(1_000_000_000 / 30);
-/// Asking the window system is a round trip, so it is not done for each frame.
-const POLL_PERIOD: Duration = Duration::from_millis(500);
 
 pub(super) fn parameters(options: &options::Window, game: &str) -> GraphicsContextParams {
     let (width, height) = options.size;
@@ -57,161 +41,22 @@ pub(super) fn set_quality(graphics: &mut InitializedGraphicsContext, quality: Qu
     Log::verify(graphics.renderer.set_quality_settings(&settings));
 }
 
-/// Keeps ticks evenly spaced, and frames no faster than is useful.
-pub(super) struct Pace {
-    pub(super) curtain: Curtain,
-    frame_cap: Option<Duration>,
-    screen_period: Duration,
-    occluded: bool,
-    minimised: bool,
-    polled: Option<Instant>,
-    frame_began: Option<Instant>,
-    update_due: Instant,
+pub(super) fn open_display() -> Outcome<EventLoop<()>> {
+    EventLoop::new().map_err(|error| {
+        // Winit's text starts with a place in its own source.
+        let error = error.to_string();
+        no_window(
+            error
+                .rsplit(": ")
+                .next()
+                .unwrap_or(&error)
+                .trim_end_matches('.'),
+        )
+    })
 }
 
-impl Pace {
-    pub(super) fn new(options: &options::Window) -> Self {
-        Self {
-            curtain: Curtain::default(),
-            frame_cap: options.fps.map(|fps| Duration::from_secs(1) / fps),
-            screen_period: UPDATE_PERIOD,
-            occluded: false,
-            minimised: false,
-            polled: None,
-            frame_began: None,
-            update_due: Instant::now(),
-        }
-    }
-
-    /// With no window: sleeps to each tick of this update. Fyrox's own sleep would space them 11 or
-    /// 22 ms apart; it shrinks to nothing when the update takes the whole period.
-    pub(super) fn run_update(&mut self, plugin: &NetworkPlugin, context: &mut PluginContext) {
-        self.update_due = (self.update_due + UPDATE_PERIOD).max(Instant::now());
-        loop {
-            thread::sleep(plugin.until_next_step());
-            plugin.step(context);
-            if Instant::now() + plugin.until_next_step() > self.update_due + UPDATE_PERIOD / 2 {
-                break;
-            }
-        }
-        // Just under one update of lag: Fyrox then runs exactly one on its next turn.
-        *context.lag = context.dt.next_down();
-    }
-
-    pub(super) fn handle(
-        &mut self,
-        event: &Event<()>,
-        plugin: &NetworkPlugin,
-        context: &mut PluginContext,
-    ) {
-        self.curtain.give_back(context.graphics_context);
-        match event {
-            Event::WindowEvent {
-                event: WindowEvent::Occluded(occluded),
-                ..
-            } => {
-                self.occluded = *occluded;
-                self.polled = None;
-            }
-            Event::WindowEvent {
-                event: WindowEvent::Focused(_),
-                ..
-            } => self.polled = None,
-            Event::WindowEvent {
-                event: WindowEvent::RedrawRequested,
-                ..
-            } => {
-                self.frame_began = Some(Instant::now());
-                self.poll(context.graphics_context);
-                self.curtain.0.closed.set(self.occluded || self.minimised);
-            }
-            // After the frame and before the next events are read, so that input stays fresh.
-            Event::AboutToWait => {
-                let Some(began) = self.frame_began.take() else {
-                    return;
-                };
-                let due = began + self.frame_period(plugin.is_focused());
-                while let Some(left) = due.checked_duration_since(Instant::now()) {
-                    thread::sleep(left.min(plugin.until_next_step()));
-                    plugin.step(context);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    pub(super) fn frames(&self) -> u64 {
-        self.curtain.0.frames.get()
-    }
-
-    fn frame_period(&self, focused: bool) -> Duration {
-        match self.frame_cap {
-            _ if self.curtain.0.closed.get() => UPDATE_PERIOD,
-            Some(cap) => cap,
-            // A little fast, so that vertical sync sets the pace where there is any.
-            None if focused => self.screen_period.mul_f32(0.9),
-            None => UNFOCUSED_FRAME,
-        }
-    }
-
-    fn poll(&mut self, graphics: &GraphicsContext) {
-        if let GraphicsContext::Initialized(InitializedGraphicsContext { window, .. }) = graphics
-            && self
-                .polled
-                .is_none_or(|polled| polled.elapsed() >= POLL_PERIOD)
-        {
-            self.polled = Some(Instant::now());
-            self.minimised = window.is_minimized() == Some(true);
-            let rate = window
-                .current_monitor()
-                .and_then(|screen| screen.refresh_rate_millihertz());
-            let period = rate.and_then(|rate| Duration::from_secs(1000).checked_div(rate));
-            self.screen_period = period.map_or(UPDATE_PERIOD, |period| period.min(UPDATE_PERIOD));
-        }
-    }
-}
-
-/// Skips a hidden window's frames, whose swaps would spin or block. As the last plugin it takes the
-/// graphics context away just before Fyrox draws, and the first plugin gives it back with the next
-/// event, so no other plugin sees it gone.
-#[derive(Clone, Default, Visit, Reflect)]
-pub(super) struct Curtain(
-    #[visit(skip)]
-    #[reflect(hidden)]
-    Rc<Backstage>,
-);
-
-#[derive(Default)]
-struct Backstage {
-    closed: Cell<bool>,
-    frames: Cell<u64>,
-    graphics: RefCell<Option<GraphicsContext>>,
-}
-
-impl Curtain {
-    fn give_back(&self, graphics: &mut GraphicsContext) {
-        if let Some(taken) = self.0.graphics.take() {
-            *graphics = taken;
-        }
-    }
-}
-
-impl Plugin for Curtain {
-    fn before_rendering(&mut self, context: PluginContext) -> GameResult {
-        if self.0.closed.get() {
-            let none = GraphicsContext::Uninitialized(GraphicsContextParams::default());
-            self.0
-                .graphics
-                .replace(Some(mem::replace(context.graphics_context, none)));
-        } else {
-            self.0.frames.update(|frames| frames + 1);
-        }
-        Ok(())
-    }
-}
-
-impl fmt::Debug for Curtain {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Curtain")
-    }
+pub(super) fn no_window(cause: &str) -> String {
+    format!(
+        "cannot open a window ({cause}); without one, use `server`, or `host` or `client` with --headless"
+    )
 }

@@ -192,7 +192,7 @@ impl LightPlayer {
             match event {
                 ClientEvent::Connected { player, .. } => {
                     self.id = Some(PlayerId(player.0));
-                    self.client.skim();
+                    self.client.ack_only();
                 }
                 ClientEvent::Disconnected { reason } => return Err(reason),
                 ClientEvent::Spawn { id, info, .. } | ClientEvent::Info { id, info, .. } => {

@@ -5,7 +5,7 @@ mod world;
 
 use crate::Contender;
 use crate::packed::{self, Packed, pack};
-use crate::stage::{motion::Pose, timed};
+use crate::harness::{motion::Pose, timed};
 use naia_client::{Client, ClientConfig, JitterBufferType};
 use naia_server::{ConnectEvent, RoomKey, Server, ServerConfig};
 use naia_shared::{

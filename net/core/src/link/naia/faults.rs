@@ -20,7 +20,7 @@ const TICK: Duration = Duration::from_millis(16);
 const PEER: PeerId = PeerId(0);
 
 #[derive(Message)]
-struct Note {
+struct Sample {
     value: u8,
 }
 
@@ -40,7 +40,7 @@ impl Bare {
         let protocol = || {
             let mut protocol = Protocol::builder();
             protocol.tick_interval(TICK).add_default_channels();
-            protocol.add_message::<Note>().build()
+            protocol.add_message::<Sample>().build()
         };
         let config = ServerConfig {
             require_auth: false,
@@ -129,7 +129,7 @@ fn a_reliable_channel_stalls_after_32768_packets() {
     let first_refused = (0..40_000).find(|_| {
         bare.steps(1);
         bare.server
-            .send_message::<OrderedReliableChannel, _>(&user, &Note { value: 1 })
+            .send_message::<OrderedReliableChannel, _>(&user, &Sample { value: 1 })
             .is_err()
     });
     assert!(
@@ -146,7 +146,7 @@ fn the_tick_buffer_panics_when_a_send_is_held_back() {
     for _ in 0..10 {
         let tick = bare.client.client_tick().unwrap();
         bare.client
-            .send_tick_buffer_message::<TickBufferedChannel, _>(&tick, &Note { value: 1 });
+            .send_tick_buffer_message::<TickBufferedChannel, _>(&tick, &Sample { value: 1 });
         bare.steps(1);
     }
 }

@@ -1,4 +1,4 @@
-//! Notes that are larger than a packet.
+//! Unreliable messages that are larger than a packet.
 
 use crate::state::codec::cursor::{Cursor, Put};
 use crate::state::codec::{Decoded, Fault};
@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, VecDeque};
 
 /// The most that a fragment's header takes.
 pub(super) const HEADER_BYTES: usize = 9;
-/// Notes being put together at once. The one longest untouched gives way, as it has lost a part.
-const OPEN_NOTES: usize = 4;
+/// Unreliable messages being put together at once. The one longest untouched gives way, as it has lost a part.
+const OPEN_MESSAGES: usize = 4;
 
-/// Each fragment is the note's number, its own index, whether it is the last, and `size` bytes.
-pub(super) fn split(number: u32, note: &[u8], size: usize) -> impl Iterator<Item = Vec<u8>> {
-    let last = (note.len() - 1) / size;
-    note.chunks(size).enumerate().map(move |(index, bytes)| {
+/// Each fragment is the message's number, its own index, whether it is the last, and `size` bytes.
+pub(super) fn split(number: u32, message: &[u8], size: usize) -> impl Iterator<Item = Vec<u8>> {
+    let last = (message.len() - 1) / size;
+    message.chunks(size).enumerate().map(move |(index, bytes)| {
         let mut fragment = Vec::with_capacity(HEADER_BYTES + bytes.len());
         fragment.varint(number);
         fragment.count(index << 1 | usize::from(index == last));
@@ -34,7 +34,7 @@ pub(super) struct Reassembly {
 }
 
 impl Reassembly {
-    /// Returns the note that this fragment completes.
+    /// Returns the message that this fragment completes.
     pub(super) fn insert(
         &mut self,
         fragment: &[u8],
@@ -64,7 +64,7 @@ impl Reassembly {
         if partial.count == Some(partial.parts.len()) {
             return Ok(Some(partial.parts.into_values().flatten().collect()));
         }
-        self.open.truncate(OPEN_NOTES - 1);
+        self.open.truncate(OPEN_MESSAGES - 1);
         self.open.push_front(partial);
         Ok(None)
     }

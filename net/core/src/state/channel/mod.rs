@@ -1,5 +1,5 @@
 //! One side of a conversation over unreliable packets: acknowledgements, a reliable stream,
-//! unreliable notes and chunks of state. Server and client use the same one.
+//! unreliable messages and chunks of state. Server and client use the same one.
 
 mod acks;
 mod fragments;
@@ -13,7 +13,7 @@ use super::codec::cursor::Cursor;
 use super::codec::{Decoded, Fault};
 use acks::Arrivals;
 use fragments::Reassembly;
-use packet::{CHUNK, FRAGMENT, HAS_ACKS, MAX_ITEMS, NOTE, PIECE, Packer, SentPackets};
+use packet::{CHUNK, FRAGMENT, HAS_ACKS, MAX_ITEMS, PIECE, Packer, SentPackets, UNRELIABLE};
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -23,13 +23,13 @@ const FRAGMENT_BYTES: usize = MAX_ITEM - fragments::HEADER_BYTES;
 const PIECE_HEADER_BYTES: usize = 3;
 /// A smaller gap at the end of a packet is not worth a piece's header.
 const MIN_PIECE: usize = 48;
-/// A note that would wait behind others for longer than this is dropped.
-const NOTE_PATIENCE: Duration = Duration::from_millis(500);
+/// An unreliable message that would wait behind others for longer than this is dropped.
+const UNRELIABLE_PATIENCE: Duration = Duration::from_millis(500);
 
-struct QueuedNote {
+struct QueuedItem {
     kind: usize,
     bytes: Vec<u8>,
-    /// `None` on all but the first fragment: a note that has started also finishes.
+    /// `None` on all but the first fragment: an unreliable message that has started also finishes.
     queued_at: Option<Duration>,
 }
 
@@ -39,11 +39,11 @@ pub(crate) struct Channel<R> {
     pub(crate) incoming: StreamReceiver,
     sent: SentPackets<R>,
     arrivals: Arrivals,
-    urgent_notes: VecDeque<QueuedNote>,
-    notes: VecDeque<QueuedNote>,
-    split_notes: u32,
+    urgent: VecDeque<QueuedItem>,
+    unreliable: VecDeque<QueuedItem>,
+    split_messages: u32,
     reassembly: Reassembly,
-    max_note_bytes: usize,
+    max_unreliable_bytes: usize,
     owes_ack: bool,
     /// From sending to the acknowledgement, so with the other side's delay in answering.
     round_trip: Duration,
@@ -54,22 +54,22 @@ pub(crate) struct Channel<R> {
 /// The parts of a packet that the channel does not keep.
 pub(crate) struct Incoming<'a> {
     pub(crate) sequence: u64,
-    pub(crate) notes: Vec<Cow<'a, [u8]>>,
+    pub(crate) unreliable: Vec<Cow<'a, [u8]>>,
     pub(crate) chunk: Option<&'a [u8]>,
 }
 
 impl<R> Channel<R> {
-    pub(crate) fn new(max_note_bytes: usize) -> Self {
+    pub(crate) fn new(max_unreliable_bytes: usize) -> Self {
         Self {
             outgoing: StreamSender::default(),
             incoming: StreamReceiver::default(),
             sent: SentPackets::new(),
             arrivals: Arrivals::new(),
-            urgent_notes: VecDeque::new(),
-            notes: VecDeque::new(),
-            split_notes: 0,
+            urgent: VecDeque::new(),
+            unreliable: VecDeque::new(),
+            split_messages: 0,
             reassembly: Reassembly::default(),
-            max_note_bytes,
+            max_unreliable_bytes,
             owes_ack: false,
             round_trip: Duration::from_millis(150),
             round_trip_spread: Duration::from_millis(30),
@@ -82,26 +82,27 @@ impl<R> Channel<R> {
         self.arrivals.loss()
     }
 
-    /// Queues a note that goes out with the next packet, whatever the allowance.
-    pub(crate) fn push_urgent_note(&mut self, note: Vec<u8>, now: Duration) {
-        enqueue(&mut self.urgent_notes, &mut self.split_notes, note, now);
+    /// Queues an unreliable message that goes out with the next packet, whatever the allowance.
+    pub(crate) fn push_urgent(&mut self, message: Vec<u8>, now: Duration) {
+        enqueue(&mut self.urgent, &mut self.split_messages, message, now);
     }
 
-    /// Queues a note, which is dropped if it has to wait long for the allowance.
-    pub(crate) fn push_note(&mut self, note: Vec<u8>, now: Duration) {
-        enqueue(&mut self.notes, &mut self.split_notes, note, now);
+    /// Queues an unreliable message, which is dropped if it has to wait long for the allowance.
+    pub(crate) fn push_unreliable(&mut self, message: Vec<u8>, now: Duration) {
+        enqueue(&mut self.unreliable, &mut self.split_messages, message, now);
     }
 
-    pub(crate) fn drop_stale_notes(&mut self, now: Duration) {
+    pub(crate) fn drop_stale_unreliable(&mut self, now: Duration) {
         let start_of = |wanted: &dyn Fn(Duration) -> bool| {
             let position = self
-                .notes
+                .unreliable
                 .iter()
-                .position(|note| note.queued_at.is_some_and(wanted));
-            position.unwrap_or(self.notes.len())
+                .position(|message| message.queued_at.is_some_and(wanted));
+            position.unwrap_or(self.unreliable.len())
         };
-        let stale = start_of(&|_| true)..start_of(&|queued_at| queued_at + NOTE_PATIENCE > now);
-        self.notes.drain(stale);
+        let stale =
+            start_of(&|_| true)..start_of(&|queued_at| queued_at + UNRELIABLE_PATIENCE > now);
+        self.unreliable.drain(stale);
     }
 
     /// Reads a packet; `None` for a duplicate. The caller then drains `incoming`, and calls
@@ -125,7 +126,7 @@ impl<R> Channel<R> {
         }
         let mut incoming = Incoming {
             sequence,
-            notes: Vec::new(),
+            unreliable: Vec::new(),
             chunk: None,
         };
         for _ in 0..MAX_ITEMS {
@@ -135,12 +136,14 @@ impl<R> Channel<R> {
             let tag = cursor.count()?;
             let mut item = Cursor(cursor.take(tag >> 2)?);
             match tag & 3 {
-                NOTE => incoming.notes.push(item.0.into()),
+                UNRELIABLE => incoming.unreliable.push(item.0.into()),
                 FRAGMENT => {
-                    let note =
-                        self.reassembly
-                            .insert(item.0, FRAGMENT_BYTES, self.max_note_bytes)?;
-                    incoming.notes.extend(note.map(Cow::Owned));
+                    let message = self.reassembly.insert(
+                        item.0,
+                        FRAGMENT_BYTES,
+                        self.max_unreliable_bytes,
+                    )?;
+                    incoming.unreliable.extend(message.map(Cow::Owned));
                 }
                 PIECE => self.incoming.insert(item.u24()?, item.0)?,
                 _ => incoming.chunk = Some(item.0),
@@ -200,8 +203,8 @@ impl<R> Channel<R> {
                 now,
             ),
             stream: &mut self.outgoing,
-            urgent_notes: &mut self.urgent_notes,
-            notes: &mut self.notes,
+            urgent: &mut self.urgent,
+            unreliable: &mut self.unreliable,
             owes_ack: &mut self.owes_ack,
             now,
         }
@@ -209,22 +212,22 @@ impl<R> Channel<R> {
 }
 
 fn enqueue(
-    queue: &mut VecDeque<QueuedNote>,
-    split_notes: &mut u32,
-    note: Vec<u8>,
+    queue: &mut VecDeque<QueuedItem>,
+    split_messages: &mut u32,
+    message: Vec<u8>,
     queued_at: Duration,
 ) {
-    if note.len() <= MAX_ITEM {
-        return queue.push_back(QueuedNote {
-            kind: NOTE,
-            bytes: note,
+    if message.len() <= MAX_ITEM {
+        return queue.push_back(QueuedItem {
+            kind: UNRELIABLE,
+            bytes: message,
             queued_at: Some(queued_at),
         });
     }
-    *split_notes = split_notes.wrapping_add(1);
-    let fragments = fragments::split(*split_notes, &note, FRAGMENT_BYTES);
+    *split_messages = split_messages.wrapping_add(1);
+    let fragments = fragments::split(*split_messages, &message, FRAGMENT_BYTES);
     let mut queued_at = Some(queued_at);
-    queue.extend(fragments.map(|bytes| QueuedNote {
+    queue.extend(fragments.map(|bytes| QueuedItem {
         kind: FRAGMENT,
         bytes,
         queued_at: queued_at.take(),
@@ -235,8 +238,8 @@ fn enqueue(
 pub(crate) struct Batch<'a, R> {
     pub(crate) stream: &'a mut StreamSender,
     packer: Packer<'a, R>,
-    urgent_notes: &'a mut VecDeque<QueuedNote>,
-    notes: &'a mut VecDeque<QueuedNote>,
+    urgent: &'a mut VecDeque<QueuedItem>,
+    unreliable: &'a mut VecDeque<QueuedItem>,
     owes_ack: &'a mut bool,
     timeout: Duration,
     now: Duration,
@@ -248,15 +251,15 @@ impl<R> Batch<'_, R> {
         self.packer.cost as f64
     }
 
-    /// Adds notes, then pieces to repeat, then new pieces, until `allowance` bytes are passed.
+    /// Adds unreliable messages, then pieces to repeat, then new pieces, until `allowance` bytes are passed.
     /// A small piece is repeated as soon as `eager_after`, if that is given.
     pub(crate) fn events(&mut self, allowance: f64, eager_after: Option<Duration>) {
-        for note in self.urgent_notes.drain(..) {
-            self.packer.put(note.kind, &[], &note.bytes);
+        for message in self.urgent.drain(..) {
+            self.packer.put(message.kind, &[], &message.bytes);
         }
         let start = self.cost();
-        self.queued_notes(start + allowance / 2.0);
-        // However much the notes overshoot, the stream gets its half.
+        self.queued_unreliable(start + allowance / 2.0);
+        // However much the unreliable messages overshoot, the stream gets its half.
         let limit = (start + allowance).max(self.cost() + allowance / 2.0);
         let mut from = 0;
         while self.cost() < limit
@@ -274,14 +277,14 @@ impl<R> Batch<'_, R> {
             let piece = self.stream.cut(room - PIECE_HEADER_BYTES);
             self.piece(piece);
         }
-        self.queued_notes(start + allowance);
+        self.queued_unreliable(start + allowance);
     }
 
-    fn queued_notes(&mut self, limit: f64) {
+    fn queued_unreliable(&mut self, limit: f64) {
         while self.cost() < limit
-            && let Some(note) = self.notes.pop_front()
+            && let Some(message) = self.unreliable.pop_front()
         {
-            self.packer.put(note.kind, &[], &note.bytes);
+            self.packer.put(message.kind, &[], &message.bytes);
         }
     }
 

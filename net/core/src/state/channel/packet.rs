@@ -25,7 +25,7 @@ const DATAGRAM_OVERHEAD: usize = 58;
 const FORGET_AFTER: Duration = Duration::from_secs(4);
 
 // An item starts with `length << 2 | kind`.
-pub(super) const NOTE: usize = 0;
+pub(super) const UNRELIABLE: usize = 0;
 pub(super) const FRAGMENT: usize = 1;
 pub(super) const PIECE: usize = 2;
 pub(super) const CHUNK: usize = 3;

@@ -1,10 +1,12 @@
 //! Events on their way to the caller.
 
+use crate::disconnect::DisconnectReason;
+use crate::ids::{NetId, PlayerId, Tick};
+use crate::limits::Limits;
 use crate::state::codec::cursor::Cursor;
 use crate::state::codec::patch::apply_patch;
 use crate::state::codec::{Decoded, Fault};
 use crate::state::{Message, ObjectInfo, Value};
-use crate::{DisconnectReason, Limits, NetId, PlayerId, Tick};
 use std::collections::{HashMap, VecDeque};
 
 /// What a client has heard from the server. `tick` is when it happened there.
@@ -15,7 +17,7 @@ pub enum ClientEvent {
     Connected { player: PlayerId, welcome: Vec<u8> },
     /// The connection ended or could not be made. No event follows.
     Disconnected { reason: DisconnectReason },
-    /// An object came into being or into sight, with its lanes at the end of that tick.
+    /// An object came into being or became visible, with its lanes at the end of that tick.
     Spawn {
         tick: Tick,
         id: NetId,
@@ -23,7 +25,7 @@ pub enum ClientEvent {
         lanes: Vec<i32>,
         slots: Vec<Value>,
     },
-    /// An object ended or went out of sight.
+    /// An object ended or is no longer visible.
     Despawn { tick: Tick, id: NetId },
     /// An object's owner, controller or header changed.
     Info {

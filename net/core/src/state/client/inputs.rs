@@ -1,10 +1,10 @@
 //! The client's inputs, and the clock that gets them to the server just in time.
 
-use super::LinkTimes;
 use super::clock::{Slew, SlewedClock};
-use crate::Tick;
+use super::link_times::LinkTimes;
+use crate::ids::Tick;
 use crate::state::channel::MAX_ITEM;
-use crate::state::codec::note::{self, Input, Report, TICK_PARTS};
+use crate::state::codec::unreliable::{self, Input, Report, TICK_PARTS};
 use crate::state::rate::Rates;
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -125,7 +125,7 @@ impl InputSender {
         {
             self.pending.clear();
         }
-        if self.pending.len() == note::MAX_INPUTS {
+        if self.pending.len() == unreliable::MAX_INPUTS {
             self.pending.pop_front();
         }
         let view_lag = ((f64::from(tick.0) - view_time) * TICK_PARTS).round() as i32;
@@ -143,8 +143,8 @@ impl InputSender {
         self.sent_at.back().is_some_and(|&(_, at)| local - at < 1.5)
     }
 
-    /// The note to send now, if there is a new input.
-    pub(super) fn take_note(&mut self, local: f64) -> Option<Vec<u8>> {
+    /// The message to send now, if there is a new input.
+    pub(super) fn take_message(&mut self, local: f64) -> Option<Vec<u8>> {
         if !std::mem::take(&mut self.has_new) {
             return None;
         }
@@ -167,12 +167,12 @@ impl InputSender {
             })
             .collect();
         let fewest = MIN_REPEATS.max(new);
-        let mut notes = (1..=inputs.len())
+        let mut messages = (1..=inputs.len())
             .rev()
-            .map(|count| (count, note::inputs(&inputs[..count])));
-        notes
-            .find(|(count, note)| note.len() <= MAX_ITEM / 2 || *count <= fewest)
-            .map(|(_, note)| note)
+            .map(|count| (count, unreliable::inputs(&inputs[..count])));
+        messages
+            .find(|(count, message)| message.len() <= MAX_ITEM / 2 || *count <= fewest)
+            .map(|(_, message)| message)
     }
 
     pub(super) fn reported(&mut self, report: Report, local: f64) {

@@ -1,13 +1,14 @@
 //! The client's copy of the objects' lanes, kept up from events and chunks.
 
 use super::track::{Confirmed, Track};
+use crate::ids::{NetId, Tick};
 use crate::state::codec::bits::BitReader;
 use crate::state::codec::event::Event;
-use crate::state::codec::record::{Baselines, ChunkHeader, Head, RecordCoder};
+use crate::state::codec::model::BaselineLanes;
+use crate::state::codec::record::{ChunkHeader, Head, RecordCoder};
 use crate::state::codec::{Decoded, Fault};
 use crate::state::layout::Shape;
 use crate::state::{Layout, LayoutId, MAX_LANES};
-use crate::{NetId, Tick};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
@@ -161,7 +162,7 @@ impl Mirror {
             .filter(|object| object.shape.zeros.len() == lanes.len());
         let object = object.ok_or(Fault::Malformed("state does not match its object"))?;
         object.state_bits += 8 * bytes as u64;
-        object.track.note_baseline(tick - self.keep_ticks, 0);
+        object.track.observe_baseline(tick - self.keep_ticks, 0);
         object.track.insert(tick, lanes, self.keep_ticks);
         Ok(())
     }
@@ -195,7 +196,7 @@ impl Mirror {
             if head.basis.age > 0 {
                 object
                     .track
-                    .note_baseline(header.tick - head.basis.age, head.basis.hold);
+                    .observe_baseline(header.tick - head.basis.age, head.basis.hold);
             }
             all_kept &= object
                 .track
@@ -222,15 +223,15 @@ impl Mirror {
     }
 }
 
-fn baselines(object: &Mirrored, Head { basis, .. }: Head, tick: Tick) -> Option<Baselines<'_>> {
+fn baselines(object: &Mirrored, Head { basis, .. }: Head, tick: Tick) -> Option<BaselineLanes<'_>> {
     if basis.age == 0 {
-        return Some(Baselines {
+        return Some(BaselineLanes {
             newer: &object.shape.zeros,
             older: &object.shape.zeros,
         });
     }
     let newer = tick - basis.age;
-    Some(Baselines {
+    Some(BaselineLanes {
         newer: object.track.at(newer)?,
         older: object.track.at(newer - basis.span)?,
     })

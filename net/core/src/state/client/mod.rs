@@ -3,23 +3,26 @@
 mod clock;
 mod inbox;
 mod inputs;
+mod link_times;
 mod mirror;
 mod timeline;
 mod track;
 
 pub use inbox::ClientEvent;
+pub(crate) use link_times::LinkTimes;
 pub use track::{Span, Track};
 
 use super::channel::{Channel, MAX_ITEM};
 use super::codec::cursor::Cursor;
 use super::codec::event::{self, Event, MESSAGE_OVERHEAD};
-use super::codec::note::{self, Note};
 use super::codec::record::ChunkHeader;
+use super::codec::unreliable::{self, Unreliable};
 use super::codec::welcome::Terms;
 use super::codec::{Decoded, Fault};
 use super::rate::{Bucket, Rates};
 use super::{Message, SessionError};
-use crate::{Limits, NetId, PlayerId, Tick};
+use crate::ids::{NetId, PlayerId, Tick};
+use crate::limits::Limits;
 use inbox::Inbox;
 use inputs::InputSender;
 use mirror::Mirror;
@@ -32,32 +35,10 @@ const HISTORY: Duration = Duration::from_millis(1250);
 /// Unreliable messages that wait for reliable events sent before them.
 const MAX_EARLY_MESSAGES: usize = 1024;
 
-/// The link's view of the server, in ticks.
-#[derive(Clone, Copy)]
-pub(crate) struct LinkTimes {
-    pub(crate) server_time: f64,
-    pub(crate) round_trip: f64,
-    pub(crate) jitter: f64,
-}
-
-impl LinkTimes {
-    /// These times, `elapsed` ticks after `earlier`, with rises in the round trip and jitter slowed.
-    /// A stall of either side looks like seconds of both, and a clock that jumped ahead on that
-    /// account could only wait for the server to catch up.
-    fn steadied(self, earlier: Self, elapsed: f64) -> Self {
-        let rise = elapsed.clamp(0.0, 1.0) * 0.02;
-        Self {
-            round_trip: self.round_trip.min(earlier.round_trip + rise),
-            jitter: self.jitter.min(earlier.jitter + rise),
-            ..self
-        }
-    }
-}
-
 /// `Client` documents these methods.
 pub(crate) struct Replica {
     pub(crate) rates: Rates,
-    pub(crate) skims: bool,
+    pub(crate) ack_only: bool,
     player: PlayerId,
     limits: Limits,
 
@@ -84,7 +65,7 @@ impl Replica {
         mirror.keep_ticks = rates.ticks(HISTORY) as u32;
         Self {
             rates,
-            skims: false,
+            ack_only: false,
             player: terms.player,
             channel: Channel::new(limits.message_bytes as usize + MESSAGE_OVERHEAD),
             limits,
@@ -107,15 +88,15 @@ impl Replica {
         let Some(incoming) = self.channel.read(packet, now, drop)? else {
             return Ok(());
         };
-        for bytes in &incoming.notes {
-            match note::read(bytes, &self.limits)? {
-                Note::Report(report) => self.inputs.reported(report, local),
-                Note::Message {
+        for bytes in &incoming.unreliable {
+            match unreliable::read(bytes, &self.limits)? {
+                Unreliable::Report(report) => self.inputs.reported(report, local),
+                Unreliable::Message {
                     tick,
                     after,
                     message,
                 } => self.early_messages.push_back((after, tick, message)),
-                Note::Inputs(_) => return Err(Fault::Malformed("the server sent inputs")),
+                Unreliable::Inputs(_) => return Err(Fault::Malformed("the server sent inputs")),
             }
         }
         self.release_messages(self.early_messages.len() > MAX_EARLY_MESSAGES);
@@ -124,9 +105,9 @@ impl Replica {
             .incoming
             .next_event(self.limits.queue_bytes as usize)?
         {
-            if !self.skims || event::concerns(bytes, self.player)? {
+            if !self.ack_only || event::concerns(bytes, self.player)? {
                 let event = event::read(bytes, &self.limits)?;
-                if !self.skims {
+                if !self.ack_only {
                     self.mirror.follow(
                         &event,
                         bytes.len(),
@@ -144,7 +125,7 @@ impl Replica {
             let mut cursor = Cursor(chunk);
             let header = ChunkHeader::read(&mut cursor)?;
             self.timeline.frame_arrived(header.tick, local);
-            if !self.skims && !self.mirror.read_chunk(header, cursor.0, self.events_read)? {
+            if !self.ack_only && !self.mirror.read_chunk(header, cursor.0, self.events_read)? {
                 return Ok(());
             }
         }
@@ -214,7 +195,7 @@ impl Replica {
             self.channel.outgoing.push(&event::message(message));
         } else {
             self.channel
-                .push_note(note::message(Tick(0), 0, message), now);
+                .push_unreliable(unreliable::message(Tick(0), 0, message), now);
         }
         Ok(())
     }
@@ -228,15 +209,15 @@ impl Replica {
             return Err(Fault::OverLimit("queue_bytes"));
         }
         let local = self.rates.ticks(now);
-        if let Some(note) = self.inputs.take_note(local) {
-            self.channel.push_urgent_note(note, now);
+        if let Some(message) = self.inputs.take_message(local) {
+            self.channel.push_urgent(message, now);
         }
         // An acknowledgement waits for an input's packet, and however fast the caller's frames
         // are, goes alone at most twice a tick.
         let must_ack =
             !self.inputs.is_flowing(local) && now >= self.sent_at + self.rates.duration(0.5);
         self.budget.refill(now);
-        self.channel.drop_stale_notes(now);
+        self.channel.drop_stale_unreliable(now);
         let mut batch = self.channel.batch(now, emit);
         batch.events(self.budget.tokens, Some(self.rates.duration(1.5)));
         let cost = batch.finish(must_ack);

@@ -1,9 +1,9 @@
 //! The time at which remote objects are shown: far enough behind the arriving state that the next
 //! one is nearly always there.
 
-use super::LinkTimes;
 use super::clock::{Slew, SlewedClock};
-use crate::Tick;
+use super::link_times::LinkTimes;
+use crate::ids::Tick;
 use crate::state::rate::Rates;
 use std::collections::VecDeque;
 use std::time::Duration;

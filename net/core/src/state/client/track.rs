@@ -1,6 +1,6 @@
 //! The recent states of one object, as a client has heard them.
 
-use crate::Tick;
+use crate::ids::Tick;
 use crate::state::codec::record::MAX_SPAN;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -141,7 +141,7 @@ impl Track {
     }
 
     /// The server used the state at `tick` as a baseline, and says that it lasted `hold` ticks more.
-    pub(super) fn note_baseline(&mut self, tick: Tick, hold: u32) {
+    pub(super) fn observe_baseline(&mut self, tick: Tick, hold: u32) {
         self.needed_from = self.needed_from.max(tick - MAX_SPAN);
         if hold > 0
             && let Some(index) = self.run_at(tick)

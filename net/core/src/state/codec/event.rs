@@ -3,8 +3,9 @@
 use super::cursor::{Cursor, Put};
 use super::patch::{read_value, write_patch, write_value};
 use super::{Decoded, Fault};
+use crate::ids::{NetId, PlayerId, Tick};
+use crate::limits::Limits;
 use crate::state::{Lane, LaneKind, Layout, LayoutId, Message, ObjectInfo, Value};
-use crate::{Limits, NetId, PlayerId, Tick};
 
 const TICK: u8 = 0;
 const LAYOUT: u8 = 1;
@@ -15,7 +16,7 @@ const SLOT: u8 = 5;
 const MESSAGE: u8 = 6;
 const LANES: u8 = 7;
 
-/// More than any event or note adds to the bytes of a message.
+/// More than any event or unreliable message adds to the bytes of a message.
 pub(crate) const MESSAGE_OVERHEAD: usize = 32;
 
 pub(crate) enum Event {
@@ -169,7 +170,7 @@ pub(crate) fn read_from_client(bytes: &[u8], limits: &Limits) -> Decoded<Message
     }
 }
 
-/// Whether a client that skims needs the event. It looks at the first bytes alone.
+/// Whether an ack-only client needs the event. It looks at the first bytes alone.
 pub(crate) fn concerns(bytes: &[u8], player: PlayerId) -> Decoded<bool> {
     let cursor = &mut Cursor(bytes);
     Ok(match cursor.byte()? {

@@ -3,14 +3,14 @@
 pub(crate) mod bits;
 pub(crate) mod cursor;
 pub(crate) mod event;
-mod guess;
-pub(crate) mod note;
+pub(crate) mod model;
 pub(crate) mod patch;
 pub(crate) mod record;
 mod rice;
+pub(crate) mod unreliable;
 pub(crate) mod welcome;
 
-use crate::DisconnectReason;
+use crate::disconnect::DisconnectReason;
 
 /// What was wrong with bytes from the other side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,11 +2,11 @@
 
 use super::bits::{BitReader, BitWriter, unzigzag, zigzag};
 use super::cursor::{Cursor, Put, varint_bytes};
-use super::guess::{Coding, Lessons, School};
-use super::rice::{Rice, Surprise};
+use super::model::{BaselineLanes, Coding, LayoutModel, Models};
+use super::rice::{Context, Rice};
 use super::{Decoded, Fault};
+use crate::ids::{NetId, Tick};
 use crate::state::layout::Shape;
-use crate::{NetId, Tick};
 use std::convert::Infallible;
 
 /// The most ticks between the two baselines of a record. Clients keep that much history.
@@ -69,13 +69,6 @@ pub(crate) struct Basis {
     pub(crate) hold: u32,
 }
 
-/// The lanes at a record's two baselines; the same slice twice if it has one.
-#[derive(Clone, Copy)]
-pub(crate) struct Baselines<'a> {
-    pub(crate) newer: &'a [i32],
-    pub(crate) older: &'a [i32],
-}
-
 /// The start of a record.
 #[derive(Clone, Copy)]
 pub(crate) struct Head {
@@ -86,7 +79,7 @@ pub(crate) struct Head {
 /// What the records of one chunk learn from each other. Each chunk starts anew, to decode alone.
 #[derive(Default)]
 pub(crate) struct RecordCoder {
-    school: School,
+    models: Models,
     next_id: u32,
     basis: Basis,
     /// `age / span` with 16 bits of fraction.
@@ -100,7 +93,7 @@ impl RecordCoder {
     }
 
     pub(crate) fn start_chunk(&mut self) {
-        self.school.forget();
+        self.models.reset();
         self.next_id = 0;
         self.set_basis(Basis::default());
     }
@@ -118,20 +111,20 @@ impl RecordCoder {
         bits: &mut BitWriter,
         head: Head,
         shape: &Shape,
-        from: Baselines,
+        from: BaselineLanes,
         lanes: &[i32],
     ) {
         self.write_head(bits, head);
-        let lessons = self.school.lessons(shape);
+        let model = self.models.of(shape);
         let lanes = &lanes[..from.newer.len()];
         let mut writer = Writer {
             bits,
             lanes,
             changes: 0,
         };
-        let Ok(()) = lessons.code(shape, from, self.reach, &mut writer);
+        let Ok(()) = model.code(shape, from, self.reach, &mut writer);
         if writer.changes != 0 {
-            write_woken(bits, lessons, from.newer, lanes);
+            write_woken(bits, model, from.newer, lanes);
         }
     }
 
@@ -187,21 +180,21 @@ impl RecordCoder {
         &mut self,
         bits: &mut BitReader,
         shape: &Shape,
-        from: Baselines,
+        from: BaselineLanes,
         lanes: &mut Vec<i32>,
     ) -> Decoded<()> {
         lanes.clear();
         lanes.extend_from_slice(from.newer);
-        let lessons = self.school.lessons(shape);
-        lessons.code(shape, from, self.reach, &mut Reader { bits, lanes })?;
+        let model = self.models.of(shape);
+        model.code(shape, from, self.reach, &mut Reader { bits, lanes })?;
         if bits.peek() as u32 & 3 != WOKE {
             return Ok(());
         }
         bits.skip(2)?;
-        let mut surprise = Surprise::default();
-        for (lane, code) in lessons.still_lanes() {
+        let mut context = Context::default();
+        for (lane, code) in model.still_lanes() {
             if bits.flag()? {
-                let error = code.read(bits, &mut surprise)?.wrapping_add(1);
+                let error = code.read(bits, &mut context)?.wrapping_add(1);
                 lanes[lane] = lanes[lane].wrapping_add(unzigzag(error));
             }
         }
@@ -210,17 +203,17 @@ impl RecordCoder {
 }
 
 #[inline(always)]
-fn write_woken(bits: &mut BitWriter, lessons: &mut Lessons, baseline: &[i32], lanes: &[i32]) {
+fn write_woken(bits: &mut BitWriter, model: &mut LayoutModel, baseline: &[i32], lanes: &[i32]) {
     bits.put(WOKE, 2);
-    let mut surprise = Surprise::default();
+    let mut context = Context::default();
     // Their 0 bits are written together.
     let mut unchanged = 0;
-    for (lane, code) in lessons.still_lanes() {
+    for (lane, code) in model.still_lanes() {
         let error = zigzag(lanes[lane].wrapping_sub(baseline[lane]));
         if error != 0 {
             bits.put(1 << unchanged, unchanged + 1);
             unchanged = 0;
-            code.write(bits, error - 1, &mut surprise);
+            code.write(bits, error - 1, &mut context);
         } else if unchanged == 31 {
             bits.put(0, 32);
             unchanged = 0;
@@ -252,10 +245,10 @@ impl Coding for Writer<'_, '_> {
         lane: usize,
         expected: i32,
         code: &mut Rice,
-        surprise: &mut Surprise,
+        context: &mut Context,
     ) -> Result<i32, Infallible> {
         let value = self.lanes[lane];
-        code.write(self.bits, zigzag(value.wrapping_sub(expected)), surprise);
+        code.write(self.bits, zigzag(value.wrapping_sub(expected)), context);
         Ok(value)
     }
 }
@@ -278,9 +271,9 @@ impl Coding for Reader<'_, '_> {
         lane: usize,
         expected: i32,
         code: &mut Rice,
-        surprise: &mut Surprise,
+        context: &mut Context,
     ) -> Decoded<i32> {
-        self.lanes[lane] = expected.wrapping_add(unzigzag(code.read(self.bits, surprise)?));
+        self.lanes[lane] = expected.wrapping_add(unzigzag(code.read(self.bits, context)?));
         Ok(self.lanes[lane])
     }
 }

@@ -7,7 +7,7 @@ use std::hint::cold_path;
 /// A quotient this large is written as a length and digits, so no value takes over 45 bits.
 const ESCAPE: u32 = 8;
 /// The mean follows its first values fast, and from this many on it moves a sixteenth of the way.
-const SETTLED: u8 = 6;
+const WARMED_UP: u8 = 6;
 
 /// Each `i8` clamped to 0 to 23. `clamp` compiles to branches, which small errors keep mispredicting.
 static LOW_BITS: [u8; 256] = {
@@ -30,12 +30,12 @@ pub(super) struct Rice {
 /// How much longer than their codes expected the values of one record have been, in 1/256 bit.
 /// An object that swerves does so in all its lanes.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Surprise(i32);
+pub(super) struct Context(i32);
 
 impl Rice {
     #[inline(always)]
-    fn low_bits(self, surprise: Surprise) -> u32 {
-        LOW_BITS[usize::from(((i32::from(self.mean) + surprise.0 - 32) >> 8) as u8)].into()
+    fn low_bits(self, context: Context) -> u32 {
+        LOW_BITS[usize::from(((i32::from(self.mean) + context.0 - 32) >> 8) as u8)].into()
     }
 
     #[inline(always)]
@@ -47,26 +47,26 @@ impl Rice {
     }
 
     #[inline(always)]
-    fn learn(&mut self, value: u32, surprise: &mut Surprise) {
+    fn learn(&mut self, value: u32, context: &mut Context) {
         let excess = length(value) - i32::from(self.mean);
-        if self.seen == SETTLED {
-            self.mean += (excess >> (1 + SETTLED / 2)) as i16;
+        if self.seen == WARMED_UP {
+            self.mean += (excess >> (1 + WARMED_UP / 2)) as i16;
         } else {
             cold_path();
             self.mean += (excess >> (1 + self.seen / 2)) as i16;
             self.seen += 1;
         }
-        surprise.0 += ((excess - surprise.0) * 3) >> 3;
+        context.0 += ((excess - context.0) * 3) >> 3;
     }
 
     #[inline(always)]
-    pub(super) fn write(&mut self, bits: &mut BitWriter, value: u32, surprise: &mut Surprise) {
+    pub(super) fn write(&mut self, bits: &mut BitWriter, value: u32, context: &mut Context) {
         if self.seen == 0 {
             cold_path();
             self.start(value);
             return write_with_length(bits, value);
         }
-        let low_bits = self.low_bits(*surprise);
+        let low_bits = self.low_bits(*context);
         let quotient = value >> low_bits;
         if quotient < ESCAPE {
             let low = value - (quotient << low_bits);
@@ -76,17 +76,17 @@ impl Rice {
             bits.put(0, ESCAPE);
             write_with_length(bits, value);
         }
-        self.learn(value, surprise);
+        self.learn(value, context);
     }
 
     #[inline(always)]
-    pub(super) fn read(&mut self, bits: &mut BitReader, surprise: &mut Surprise) -> Decoded<u32> {
+    pub(super) fn read(&mut self, bits: &mut BitReader, context: &mut Context) -> Decoded<u32> {
         if self.seen == 0 {
             let value = read_with_length(bits)?;
             self.start(value);
             return Ok(value);
         }
-        let low_bits = self.low_bits(*surprise);
+        let low_bits = self.low_bits(*context);
         let ahead = bits.peek();
         let quotient = ahead.trailing_zeros();
         let value = if quotient < ESCAPE {
@@ -96,7 +96,7 @@ impl Rice {
             bits.skip(ESCAPE)?;
             read_with_length(bits)?
         };
-        self.learn(value, surprise);
+        self.learn(value, context);
         Ok(value)
     }
 }

@@ -2,9 +2,10 @@
 
 use super::cursor::{Cursor, Put};
 use super::{Decoded, Fault};
+use crate::ids::PlayerId;
+use crate::limits::Limits;
 use crate::link::MAX_PAYLOAD;
 use crate::state::rate::Rates;
-use crate::{Limits, PlayerId};
 
 pub(crate) const MAX_TICK_RATE: u32 = 1000;
 

@@ -1,7 +1,7 @@
 //! The chunks of this tick, found by the records in them. Clients with like round trips share all
 //! but the chunks that hold their own objects, or objects of a packet that they lost.
 
-use super::frame::{Chunk, Planned};
+use super::chunk::{Chunk, Planned};
 use std::sync::Arc;
 
 /// Bounds the memory, to about 7 MB, when many clients share nothing.

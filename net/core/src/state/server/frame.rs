@@ -1,13 +1,15 @@
 //! Encodes one tick's state into chunks, each once for all clients that need the same records.
 
+use super::chunk::{Chunk, Planned};
 use super::chunk_cache::ChunkCache;
-use super::history::Version;
-use super::world::{Object, Place, World};
-use crate::Tick;
+use super::place::Place;
+use super::store::{ObjectStore, StoredObject};
+use crate::ids::Tick;
 use crate::state::MAX_LANES;
 use crate::state::channel::MAX_CHUNK;
 use crate::state::codec::bits::BitWriter;
-use crate::state::codec::record::{Baselines, Basis, ChunkHeader, Head, MAX_SPAN, RecordCoder};
+use crate::state::codec::model::BaselineLanes;
+use crate::state::codec::record::{Basis, ChunkHeader, Head, MAX_SPAN, RecordCoder};
 use std::sync::Arc;
 
 /// Baselines are asked of memory this many records before they are needed.
@@ -18,31 +20,6 @@ const LOOKAHEAD: usize = 6;
 const PRIVATE_BYTES: usize = 16 * 1024;
 /// Below this, headers and the learning of codes would take too much of a chunk.
 const SHORTEST_CHUNK: usize = 160;
-
-/// A state that a client is known to have.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Baseline {
-    pub(super) tick: Tick,
-    pub(super) version: Version,
-}
-
-/// One record to write. The bytes of a chunk depend on nothing but its list of these.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Planned {
-    pub(super) place: Place,
-    pub(super) version: Version,
-    pub(super) newer: Baseline,
-    pub(super) older: Baseline,
-    pub(super) tentative: bool,
-}
-
-pub(crate) struct Chunk {
-    pub(super) tick: Tick,
-    pub(super) bytes: Vec<u8>,
-    pub(super) records: usize,
-    /// What becomes a baseline when the chunk is acknowledged.
-    pub(super) states: Vec<(Place, Version)>,
-}
 
 #[derive(Default)]
 pub(super) struct Frame {
@@ -72,7 +49,7 @@ impl FrameEncoder {
     /// `interval` is the ticks between updates: a shorter pause is not a rest.
     pub(super) fn encode(
         &mut self,
-        world: &World,
+        store: &ObjectStore,
         tick: Tick,
         interval: u32,
         plan: &[Planned],
@@ -84,7 +61,7 @@ impl FrameEncoder {
             let room = MAX_CHUNK - ChunkHeader::max_bytes(tick, self.frame.chunks.len());
             let chunk = match self.cache.start_of(rest, room) {
                 Some(shared) => shared.clone(),
-                None => self.write_chunk(world, tick, interval, rest, room),
+                None => self.write_chunk(store, tick, interval, rest, room),
             };
             if let (0, [oversized, others @ ..]) = (chunk.records, rest) {
                 self.frame.oversized.push(oversized.place);
@@ -100,7 +77,7 @@ impl FrameEncoder {
     /// Encodes as many of the first records of `plan` as fit in `room` bytes, which may be none.
     fn write_chunk(
         &mut self,
-        world: &World,
+        store: &ObjectStore,
         tick: Tick,
         interval: u32,
         plan: &[Planned],
@@ -120,21 +97,21 @@ impl FrameEncoder {
                 break;
             }
             if let Some(later) = plan.get(records + LOOKAHEAD) {
-                let history = world.object(later.place).history(later.version & 1 == 1);
+                let history = store.object(later.place).history(later.version & 1 == 1);
                 history.prefetch(later.newer.version);
                 history.prefetch(later.older.version);
             }
-            let object = world.object(planned.place);
-            let shape = world.shape(object);
+            let object = store.object(planned.place);
+            let shape = store.shape(object);
             if shape.has_private {
                 limit = room.min(self.short);
             }
-            let zeros = Baselines {
+            let zeros = BaselineLanes {
                 newer: &shape.zeros,
                 older: &shape.zeros,
             };
-            let (mut basis, from) =
-                baselines(object, planned, tick, interval).unwrap_or((Basis::default(), zeros));
+            let (mut basis, from) = baseline_lanes(object, planned, tick, interval)
+                .unwrap_or((Basis::default(), zeros));
             basis.tentative = planned.tentative;
             let lanes = object.history(planned.version & 1 == 1).newest();
             self.coder.write(
@@ -172,18 +149,18 @@ impl FrameEncoder {
 
 /// `None` if the client's baseline is no longer in the object's history.
 #[inline(always)]
-fn baselines<'a>(
-    object: &'a Object,
+fn baseline_lanes<'a>(
+    object: &'a StoredObject,
     planned: &Planned,
     tick: Tick,
     interval: u32,
-) -> Option<(Basis, Baselines<'a>)> {
+) -> Option<(Basis, BaselineLanes<'a>)> {
     let (newer, true_until) = object.at(planned.newer.version)?;
     let mut basis = Basis {
         age: tick.0 - planned.newer.tick.0,
         ..Basis::default()
     };
-    let mut from = Baselines {
+    let mut from = BaselineLanes {
         newer,
         older: newer,
     };

@@ -1,6 +1,6 @@
 //! Finds the objects whose radius may reach a point.
 
-use super::world::Place;
+use super::place::Place;
 use std::collections::{BTreeMap, HashMap};
 
 /// Each power of two of reach has a grid of its own, so that a search is always 27 cells a grid.

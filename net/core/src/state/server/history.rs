@@ -1,9 +1,9 @@
 //! The recent values of one object's lanes, which all clients' baselines point into.
 
-use crate::Tick;
+use crate::ids::Tick;
 use prefetch_index::prefetch_index;
 
-/// Over a second of constant change at 60 updates a second, counting both shifts'. A client whose
+/// Over a second of constant change at 60 updates a second, counting both send phases'. A client whose
 /// baseline is older gets whole values.
 const DEPTH: u32 = 64;
 

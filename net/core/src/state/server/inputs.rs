@@ -1,7 +1,7 @@
 //! One player's inputs, held until their ticks.
 
-use crate::Tick;
-use crate::state::codec::note::{Input, Report, TICK_PARTS};
+use crate::ids::Tick;
+use crate::state::codec::unreliable::{Input, Report, TICK_PARTS};
 use crate::state::rate::Rates;
 use std::collections::BTreeMap;
 use std::time::Duration;

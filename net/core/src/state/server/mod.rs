@@ -1,48 +1,46 @@
-//! The server's half: one world, and what each client is told of it.
+//! The server's half: one store of objects, and what each client is told of it.
 
+mod baselines;
+mod chunk;
 mod chunk_cache;
 mod frame;
 mod grid;
 mod history;
 mod inputs;
-mod ledger;
-mod sight;
+mod place;
+mod settings;
+mod store;
 mod viewer;
-mod world;
+mod visibility;
 
 pub use inputs::PlayerInput;
+pub(crate) use settings::Settings;
 pub(crate) use viewer::{Dropped, Viewer};
 
 use super::codec::{Decoded, event};
-use super::rate::Rates;
 use super::{Delivery, Interest, Layout, LayoutId, Message, ObjectInfo, SessionError, Value};
-use crate::{Limits, NetId, PlayerId, Tick};
-use sight::{Outgoing, PatchCache};
+use crate::ids::{NetId, PlayerId, Tick};
+use place::Place;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
+use store::{ObjectStore, SEND_PHASES};
 use viewer::Scratch;
-use world::{Place, SHIFTS, World};
+use visibility::{Outgoing, PatchCache};
 
 /// Spawns per tick for all joining clients together, so that joins cannot make a tick late.
 const ADMISSIONS_PER_TICK: usize = 1024;
 
-/// A client joins the second shift, for good, only if the first has this many. Shifts cannot share
+/// A client joins the second send phase, for good, only if the first has this many. Phases cannot share
 /// chunks, so two cost more in all, and are worth it only to keep a large match's ticks short.
-const ONE_SHIFT: usize = 64;
-
-pub(crate) struct Settings {
-    pub(crate) rates: Rates,
-    pub(crate) budget_bytes_per_s: u32,
-    pub(crate) limits: Limits,
-}
+const ONE_PHASE: usize = 64;
 
 /// `Server` documents these methods.
 pub(crate) struct Replicator {
     pub(crate) settings: Settings,
     pub(crate) viewers: BTreeMap<PlayerId, Viewer>,
     pub(crate) dropped: Dropped,
-    world: World,
+    store: ObjectStore,
     /// Players without a connection have them too.
     viewpoints: BTreeMap<PlayerId, [f32; 3]>,
     scratch: Scratch,
@@ -54,7 +52,7 @@ impl Replicator {
             settings,
             viewers: BTreeMap::new(),
             dropped: Dropped::default(),
-            world: World::default(),
+            store: ObjectStore::default(),
             viewpoints: BTreeMap::new(),
             scratch: Scratch::default(),
         }
@@ -62,19 +60,19 @@ impl Replicator {
 
     pub(crate) fn add_viewer(&mut self, player: PlayerId, now: Duration) {
         let viewpoint = self.viewpoints.get(&player).copied();
-        let [first, second] = self.shift_sizes();
-        let shift = usize::from(
-            first >= ONE_SHIFT && first > second && self.settings.rates.send_interval() > 1,
+        let [first, second] = self.phase_sizes();
+        let phase = usize::from(
+            first >= ONE_PHASE && first > second && self.settings.rates.send_interval() > 1,
         );
-        let viewer = Viewer::new(player, viewpoint, shift, &self.settings, now);
+        let viewer = Viewer::new(player, viewpoint, phase, &self.settings, now);
         self.viewers.insert(player, viewer);
     }
 
-    fn shift_sizes(&self) -> [usize; SHIFTS] {
-        let mut sizes = [0; SHIFTS];
+    fn phase_sizes(&self) -> [usize; SEND_PHASES] {
+        let mut sizes = [0; SEND_PHASES];
         self.viewers
             .values()
-            .for_each(|viewer| sizes[viewer.shift] += 1);
+            .for_each(|viewer| sizes[viewer.phase] += 1);
         sizes
     }
 
@@ -97,9 +95,9 @@ impl Replicator {
         let mut messages = viewer.receive(packet, &self.settings, &mut self.dropped, now, time)?;
         let count = messages.len();
         let has = |id| {
-            self.world
+            self.store
                 .place(id)
-                .is_some_and(|place| viewer.sight.has(place))
+                .is_some_and(|place| viewer.visibility.has(place))
         };
         messages.retain(|message| message.object.is_none_or(has));
         self.dropped.unseen_object += (count - messages.len()) as u64;
@@ -113,7 +111,7 @@ impl Replicator {
     }
 
     pub(crate) fn add_layout(&mut self, layout: Layout) -> LayoutId {
-        self.world.add_layout(layout)
+        self.store.add_layout(layout)
     }
 
     pub(crate) fn spawn(
@@ -126,15 +124,15 @@ impl Replicator {
         slots: Vec<Value>,
     ) -> Result<(), SessionError> {
         SessionError::check_size(info.header.len(), self.settings.limits.message_bytes)?;
-        self.world
+        self.store
             .check_spawn(id, layout, lanes.len(), &slots, &self.settings.limits)?;
-        let place = self.world.spawn(id, layout, info, interest, lanes, slots);
+        let place = self.store.spawn(id, layout, info, interest, lanes, slots);
         self.review(place);
         Ok(())
     }
 
     pub(crate) fn despawn(&mut self, id: NetId) {
-        if let Some(place) = self.world.despawn(id) {
+        if let Some(place) = self.store.despawn(id) {
             self.review(place);
         }
     }
@@ -142,33 +140,33 @@ impl Replicator {
     fn review(&mut self, place: Place) {
         self.viewers
             .values_mut()
-            .for_each(|viewer| viewer.sight.review(&self.world, place));
+            .for_each(|viewer| viewer.visibility.review(&self.store, place));
     }
 
     pub(crate) fn set_info(&mut self, id: NetId, info: ObjectInfo) {
-        let Some(place) = self.world.place(id) else {
+        let Some(place) = self.store.place(id) else {
             return;
         };
-        let old = std::mem::replace(&mut self.world.objects[place as usize].info, info);
-        if old == self.world.object(place).info {
+        let old = std::mem::replace(&mut self.store.objects[place as usize].info, info);
+        if old == self.store.object(place).info {
             return;
         }
         for (&player, viewer) in self
             .viewers
             .iter_mut()
-            .filter(|(_, viewer)| viewer.sight.has(place))
+            .filter(|(_, viewer)| viewer.visibility.has(place))
         {
             viewer
-                .sight
-                .info_changed(&self.world, place, old.trusts(player));
+                .visibility
+                .info_changed(&self.store, place, old.trusts(player));
         }
         self.review(place);
     }
 
     #[inline]
     pub(crate) fn set_lanes(&mut self, id: NetId, lanes: &[i32]) {
-        if let Some(place) = self.world.place(id) {
-            self.world.set_lanes(place, lanes);
+        if let Some(place) = self.store.place(id) {
+            self.store.set_lanes(place, lanes);
         }
     }
 
@@ -179,17 +177,17 @@ impl Replicator {
         value: Value,
     ) -> Result<(), SessionError> {
         let place = self
-            .world
+            .store
             .place(id)
             .ok_or(SessionError::UnknownObject(id))?;
         let slot = self
-            .world
-            .shape(self.world.object(place))
+            .store
+            .shape(self.store.object(place))
             .layout
             .slots
             .get(index);
         let slot = *slot.ok_or(SessionError::LayoutMismatch(id))?;
-        let object = &mut self.world.objects[place as usize];
+        let object = &mut self.store.objects[place as usize];
         value.check(&self.settings.limits)?;
         if *object.slots[index] == value {
             return Ok(());
@@ -198,27 +196,27 @@ impl Replicator {
         let base = (slot.delivery == Delivery::ReliableDelta).then_some(&*old);
         let mut shared: Option<Arc<[u8]>> = None;
         for (&player, viewer) in &mut self.viewers {
-            if !viewer.sight.has(place) || (slot.owner_only && !object.info.trusts(player)) {
+            if !viewer.visibility.has(place) || (slot.owner_only && !object.info.trusts(player)) {
                 continue;
             }
             if slot.delivery == Delivery::Unreliable {
-                viewer.sight.mark_stale(place, index, &old);
+                viewer.visibility.mark_stale(place, index, &old);
             } else {
                 let event = shared.get_or_insert_with(|| {
                     event::slot(id, index, base, &object.slots[index]).into()
                 });
-                viewer.sight.push(event.clone());
+                viewer.visibility.push(event.clone());
             }
         }
         Ok(())
     }
 
     pub(crate) fn set_position(&mut self, id: NetId, position: [f32; 3]) {
-        let Some(place) = self.world.place(id) else {
+        let Some(place) = self.store.place(id) else {
             return;
         };
-        let is_first = self.world.object(place).position.is_none();
-        self.world.set_position(place, position);
+        let is_first = self.store.object(place).position.is_none();
+        self.store.set_position(place, position);
         if is_first {
             self.review(place);
         }
@@ -230,31 +228,31 @@ impl Replicator {
             None => self.viewpoints.remove(&player),
         };
         if let Some(viewer) = self.viewers.get_mut(&player) {
-            viewer.sight.viewpoint = viewpoint;
+            viewer.visibility.viewpoint = viewpoint;
         }
     }
 
     pub(crate) fn set_visible(&mut self, id: NetId, player: PlayerId, visible: bool) {
-        let Some(place) = self.world.place(id) else {
+        let Some(place) = self.store.place(id) else {
             return;
         };
-        let listed = &mut self.world.objects[place as usize].listed;
+        let listed = &mut self.store.objects[place as usize].listed;
         let changed = if visible {
             listed.insert(player)
         } else {
             listed.remove(&player)
         };
         if changed && let Some(viewer) = self.viewers.get_mut(&player) {
-            viewer.sight.review(&self.world, place);
+            viewer.visibility.review(&self.store, place);
         }
     }
 
     pub(crate) fn sees(&self, player: PlayerId, id: NetId) -> bool {
-        self.world
+        self.store
             .place(id)
             .is_some_and(|place| match self.viewers.get(&player) {
-                Some(viewer) => viewer.sight.may_see(&self.world, place),
-                None => self.world.object(place).is_visible(
+                Some(viewer) => viewer.visibility.may_see(&self.store, place),
+                None => self.store.object(place).is_visible(
                     player,
                     self.viewpoints.get(&player).copied(),
                     false,
@@ -269,8 +267,8 @@ impl Replicator {
             .get_mut(&player)
             .ok_or(SessionError::UnknownPlayer(player))?;
         viewer.hurry |= viewer
-            .sight
-            .send(&self.world, place, Outgoing::message(&message));
+            .visibility
+            .send(&self.store, place, Outgoing::message(&message));
         Ok(())
     }
 
@@ -287,7 +285,7 @@ impl Replicator {
             .iter_mut()
             .filter(|(player, _)| addressed(**player))
         {
-            viewer.hurry |= viewer.sight.send(&self.world, place, outgoing.clone()) && hurry;
+            viewer.hurry |= viewer.visibility.send(&self.store, place, outgoing.clone()) && hurry;
         }
         Ok(())
     }
@@ -297,7 +295,7 @@ impl Replicator {
         SessionError::check_size(message.bytes.len(), self.settings.limits.message_bytes)?;
         let place = message
             .object
-            .map(|id| self.world.place(id).ok_or(SessionError::UnknownObject(id)));
+            .map(|id| self.store.place(id).ok_or(SessionError::UnknownObject(id)));
         place.transpose()
     }
 
@@ -315,8 +313,8 @@ impl Replicator {
             .filter(|viewer| viewer.connected)
         {
             viewer
-                .sight
-                .post(&mut self.world, tick, &mut viewer.channel, now);
+                .visibility
+                .post(&mut self.store, tick, &mut viewer.channel, now);
             viewer.hurry = true;
             viewer.send_events(now, emit);
         }
@@ -329,11 +327,11 @@ impl Replicator {
         now: Duration,
         mut emit: impl FnMut(PlayerId, &[u8]),
     ) -> Vec<PlayerId> {
-        let (rates, ended) = (self.settings.rates, self.world.ended);
-        let due: [_; SHIFTS] = std::array::from_fn(|shift| {
-            rates.sends_between(ended + shift as u32, tick + shift as u32)
+        let (rates, ended) = (self.settings.rates, self.store.ended);
+        let due: [_; SEND_PHASES] = std::array::from_fn(|phase| {
+            rates.sends_between(ended + phase as u32, tick + phase as u32)
         });
-        let sizes = self.shift_sizes();
+        let sizes = self.phase_sizes();
         let updated = sizes
             .iter()
             .zip(due)
@@ -343,24 +341,24 @@ impl Replicator {
         let mut patches = PatchCache::new();
         let mut overflowed = Vec::new();
         for (&player, viewer) in &mut self.viewers {
-            let (room, is_update) = (viewer.refill(now), due[viewer.shift]);
+            let (room, is_update) = (viewer.refill(now), due[viewer.phase]);
             if is_update {
                 viewer
-                    .sight
-                    .update(&self.world, viewer.shift, &viewer.channel, &mut patches);
+                    .visibility
+                    .update(&self.store, viewer.phase, &viewer.channel, &mut patches);
             }
             if viewer.connected {
-                viewer.sight.admit(&self.world, room, &mut admissions);
+                viewer.visibility.admit(&self.store, room, &mut admissions);
             }
             viewer
-                .sight
-                .post(&mut self.world, tick, &mut viewer.channel, now);
+                .visibility
+                .post(&mut self.store, tick, &mut viewer.channel, now);
             let emit = &mut |packet: &[u8]| emit(player, packet);
             if viewer.channel.outgoing.queued_bytes() > self.settings.limits.queue_bytes.into() {
                 overflowed.push(player);
             } else if viewer.connected && is_update {
                 viewer.send_update(
-                    &self.world,
+                    &self.store,
                     tick,
                     &self.settings,
                     &mut self.scratch,
@@ -372,12 +370,12 @@ impl Replicator {
             }
         }
 
-        for (shift, size) in sizes.into_iter().enumerate() {
-            if due[shift] {
-                self.world.end_update(shift, size > 0);
+        for (phase, size) in sizes.into_iter().enumerate() {
+            if due[phase] {
+                self.store.end_update(phase, size > 0);
             }
         }
-        self.world.end_tick(tick);
+        self.store.end_tick(tick);
         overflowed
     }
 }

@@ -1,18 +1,19 @@
 //! The server's end of one connection: reads its packets, and spends its budget.
 
-use super::Settings;
-use super::frame::{Baseline, Chunk, FrameEncoder, Planned};
+use super::chunk::{Baseline, Chunk, Planned};
+use super::frame::FrameEncoder;
 use super::inputs::InputBuffer;
-use super::sight::Sight;
-use super::world::{Shift, World};
+use super::settings::Settings;
+use super::store::{ObjectStore, SendPhase};
+use super::visibility::Visibility;
+use crate::ids::{PlayerId, Tick};
 use crate::state::channel::{Channel, MAX_CHUNK};
 use crate::state::codec::event::{self, MESSAGE_OVERHEAD};
-use crate::state::codec::note::{self, MAX_INPUTS, Note};
 use crate::state::codec::record::ChunkHeader;
+use crate::state::codec::unreliable::{self, MAX_INPUTS, Unreliable};
 use crate::state::codec::{Decoded, Fault};
 use crate::state::rate::Bucket;
 use crate::state::{MAX_INPUT_BYTES, Message};
-use crate::{PlayerId, Tick};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -31,8 +32,8 @@ pub(crate) struct Dropped {
 }
 
 pub(crate) struct Viewer {
-    pub(super) sight: Sight,
-    pub(super) shift: Shift,
+    pub(super) visibility: Visibility,
+    pub(super) phase: SendPhase,
     pub(crate) channel: Channel<Arc<Chunk>>,
     pub(crate) inputs: InputBuffer,
     /// Records left out of updates for want of budget.
@@ -45,7 +46,7 @@ pub(crate) struct Viewer {
     event_budget: Bucket,
     state_budget: Bucket,
     messages: Bucket,
-    input_notes: Bucket,
+    input_messages: Bucket,
     bytes_per_record: f64,
     /// The last update left objects or events out.
     short_of_budget: bool,
@@ -63,7 +64,7 @@ impl Viewer {
     pub(super) fn new(
         player: PlayerId,
         viewpoint: Option<[f32; 3]>,
-        shift: Shift,
+        phase: SendPhase,
         settings: &Settings,
         now: Duration,
     ) -> Self {
@@ -74,11 +75,12 @@ impl Viewer {
         );
         let burst = (budget * 1.25 / f64::from(settings.rates.send)).max(MIN_BURST_BYTES);
         let bucket = |per_second: f64| Bucket::new(per_second, per_second * BURST_SECONDS, now);
-        let max_note = (settings.limits.message_bytes as usize).max(MAX_INPUTS * MAX_INPUT_BYTES);
+        let max_unreliable =
+            (settings.limits.message_bytes as usize).max(MAX_INPUTS * MAX_INPUT_BYTES);
         Self {
-            sight: Sight::new(player, viewpoint),
-            shift,
-            channel: Channel::new(max_note + MESSAGE_OVERHEAD),
+            visibility: Visibility::new(player, viewpoint),
+            phase,
+            channel: Channel::new(max_unreliable + MESSAGE_OVERHEAD),
             inputs: InputBuffer::default(),
             deferred: 0,
             connected: false,
@@ -86,7 +88,7 @@ impl Viewer {
             event_budget: Bucket::new(budget / 2.0, burst, now),
             state_budget: Bucket::new(budget / 2.0, burst, now),
             messages: bucket(settings.limits.rpcs_per_second.into()),
-            input_notes: bucket(4.0 * f64::from(settings.rates.tick)),
+            input_messages: bucket(4.0 * f64::from(settings.rates.tick)),
             bytes_per_record: 8.0,
             short_of_budget: false,
         }
@@ -102,10 +104,10 @@ impl Viewer {
         time: f64,
     ) -> Decoded<Vec<Message>> {
         let mut messages = Vec::new();
-        let ledger = &mut self.sight.ledger;
+        let baselines = &mut self.visibility.baselines;
         let Some(incoming) = self
             .channel
-            .read(packet, now, |chunk| ledger.acknowledge(&chunk))?
+            .read(packet, now, |chunk| baselines.acknowledge(&chunk))?
         else {
             return Ok(messages);
         };
@@ -114,7 +116,7 @@ impl Viewer {
         }
         self.channel.accept(incoming.sequence);
         self.messages.refill(now);
-        self.input_notes.refill(now);
+        self.input_messages.refill(now);
         let limits = &settings.limits;
         while let Some(bytes) = self
             .channel
@@ -126,20 +128,20 @@ impl Viewer {
             }
             messages.push(event::read_from_client(bytes, limits)?);
         }
-        for bytes in &incoming.notes {
+        for bytes in &incoming.unreliable {
             // Unreliable messages leave half of the allowance to those that cannot be dropped.
-            let allowed = match note::holds_inputs(bytes) {
-                true => self.input_notes.take_one(0.0),
+            let allowed = match unreliable::holds_inputs(bytes) {
+                true => self.input_messages.take_one(0.0),
                 false => self.messages.take_one(self.messages.capacity / 2.0),
             };
             if !allowed {
                 dropped.over_rate += 1;
                 continue;
             }
-            match note::read(bytes, limits)? {
-                Note::Inputs(inputs) => self.inputs.receive(&inputs, time),
-                Note::Message { message, .. } => messages.push(message),
-                Note::Report(_) => return Err(Fault::Malformed("a client sent a report")),
+            match unreliable::read(bytes, limits)? {
+                Unreliable::Inputs(inputs) => self.inputs.receive(&inputs, time),
+                Unreliable::Message { message, .. } => messages.push(message),
+                Unreliable::Report(_) => return Err(Fault::Malformed("a client sent a report")),
             }
         }
         Ok(messages)
@@ -147,7 +149,7 @@ impl Viewer {
 
     /// Tops up the budget, and returns how many more bytes of events it could send now.
     pub(super) fn refill(&mut self, now: Duration) -> usize {
-        self.channel.drop_stale_notes(now);
+        self.channel.drop_stale_unreliable(now);
         let (from_events, from_state) =
             (self.event_budget.refill(now), self.state_budget.refill(now));
         self.state_budget.add(from_events);
@@ -166,7 +168,7 @@ impl Viewer {
 
     pub(super) fn send_update(
         &mut self,
-        world: &World,
+        store: &ObjectStore,
         tick: Tick,
         settings: &Settings,
         scratch: &mut Scratch,
@@ -175,33 +177,33 @@ impl Viewer {
     ) {
         self.hurry = false;
         if let Some(report) = self.inputs.take_report() {
-            self.channel.push_urgent_note(note::report(report), now);
+            self.channel.push_urgent(unreliable::report(report), now);
         }
         // A predicting client needs to hear that its objects are unchanged. A whole frame says so
         // by leaving them out; a partial one has to name them.
         let predicting = self.inputs.current(settings.rates).is_some();
-        let Sight {
-            ledger,
+        let Visibility {
+            baselines,
             controlled,
             player,
             viewpoint,
             ..
-        } = &mut self.sight;
+        } = &mut self.visibility;
         if predicting && self.short_of_budget {
             controlled
                 .iter()
-                .for_each(|&place| ledger.confirm(world, place, tick));
+                .for_each(|&place| baselines.confirm(store, place, tick));
         }
         let mut batch = self.channel.batch(now, emit);
         batch.events(self.event_budget.tokens, Some(settings.rates.duration(0.5)));
         let event_cost = batch.cost();
 
         let plan = &mut scratch.plan;
-        let mut whole = ledger.plan(world, tick, batch.stream, plan);
+        let mut whole = baselines.plan(store, tick, batch.stream, plan);
         let affordable = (self.state_budget.tokens / self.bytes_per_record) as usize;
         if plan.len() > affordable {
             self.deferred += (plan.len() - affordable) as u64;
-            ledger.prioritise(world, *player, *viewpoint, affordable, plan);
+            baselines.prioritise(store, *player, *viewpoint, affordable, plan);
             whole = false;
         }
         // The sort would allocate even if there were nothing to do.
@@ -211,7 +213,7 @@ impl Viewer {
         if !plan.is_empty() || (predicting && whole) {
             let frame = scratch
                 .frames
-                .encode(world, tick, settings.rates.send_interval(), plan);
+                .encode(store, tick, settings.rates.send_interval(), plan);
             whole &= frame.oversized.is_empty();
             // The last chunk is the one that is not full, so it goes first, beside the events.
             let last = frame.chunks.len() - 1;
@@ -229,12 +231,12 @@ impl Viewer {
                 batch.chunk(&scratch.head, &chunk.bytes, chunk.clone());
             }
             for &place in &frame.oversized {
-                let object = world.object(place);
+                let object = store.object(place);
                 let history = object.history(object.info.trusts(*player));
                 let end = batch
                     .stream
                     .push(&event::lanes(object.id, tick, history.newest()));
-                ledger.rebase(
+                baselines.rebase(
                     place,
                     Baseline {
                         tick,

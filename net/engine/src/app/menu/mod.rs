@@ -159,7 +159,7 @@ impl Menu {
     }
 
     pub(super) fn key(&mut self, key: KeyCode, network: &mut Network, ui: &mut UserInterface) {
-        self.settle(network, ui);
+        self.catch_up(network, ui);
         match (key, self.page) {
             (KeyCode::Escape, Some(Page::Closed | Page::Pause)) => self.paused = !self.paused,
             (KeyCode::Escape, Some(Page::Lan)) => self.browser = None,
@@ -174,7 +174,7 @@ impl Menu {
 
     /// Several keys can come between two updates, and each must find the page and the focus that
     /// the one before it left.
-    fn settle(&mut self, network: &mut Network, ui: &mut UserInterface) {
+    fn catch_up(&mut self, network: &mut Network, ui: &mut UserInterface) {
         self.drain(network, ui);
         self.update(network, ui);
         self.drain(network, ui);

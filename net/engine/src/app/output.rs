@@ -12,12 +12,12 @@ const NO_AUDIO: &str = "Unable to initialize audio output device";
 const DRIVER_ADVICE: &str = "Code has triggered possible performance issues";
 
 /// Fyrox's messages, which it would otherwise write to the standard output, over many lines.
-pub(super) struct Journal {
+pub(super) struct FyroxLog {
     messages: Receiver<LogMessage>,
     last: String,
 }
 
-impl Journal {
+impl FyroxLog {
     pub(super) fn open(verbose: bool) -> Self {
         let (sender, messages) = mpsc::channel();
         Log::enable_writing_to_stdout(false);

@@ -1,22 +1,23 @@
-//! Notes: what is sent once and may be lost. Inputs, the reports on them, unreliable messages.
+//! Unreliable messages, which are sent once and may be lost: inputs, the reports on them, and the game's.
 
 use super::bits::{BitReader, BitWriter, unzigzag, zigzag};
 use super::cursor::{Cursor, Put};
 use super::event::{read_message, write_message};
 use super::{Decoded, Fault};
+use crate::ids::Tick;
+use crate::limits::Limits;
 use crate::state::{MAX_INPUT_BYTES, Message};
-use crate::{Limits, Tick};
 
 const MESSAGE: u8 = 0;
 const INPUTS: u8 = 1;
 const REPORT: u8 = 2;
 
-/// The most inputs in one note.
+/// The most inputs in one message.
 pub(crate) const MAX_INPUTS: usize = 16;
 /// Times travel in this fraction of a tick.
 pub(crate) const TICK_PARTS: f64 = 64.0;
 
-pub(crate) enum Note<'a> {
+pub(crate) enum Unreliable<'a> {
     /// `after` counts, in 16 bits, the reliable events that were sent before the message.
     Message {
         tick: Tick,
@@ -93,8 +94,8 @@ pub(crate) fn inputs(inputs: &[Input]) -> Vec<u8> {
     out
 }
 
-pub(crate) fn holds_inputs(note: &[u8]) -> bool {
-    note.first() == Some(&INPUTS)
+pub(crate) fn holds_inputs(message: &[u8]) -> bool {
+    message.first() == Some(&INPUTS)
 }
 
 fn read_inputs<'a>(cursor: &mut Cursor<'a>) -> Decoded<Vec<Input<'a>>> {
@@ -135,25 +136,27 @@ pub(crate) fn report(report: Report) -> Vec<u8> {
     out
 }
 
-pub(crate) fn read<'a>(bytes: &'a [u8], limits: &Limits) -> Decoded<Note<'a>> {
+pub(crate) fn read<'a>(bytes: &'a [u8], limits: &Limits) -> Decoded<Unreliable<'a>> {
     let cursor = &mut Cursor(bytes);
     match cursor.byte()? {
-        MESSAGE => Ok(Note::Message {
+        MESSAGE => Ok(Unreliable::Message {
             tick: Tick(cursor.u32()?),
             after: cursor.u32()? as u16,
             message: read_message(cursor, false, limits)?,
         }),
-        INPUTS => read_inputs(cursor).map(Note::Inputs),
+        INPUTS => read_inputs(cursor).map(Unreliable::Inputs),
         REPORT => {
             let newest = Tick(cursor.u32()?);
             let tightest = Tick(newest.0.wrapping_add_signed(cursor.i32()?));
-            Ok(Note::Report(Report {
+            Ok(Unreliable::Report(Report {
                 newest,
                 tightest,
                 spare: cursor.i32()?,
                 missed: cursor.byte()?,
             }))
         }
-        _ => Err(Fault::Malformed("a note is of no known kind")),
+        _ => Err(Fault::Malformed(
+            "an unreliable message is of no known kind",
+        )),
     }
 }

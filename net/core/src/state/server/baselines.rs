@@ -1,9 +1,10 @@
 //! What one client has of each object's lanes, and so what to send it next.
 
-use super::frame::{Baseline, Chunk, Planned};
-use super::world::{Place, World};
+use super::chunk::{Baseline, Chunk, Planned};
+use super::place::Place;
+use super::store::ObjectStore;
+use crate::ids::{NetId, PlayerId, Tick};
 use crate::state::channel::StreamSender;
-use crate::{NetId, PlayerId, Tick};
 
 /// When the budget is short, an object at this distance in metres is sent half as often as one at
 /// the viewpoint. Further away, priority falls with the fourth power, faster than objects add up.
@@ -18,7 +19,7 @@ const CONTROLLED_WEIGHT: f32 = 1024.0;
 struct Entry {
     /// The client has the object.
     open: bool,
-    /// It is in [`Ledger::unsettled`].
+    /// It is in [`Baselines::unsettled`].
     listed: bool,
     trusted: bool,
     /// The event that carries the first baseline is known to have arrived.
@@ -40,14 +41,14 @@ struct Details {
 /// An object is settled once the client has acknowledged its present value twice, from which the
 /// client can tell that it rests. A settled object costs nothing until it changes.
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Baselines {
     entries: Vec<Entry>,
     details: Vec<Details>,
     unsettled: Vec<(NetId, Place)>,
     needs_sort: bool,
 }
 
-impl Ledger {
+impl Baselines {
     /// The client is sent the object's present lanes in an event that ends at `event_end`.
     pub(super) fn open(&mut self, place: Place, baseline: Baseline, trusted: bool, event_end: u64) {
         if self.entries.len() <= place as usize {
@@ -81,22 +82,22 @@ impl Ledger {
         }
     }
 
-    pub(super) fn set_trusted(&mut self, world: &World, place: Place, trusted: bool) {
+    pub(super) fn set_trusted(&mut self, store: &ObjectStore, place: Place, trusted: bool) {
         if let Some(entry) = self.entries.get_mut(place as usize) {
             entry.trusted = trusted;
-            self.details[place as usize].settles_from = world.ended + 1;
+            self.details[place as usize].settles_from = store.ended + 1;
         }
-        self.unsettle(world, place);
+        self.unsettle(store, place);
     }
 
     #[inline]
-    pub(super) fn unsettle(&mut self, world: &World, place: Place) {
+    pub(super) fn unsettle(&mut self, store: &ObjectStore, place: Place) {
         if let Some(entry) = self.entries.get_mut(place as usize)
             && entry.open
             && !entry.listed
         {
             entry.listed = true;
-            self.unsettled.push((world.object(place).id, place));
+            self.unsettled.push((store.object(place).id, place));
             self.needs_sort = true;
         }
     }
@@ -120,7 +121,7 @@ impl Ledger {
     /// Lists every unsettled object in id order. Returns false if any had to be left out.
     pub(super) fn plan(
         &mut self,
-        world: &World,
+        store: &ObjectStore,
         tick: Tick,
         stream: &StreamSender,
         plan: &mut Vec<Planned>,
@@ -135,7 +136,7 @@ impl Ledger {
         let (unsettled, entries) = (&mut self.unsettled[..], &mut self.entries[..]);
         for index in 0..unsettled.len() {
             let (id, place) = unsettled[index];
-            let (object, entry) = (world.object(place), &mut entries[place as usize]);
+            let (object, entry) = (store.object(place), &mut entries[place as usize]);
             if object.id != id || !entry.listed {
                 continue;
             }
@@ -172,7 +173,7 @@ impl Ledger {
     /// longest for their distance.
     pub(super) fn prioritise(
         &mut self,
-        world: &World,
+        store: &ObjectStore,
         player: PlayerId,
         viewpoint: Option<[f32; 3]>,
         count: usize,
@@ -182,7 +183,7 @@ impl Ledger {
         let mut chosen = vec![false; plan.len()];
         for (index, planned) in plan.iter().enumerate() {
             let (object, details) = (
-                world.object(planned.place),
+                store.object(planned.place),
                 &mut self.details[planned.place as usize],
             );
             let squared = object.distance_squared(viewpoint).unwrap_or(0.0);
@@ -204,10 +205,10 @@ impl Ledger {
     }
 
     /// Lists an object that may be settled, so that the client hears of it in this update.
-    pub(super) fn confirm(&mut self, world: &World, place: Place, tick: Tick) {
+    pub(super) fn confirm(&mut self, store: &ObjectStore, place: Place, tick: Tick) {
         if let Some(details) = self.details.get_mut(place as usize) {
             details.settles_from = tick;
         }
-        self.unsettle(world, place);
+        self.unsettle(store, place);
     }
 }

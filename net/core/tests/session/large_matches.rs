@@ -1,4 +1,4 @@
-//! Large matches: updates in two shifts, messages that wait for one, and clients that skim.
+//! Large matches: updates in two send phases, messages that wait for one, and ack-only clients.
 
 use crate::rig::*;
 use fyrox_naia_core::session::*;
@@ -9,7 +9,7 @@ use fyrox_naia_core::{NetId, PlayerId};
 const ID: NetId = NetId(1);
 
 /// How many players' newest state is from an even tick, and from an odd one.
-fn shifts(players: usize) -> [usize; 2] {
+fn phases(players: usize) -> [usize; 2] {
     let mut rig = Rig::new(ServerConfig::default());
     (0..players as u32).for_each(|id| rig.connect(PlayerId(id), link(40, 0, 0.0)));
     rig.spawn(ID, &[0]);
@@ -20,13 +20,13 @@ fn shifts(players: usize) -> [usize; 2] {
     rig.run(40, |server, tick| {
         server.set_lanes(ID, &[tick.0.pow(2) as i32])
     });
-    let mut shifts = [0; 2];
+    let mut phases = [0; 2];
     for player in &rig.players {
         let (tick, lanes) = player.client.track(ID).unwrap().newest();
         assert_eq!(lanes, [tick.0.pow(2) as i32]);
-        shifts[tick.0 as usize % 2] += 1;
+        phases[tick.0 as usize % 2] += 1;
     }
-    // Changes that are made once, on a tick of either shift, reach both.
+    // Changes that are made once, on a tick of either send phase, reach both.
     rig.idle(31);
     rig.server.set_position(NetId(2), [1.0; 3]);
     for value in [-1, -2] {
@@ -43,13 +43,13 @@ fn shifts(players: usize) -> [usize; 2] {
             .iter()
             .all(|player| player.lanes(NetId(2)).is_some())
     );
-    shifts
+    phases
 }
 
 #[test]
-fn a_large_match_is_updated_in_two_shifts() {
-    assert_eq!(shifts(64), [64, 0]);
-    assert_eq!(shifts(140), [70, 70]);
+fn a_large_match_is_updated_in_two_phases() {
+    assert_eq!(phases(64), [64, 0]);
+    assert_eq!(phases(140), [70, 70]);
 }
 
 #[test]
@@ -72,9 +72,9 @@ fn a_message_sent_with_the_update_costs_no_packet() {
 }
 
 #[test]
-fn a_client_that_skims_hears_only_what_it_needs_to_play() {
+fn an_ack_only_client_hears_only_what_it_needs_to_play() {
     let mut rig = Rig::with_player(Conditions::CLEAN);
-    rig.players[0].client.skim();
+    rig.players[0].client.ack_only();
     let own = ObjectInfo {
         controller: Some(PlayerId(0)),
         ..ObjectInfo::default()

@@ -1,18 +1,17 @@
 //! What each lane of a record is expected to be. Writing and reading take the same walk over the
 //! lanes, so they cannot disagree.
 
-use super::record::Baselines;
-use super::rice::{Rice, Surprise};
+use super::rice::{Context, Rice};
 use crate::state::LayoutId;
 use crate::state::layout::Shape;
 
-/// Layouts whose ids are this far apart displace each other's lessons, which costs only bits.
+/// Layouts whose ids are this far apart displace each other's models, which costs only bits.
 const LAYOUTS: usize = 64;
 /// A lane that moved in this many of the last seven records is taken to be moving in the next too,
 /// even if its baselines are equal: at the top of a swing, saying that it woke would cost more.
 const LIVELY: u32 = 5;
 
-/// By [`Lesson::moves`]. Plain x86-64 has no instruction to count bits.
+/// By [`LaneModel::moves`]. Plain x86-64 has no instruction to count bits.
 static IS_MOVING: [bool; 256] = {
     let (mut table, mut moves) = ([false; 256], 0usize);
     while moves < 256 {
@@ -21,6 +20,13 @@ static IS_MOVING: [bool; 256] = {
     }
     table
 };
+
+/// The lanes at a record's two baselines; the same slice twice if it has one.
+#[derive(Clone, Copy)]
+pub(crate) struct BaselineLanes<'a> {
+    pub(crate) newer: &'a [i32],
+    pub(crate) older: &'a [i32],
+}
 
 /// Writes or reads one record's lanes.
 pub(super) trait Coding {
@@ -35,40 +41,40 @@ pub(super) trait Coding {
         lane: usize,
         expected: i32,
         code: &mut Rice,
-        surprise: &mut Surprise,
+        context: &mut Context,
     ) -> Result<i32, Self::Fault>;
 }
 
 /// What a chunk has learnt about each layout.
-pub(super) struct School([Lessons; LAYOUTS]);
+pub(super) struct Models([LayoutModel; LAYOUTS]);
 
-impl Default for School {
+impl Default for Models {
     fn default() -> Self {
-        Self(std::array::from_fn(|_| Lessons::default()))
+        Self(std::array::from_fn(|_| LayoutModel::default()))
     }
 }
 
-impl School {
-    pub(super) fn forget(&mut self) {
-        self.0.iter_mut().for_each(|lessons| lessons.layout = None);
+impl Models {
+    pub(super) fn reset(&mut self) {
+        self.0.iter_mut().for_each(|model| model.layout = None);
     }
 
     #[inline(always)]
-    pub(super) fn lessons(&mut self, shape: &Shape) -> &mut Lessons {
-        let lessons = &mut self.0[shape.id.0 as usize % LAYOUTS];
+    pub(super) fn of(&mut self, shape: &Shape) -> &mut LayoutModel {
+        let model = &mut self.0[shape.id.0 as usize % LAYOUTS];
         // A faulty server can give one id to two layouts.
-        if lessons.layout != Some(shape.id) || lessons.lanes.len() != shape.zeros.len() {
-            lessons.start(shape);
+        if model.layout != Some(shape.id) || model.lanes.len() != shape.zeros.len() {
+            model.start(shape);
         }
-        lessons
+        model
     }
 }
 
 /// What a chunk has learnt about one layout.
 #[derive(Default)]
-pub(super) struct Lessons {
+pub(super) struct LayoutModel {
     layout: Option<LayoutId>,
-    lanes: Vec<Lesson>,
+    lanes: Vec<LaneModel>,
     /// Derived lanes all err alike, whichever part of a quaternion they are, and so share one code.
     derived: Rice,
     /// The last record's baselines differed.
@@ -76,19 +82,19 @@ pub(super) struct Lessons {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Lesson {
+struct LaneModel {
     moving: Rice,
     woken: Rice,
     /// A bit for each of the last records in motion, the newest lowest: whether this lane moved.
     moves: u8,
 }
 
-impl Lessons {
+impl LayoutModel {
     #[cold]
     fn start(&mut self, shape: &Shape) {
         self.layout = Some(shape.id);
         self.lanes.clear();
-        self.lanes.resize(shape.zeros.len(), Lesson::default());
+        self.lanes.resize(shape.zeros.len(), LaneModel::default());
         self.derived = Rice::default();
     }
 
@@ -97,12 +103,12 @@ impl Lessons {
     pub(super) fn code<C: Coding>(
         &mut self,
         shape: &Shape,
-        Baselines { newer, older }: Baselines,
+        BaselineLanes { newer, older }: BaselineLanes,
         reach: i64,
         coding: &mut C,
     ) -> Result<(), C::Fault> {
         // Equal lengths leave one bounds check for each lane.
-        let (older, lessons) = (&older[..newer.len()], &mut self.lanes[..newer.len()]);
+        let (older, lanes) = (&older[..newer.len()], &mut self.lanes[..newer.len()]);
         self.in_motion = newer.iter().zip(older).any(|(newer, older)| newer != older);
         if !self.in_motion {
             (0..newer.len()).for_each(|lane| coding.still(lane, newer[lane]));
@@ -111,9 +117,9 @@ impl Lessons {
         for &lane in &shape.discrete {
             coding.still(lane, newer[lane]);
         }
-        let surprise = &mut Surprise::default();
+        let context = &mut Context::default();
         for &lane in &shape.smooth {
-            lessons[lane].code(lane, newer[lane], older[lane], reach, surprise, coding)?;
+            lanes[lane].code(lane, newer[lane], older[lane], reach, context, coding)?;
         }
         // The largest part of a turning quaternion is whatever keeps its length.
         for &first in &shape.rotations {
@@ -123,16 +129,16 @@ impl Lessons {
             let mut turning = newer[derived] != older[derived];
             for part in 0..3 {
                 let lane = first + part + usize::from(part >= largest);
-                let lesson = &mut lessons[lane];
-                let value = lesson.code(lane, newer[lane], older[lane], reach, surprise, coding)?;
+                let model = &mut lanes[lane];
+                let value = model.code(lane, newer[lane], older[lane], reach, context, coding)?;
                 squared = squared.wrapping_add(square(newer[lane]) - square(value));
-                turning |= lesson.is_moving();
+                turning |= model.is_moving();
             }
-            if lessons[derived].note(turning) {
+            if lanes[derived].observe(turning) {
                 // IEEE 754 fixes the result of a square root, so all platforms agree.
                 let size = ((squared.max(0) as f64).sqrt() + 0.5) as i32;
                 let expected = size * (newer[derived] >> 31 | 1);
-                coding.moving(derived, expected, &mut self.derived, &mut { *surprise })?;
+                coding.moving(derived, expected, &mut self.derived, &mut { *context })?;
             } else {
                 coding.still(derived, newer[derived]);
             }
@@ -145,12 +151,12 @@ impl Lessons {
     pub(super) fn still_lanes(&mut self) -> impl Iterator<Item = (usize, &mut Rice)> {
         let in_motion = self.in_motion;
         (self.lanes.iter_mut().enumerate())
-            .filter(move |(_, lesson)| !(in_motion && lesson.is_moving()))
-            .map(|(lane, lesson)| (lane, &mut lesson.woken))
+            .filter(move |(_, model)| !(in_motion && model.is_moving()))
+            .map(|(lane, model)| (lane, &mut model.woken))
     }
 }
 
-impl Lesson {
+impl LaneModel {
     #[inline(always)]
     fn is_moving(&self) -> bool {
         IS_MOVING[usize::from(self.moves)]
@@ -158,7 +164,7 @@ impl Lesson {
 
     /// Returns whether the lane is coded as moving in this record.
     #[inline(always)]
-    fn note(&mut self, moved: bool) -> bool {
+    fn observe(&mut self, moved: bool) -> bool {
         self.moves = self.moves << 1 | u8::from(moved);
         self.is_moving()
     }
@@ -171,11 +177,11 @@ impl Lesson {
         newer: i32,
         older: i32,
         reach: i64,
-        surprise: &mut Surprise,
+        context: &mut Context,
         coding: &mut C,
     ) -> Result<i32, C::Fault> {
         let step = newer.wrapping_sub(older);
-        if !self.note(step != 0) {
+        if !self.observe(step != 0) {
             coding.still(lane, newer);
             return Ok(newer);
         }
@@ -184,7 +190,7 @@ impl Lesson {
             lane,
             newer.wrapping_add(ahead as i32),
             &mut self.moving,
-            surprise,
+            context,
         )
     }
 }

@@ -1,12 +1,13 @@
 //! Which objects one client sees, and the events that tell it so.
 
-use super::frame::Baseline;
-use super::ledger::Ledger;
-use super::world::{Place, Shift, World};
+use super::baselines::Baselines;
+use super::chunk::Baseline;
+use super::place::Place;
+use super::store::{ObjectStore, SendPhase};
+use crate::ids::{NetId, PlayerId, Tick};
 use crate::state::channel::Channel;
-use crate::state::codec::{event, note};
+use crate::state::codec::{event, unreliable};
 use crate::state::{Interest, Message, Value};
-use crate::{NetId, PlayerId, Tick};
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,7 +18,7 @@ const OUTBOX_KEPT: usize = 128;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Seen {
     No,
-    /// In [`Sight::waiting`].
+    /// In [`Visibility::waiting`].
     Soon,
     Yes,
 }
@@ -27,14 +28,14 @@ enum Seen {
 pub(super) enum Outgoing {
     Event(Arc<[u8]>),
     Spawn { place: Place, event: Vec<u8> },
-    Note(Arc<Message>),
+    Unreliable(Arc<Message>),
 }
 
 impl Outgoing {
     pub(super) fn message(message: &Message) -> Self {
         match message.reliable {
             true => Self::Event(event::message(message).into()),
-            false => Self::Note(Arc::new(message.clone())),
+            false => Self::Unreliable(Arc::new(message.clone())),
         }
     }
 }
@@ -42,17 +43,17 @@ impl Outgoing {
 /// Patches by the address of the value they start from, so that clients share the work.
 pub(super) type PatchCache = HashMap<(Place, usize, usize), (Arc<Value>, Arc<[u8]>)>;
 
-pub(super) struct Sight {
+pub(super) struct Visibility {
     pub(super) player: PlayerId,
     pub(super) viewpoint: Option<[f32; 3]>,
-    pub(super) ledger: Ledger,
-    /// The objects in sight whose controller is this player.
+    pub(super) baselines: Baselines,
+    /// The visible objects whose controller is this player.
     pub(super) controlled: BTreeSet<Place>,
     seen: Vec<Seen>,
-    /// The objects in sight that have a radius.
+    /// The visible objects that have a radius.
     nearby: BTreeSet<Place>,
     searched_from: Option<[f32; 3]>,
-    /// Objects to spawn a few at a time. `None` until the world has been listed.
+    /// Objects to spawn a few at a time. `None` until the objects have been listed.
     waiting: Option<VecDeque<(NetId, Place)>>,
     known_layouts: BTreeSet<u32>,
     /// The value that the client has of each unreliable slot that has since changed.
@@ -63,12 +64,12 @@ pub(super) struct Sight {
     stamped: Option<Tick>,
 }
 
-impl Sight {
+impl Visibility {
     pub(super) fn new(player: PlayerId, viewpoint: Option<[f32; 3]>) -> Self {
         Self {
             player,
             viewpoint,
-            ledger: Ledger::default(),
+            baselines: Baselines::default(),
             controlled: BTreeSet::new(),
             seen: Vec::new(),
             nearby: BTreeSet::new(),
@@ -98,33 +99,33 @@ impl Sight {
         self.seen(place) == Seen::Yes
     }
 
-    pub(super) fn may_see(&self, world: &World, place: Place) -> bool {
-        world
+    pub(super) fn may_see(&self, store: &ObjectStore, place: Place) -> bool {
+        store
             .object(place)
             .is_visible(self.player, self.viewpoint, self.seen(place) != Seen::No)
     }
 
     /// Spawns or despawns the object for this client, if its visibility changed.
-    pub(super) fn review(&mut self, world: &World, place: Place) {
+    pub(super) fn review(&mut self, store: &ObjectStore, place: Place) {
         match (
             self.seen(place),
-            self.may_see(world, place),
+            self.may_see(store, place),
             &mut self.waiting,
         ) {
-            (Seen::No, true, Some(waiting)) if waiting.is_empty() => self.show(world, place),
+            (Seen::No, true, Some(waiting)) if waiting.is_empty() => self.show(store, place),
             (Seen::No, true, Some(waiting)) => {
-                waiting.push_back((world.object(place).id, place));
+                waiting.push_back((store.object(place).id, place));
                 self.set_seen(place, Seen::Soon);
             }
             (Seen::Soon, false, _) => self.set_seen(place, Seen::No),
-            (Seen::Yes, false, _) => self.hide(world, place),
+            (Seen::Yes, false, _) => self.hide(store, place),
             _ => {}
         }
     }
 
-    fn show(&mut self, world: &World, place: Place) {
-        let object = world.object(place);
-        let layout = &world.shape(object).layout;
+    fn show(&mut self, store: &ObjectStore, place: Place) {
+        let object = store.object(place);
+        let layout = &store.shape(object).layout;
         if self.known_layouts.insert(object.layout.0) {
             self.push(event::layout(object.layout, layout).into());
         }
@@ -148,19 +149,19 @@ impl Sight {
         }
     }
 
-    fn hide(&mut self, world: &World, place: Place) {
-        self.refresh_slots_of(world, place);
-        self.push(event::despawn(world.object(place).id).into());
+    fn hide(&mut self, store: &ObjectStore, place: Place) {
+        self.refresh_slots_of(store, place);
+        self.push(event::despawn(store.object(place).id).into());
         self.set_seen(place, Seen::No);
         self.nearby.remove(&place);
         self.controlled.remove(&place);
-        self.ledger.close(place);
+        self.baselines.close(place);
     }
 
     /// Tells a client that has the object of its new info, and of what it may now see or not.
-    pub(super) fn info_changed(&mut self, world: &World, place: Place, was_trusted: bool) {
-        let object = world.object(place);
-        self.refresh_slots_of(world, place);
+    pub(super) fn info_changed(&mut self, store: &ObjectStore, place: Place, was_trusted: bool) {
+        let object = store.object(place);
+        self.refresh_slots_of(store, place);
         self.push(event::info(object.id, &object.info).into());
         if object.info.controller == Some(self.player) {
             self.controlled.insert(place);
@@ -171,11 +172,11 @@ impl Sight {
         if trusted == was_trusted {
             return;
         }
-        self.ledger.set_trusted(world, place, trusted);
+        self.baselines.set_trusted(store, place, trusted);
         for (index, (value, slot)) in object
             .slots
             .iter()
-            .zip(&world.shape(object).layout.slots)
+            .zip(&store.shape(object).layout.slots)
             .enumerate()
         {
             if slot.owner_only {
@@ -197,15 +198,20 @@ impl Sight {
     }
 
     /// Returns false if the message is about an object that the client may not see.
-    pub(super) fn send(&mut self, world: &World, place: Option<Place>, message: Outgoing) -> bool {
+    pub(super) fn send(
+        &mut self,
+        store: &ObjectStore,
+        place: Option<Place>,
+        message: Outgoing,
+    ) -> bool {
         if let Some(place) = place {
-            if !self.may_see(world, place) {
+            if !self.may_see(store, place) {
                 return false;
             }
             if !self.has(place) {
-                self.show(world, place);
+                self.show(store, place);
             }
-            self.refresh_slots_of(world, place);
+            self.refresh_slots_of(store, place);
         }
         self.outbox.push(message);
         true
@@ -217,7 +223,7 @@ impl Sight {
             .or_insert_with(|| old.clone());
     }
 
-    fn refresh_slots_of(&mut self, world: &World, place: Place) {
+    fn refresh_slots_of(&mut self, store: &ObjectStore, place: Place) {
         if self.stale_slots.is_empty() {
             return;
         }
@@ -225,17 +231,17 @@ impl Sight {
             .stale_slots
             .extract_if((place, 0)..=(place, usize::MAX), |_, _| true)
             .collect();
-        self.refresh_slots(world, stale, &mut PatchCache::new());
+        self.refresh_slots(store, stale, &mut PatchCache::new());
     }
 
     fn refresh_slots(
         &mut self,
-        world: &World,
+        store: &ObjectStore,
         stale: impl IntoIterator<Item = ((Place, usize), Arc<Value>)>,
         patches: &mut PatchCache,
     ) {
         for ((place, index), old) in stale {
-            let object = world.object(place);
+            let object = store.object(place);
             if old != object.slots[index] {
                 let (_, event) = patches
                     .entry((place, index, Arc::as_ptr(&old).addr()))
@@ -252,62 +258,64 @@ impl Sight {
     /// their last values are on their way, so a slow client skips values and builds no queue.
     pub(super) fn update<R>(
         &mut self,
-        world: &World,
-        shift: Shift,
+        store: &ObjectStore,
+        phase: SendPhase,
         channel: &Channel<R>,
         patches: &mut PatchCache,
     ) {
-        let news = &world.news[shift];
+        let dirty = &store.dirty[phase];
         if std::mem::replace(&mut self.searched_from, self.viewpoint) == self.viewpoint {
-            news.moved
+            dirty
+                .moved
                 .iter()
-                .for_each(|&place| self.review(world, place));
+                .for_each(|&place| self.review(store, place));
         } else {
             let leaving: Vec<_> = self
                 .nearby
                 .iter()
                 .copied()
-                .filter(|&place| !self.may_see(world, place))
+                .filter(|&place| !self.may_see(store, place))
                 .collect();
             let around = self
                 .viewpoint
                 .into_iter()
-                .flat_map(|point| world.grid.around(point));
+                .flat_map(|point| store.grid.around(point));
             leaving
                 .into_iter()
                 .chain(around)
-                .for_each(|place| self.review(world, place));
+                .for_each(|place| self.review(store, place));
         }
-        news.changed
+        dirty
+            .changed
             .iter()
-            .for_each(|&place| self.ledger.unsettle(world, place));
+            .for_each(|&place| self.baselines.unsettle(store, place));
         if channel.outgoing.sent() >= self.stale_slots_end && !self.stale_slots.is_empty() {
             let stale = std::mem::take(&mut self.stale_slots);
-            self.refresh_slots(world, stale, patches);
+            self.refresh_slots(store, stale, patches);
             self.stale_slots_end = u64::MAX;
         }
     }
 
     /// Spawns waiting objects in id order, until `bytes` or `objects` runs out.
-    pub(super) fn admit(&mut self, world: &World, mut bytes: usize, objects: &mut usize) {
+    pub(super) fn admit(&mut self, store: &ObjectStore, mut bytes: usize, objects: &mut usize) {
         let mut waiting = self
             .waiting
             .take()
-            .unwrap_or_else(|| self.list_world(world));
+            .unwrap_or_else(|| self.list_visible(store));
         while bytes > 0
             && *objects > 0
             && let Some((id, place)) = waiting.pop_front()
         {
-            if world.object(place).id != id || self.seen(place) != Seen::Soon {
+            if store.object(place).id != id || self.seen(place) != Seen::Soon {
                 continue;
             }
             self.set_seen(place, Seen::No);
-            if self.may_see(world, place) {
-                self.show(world, place);
+            if self.may_see(store, place) {
+                self.show(store, place);
                 *objects -= 1;
                 if let Some(Outgoing::Spawn { event, .. }) = self.outbox.last() {
                     bytes = bytes
-                        .saturating_sub(event.len() + world.shape(world.object(place)).zeros.len());
+                        .saturating_sub(event.len() + store.shape(store.object(place)).zeros.len());
                 }
             }
         }
@@ -317,11 +325,11 @@ impl Sight {
         self.waiting = Some(waiting);
     }
 
-    fn list_world(&mut self, world: &World) -> VecDeque<(NetId, Place)> {
-        let unseen = (0..world.objects.len() as Place)
-            .filter(|&place| !self.has(place) && self.may_see(world, place));
+    fn list_visible(&mut self, store: &ObjectStore) -> VecDeque<(NetId, Place)> {
+        let unseen = (0..store.objects.len() as Place)
+            .filter(|&place| !self.has(place) && self.may_see(store, place));
         let mut waiting: Vec<_> = unseen
-            .map(|place| (world.object(place).id, place))
+            .map(|place| (store.object(place).id, place))
             .collect();
         waiting.sort();
         waiting
@@ -330,34 +338,36 @@ impl Sight {
         waiting.into()
     }
 
-    /// Moves this tick's events and notes into the channel.
+    /// Moves this tick's events and unreliable messages into the channel.
     pub(super) fn post<R>(
         &mut self,
-        world: &mut World,
+        store: &mut ObjectStore,
         tick: Tick,
         channel: &mut Channel<R>,
         now: Duration,
     ) {
         let mut outbox = std::mem::take(&mut self.outbox);
         for outgoing in outbox.drain(..) {
-            if !matches!(outgoing, Outgoing::Note(_)) && self.stamped.replace(tick) != Some(tick) {
+            if !matches!(outgoing, Outgoing::Unreliable(_))
+                && self.stamped.replace(tick) != Some(tick)
+            {
                 channel.outgoing.push(&event::tick(tick));
             }
             match outgoing {
                 Outgoing::Event(event) => drop(channel.outgoing.push(&event)),
-                Outgoing::Note(message) => channel.push_note(
-                    note::message(tick, channel.outgoing.events(), &message),
+                Outgoing::Unreliable(message) => channel.push_unreliable(
+                    unreliable::message(tick, channel.outgoing.events(), &message),
                     now,
                 ),
                 Outgoing::Spawn { place, mut event } => {
-                    let object = &mut world.objects[place as usize];
+                    let object = &mut store.objects[place as usize];
                     object.seal();
                     let trusted = object.info.trusts(self.player);
                     let history = object.history(trusted);
                     event::append_lanes(&mut event, history.newest());
                     let end = channel.outgoing.push(&event);
                     if self.has(place) {
-                        self.ledger.open(
+                        self.baselines.open(
                             place,
                             Baseline {
                                 tick,

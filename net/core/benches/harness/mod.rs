@@ -45,13 +45,13 @@ pub(crate) fn varied_links(clients: usize, loss_percent: f32) -> impl Iterator<I
     })
 }
 
-pub(crate) struct Stage {
+pub(crate) struct Bench {
     pub(crate) rig: Rig,
     lanes: Vec<[i32; 7]>,
     past: VecDeque<(Tick, Vec<Pose>)>,
 }
 
-impl Stage {
+impl Bench {
     /// Returns once every client has every object. The budget is raised to hold nothing back.
     pub(crate) fn new(
         send_rate: u32,
@@ -63,23 +63,23 @@ impl Stage {
             budget_bytes_per_s: 64 << 20,
             ..ServerConfig::default()
         });
-        let mut stage = Self {
+        let mut bench = Self {
             rig,
             lanes: vec![[0; 7]; poses.len()],
             past: VecDeque::new(),
         };
-        stage.capture(poses);
+        bench.capture(poses);
         let lanes = [
             lanes_of(LaneKind::Smooth, 3),
             lanes_of(LaneKind::Rotation, 4),
         ]
         .concat();
-        let server = &mut stage.rig.server;
+        let server = &mut bench.rig.server;
         let layout = server.add_layout(Layout {
             lanes,
             slots: Vec::new(),
         });
-        for (id, lanes) in (0..).zip(&stage.lanes) {
+        for (id, lanes) in (0..).zip(&bench.lanes) {
             server
                 .spawn(
                     NetId(id),
@@ -93,18 +93,18 @@ impl Stage {
         }
         (0..)
             .zip(links)
-            .for_each(|(id, link)| stage.rig.connect(PlayerId(id), link));
-        stage.rig.until(|rig| {
+            .for_each(|(id, link)| bench.rig.connect(PlayerId(id), link));
+        bench.rig.until(|rig| {
             rig.players
                 .iter()
                 .all(|player| player.events.len() > poses.len())
         });
-        stage
+        bench
             .rig
             .players
             .iter_mut()
             .for_each(|player| player.events = Vec::new());
-        stage
+        bench
     }
 
     fn capture(&mut self, poses: &[Pose]) {

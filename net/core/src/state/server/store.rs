@@ -2,33 +2,32 @@
 
 use super::grid::{Cell, Grid};
 use super::history::{History, Version};
+use super::place::Place;
+use crate::ids::{NetId, PlayerId, Tick};
+use crate::limits::Limits;
 use crate::state::layout::Shape;
 use crate::state::{Interest, Layout, LayoutId, MAX_LANES, ObjectInfo, SessionError, Value};
-use crate::{Limits, NetId, PlayerId, Tick};
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::Arc;
 
-/// An object stays in sight until it is this many radii away, so that it cannot flicker.
+/// An object stays visible until it is this many radii away, so that it cannot flicker.
 const HYSTERESIS: f32 = 1.1;
 
-/// An index into [`World::objects`], and into each client's table. Reused after a despawn.
-pub(super) type Place = u32;
+/// Clients in different send phases get their updates on different ticks, which spreads the work.
+pub(super) type SendPhase = usize;
+pub(super) const SEND_PHASES: usize = 2;
 
-/// Clients in different shifts get their updates on different ticks, which spreads the work.
-pub(super) type Shift = usize;
-pub(super) const SHIFTS: usize = 2;
-
-/// What has happened since a shift's last update.
+/// What has happened since a send phase's last update.
 #[derive(Default)]
-pub(super) struct News {
+pub(super) struct DirtyList {
     /// Objects whose lanes changed.
     pub(super) changed: Vec<Place>,
     /// Objects with a radius that moved.
     pub(super) moved: Vec<Place>,
 }
 
-pub(super) struct Object {
+pub(super) struct StoredObject {
     pub(super) id: NetId,
     pub(super) alive: bool,
     pub(super) layout: LayoutId,
@@ -36,9 +35,9 @@ pub(super) struct Object {
     public: History,
     /// Only if the layout has owner-only lanes.
     private: Option<Box<History>>,
-    /// Whether it is in each shift's [`News`].
-    changed: [bool; SHIFTS],
-    moved: [bool; SHIFTS],
+    /// Whether it is in each send phase's [`DirtyList`].
+    changed: [bool; SEND_PHASES],
+    moved: [bool; SEND_PHASES],
     pub(super) position: Option<[f32; 3]>,
     pub(super) interest: Interest,
     pub(super) info: ObjectInfo,
@@ -46,7 +45,7 @@ pub(super) struct Object {
     pub(super) listed: BTreeSet<PlayerId>,
 }
 
-impl Object {
+impl StoredObject {
     #[inline]
     pub(super) fn history(&self, trusted: bool) -> &History {
         self.private
@@ -119,21 +118,21 @@ impl Hasher for IdHasher {
 }
 
 #[derive(Default)]
-pub(super) struct World {
+pub(super) struct ObjectStore {
     pub(super) shapes: Vec<Shape>,
-    pub(super) objects: Vec<Object>,
+    pub(super) objects: Vec<StoredObject>,
     pub(super) grid: Grid,
     /// The last tick that has ended.
     pub(super) ended: Tick,
-    pub(super) news: [News; SHIFTS],
+    pub(super) dirty: [DirtyList; SEND_PHASES],
     places: HashMap<NetId, Place, BuildHasherDefault<IdHasher>>,
     free: Vec<Place>,
     /// Despawned in this tick. A spawn in an outbox may still need their lanes.
-    dying: Vec<Place>,
+    despawned: Vec<Place>,
     masked: Vec<i32>,
 }
 
-impl World {
+impl ObjectStore {
     pub(super) fn add_layout(&mut self, layout: Layout) -> LayoutId {
         if let Some(known) = self.shapes.iter().find(|shape| shape.layout == layout) {
             return known.id;
@@ -149,12 +148,12 @@ impl World {
     }
 
     #[inline]
-    pub(super) fn object(&self, place: Place) -> &Object {
+    pub(super) fn object(&self, place: Place) -> &StoredObject {
         &self.objects[place as usize]
     }
 
     #[inline]
-    pub(super) fn shape(&self, object: &Object) -> &Shape {
+    pub(super) fn shape(&self, object: &StoredObject) -> &Shape {
         &self.shapes[object.layout.0 as usize]
     }
 
@@ -198,7 +197,7 @@ impl World {
         slots: Vec<Value>,
     ) -> Place {
         let shape = &self.shapes[layout.0 as usize];
-        let object = Object {
+        let object = StoredObject {
             id,
             alive: true,
             layout,
@@ -206,8 +205,8 @@ impl World {
             private: shape
                 .has_private
                 .then(|| Box::new(History::new(lanes, true))),
-            changed: [false; SHIFTS],
-            moved: [false; SHIFTS],
+            changed: [false; SEND_PHASES],
+            moved: [false; SEND_PHASES],
             position: None,
             interest,
             info,
@@ -231,7 +230,7 @@ impl World {
             .cell()
             .into_iter()
             .for_each(|cell| self.grid.remove(cell, place));
-        self.dying.push(place);
+        self.despawned.push(place);
         Some(place)
     }
 
@@ -254,9 +253,9 @@ impl World {
                 private.set(lanes, self.ended)
             }
         };
-        for (listed, news) in object.changed.iter_mut().zip(&mut self.news) {
+        for (listed, dirty) in object.changed.iter_mut().zip(&mut self.dirty) {
             if changed && !std::mem::replace(listed, true) {
-                news.changed.push(place);
+                dirty.changed.push(place);
             }
         }
     }
@@ -275,30 +274,30 @@ impl World {
                 .for_each(|before| self.grid.remove(before, place));
             self.grid.insert(cell, place);
         }
-        for (listed, news) in object.moved.iter_mut().zip(&mut self.news) {
+        for (listed, dirty) in object.moved.iter_mut().zip(&mut self.dirty) {
             if !std::mem::replace(listed, true) {
-                news.moved.push(place);
+                dirty.moved.push(place);
             }
         }
     }
 
-    /// The shift's update is over. `sent` says that it has clients, who may now have the changes.
-    pub(super) fn end_update(&mut self, shift: Shift, sent: bool) {
-        for place in self.news[shift].changed.drain(..) {
+    /// The send phase's update is over. `sent` says that it has clients, who may now have the changes.
+    pub(super) fn end_update(&mut self, phase: SendPhase, sent: bool) {
+        for place in self.dirty[phase].changed.drain(..) {
             let object = &mut self.objects[place as usize];
-            object.changed[shift] = false;
+            object.changed[phase] = false;
             if sent {
                 object.seal();
             }
         }
-        for place in self.news[shift].moved.drain(..) {
-            self.objects[place as usize].moved[shift] = false;
+        for place in self.dirty[phase].moved.drain(..) {
+            self.objects[place as usize].moved[phase] = false;
         }
     }
 
     pub(super) fn end_tick(&mut self, tick: Tick) {
         self.ended = tick;
-        for place in self.dying.drain(..) {
+        for place in self.despawned.drain(..) {
             let object = &mut self.objects[place as usize];
             (object.public, object.private) = (History::new(&[], false), None);
             (object.info, object.slots) = Default::default();

@@ -1,15 +1,18 @@
 //! The program's life: starting the match that was asked for, watching it, and leaving.
 
 use super::{
-    NetworkPlugin, Outcome, assets, damage,
-    journal::{self, Journal},
+    Outcome, asset_errors, assets,
+    frame_limiter::FrameLimiter,
+    frame_skipper::FrameSkipper,
     measurements::Measurements,
     options::{Command, Options},
+    output::{self, FyroxLog},
     panics,
+    plugin::NetworkPlugin,
     screens::Screens,
     services::Services,
     stop::Stop,
-    window::{self, Curtain, Pace},
+    window,
 };
 use crate::{DisconnectReason, Network, Role, Status, network::Crowd};
 use fyrox::{
@@ -20,12 +23,12 @@ use fyrox::{
 };
 use std::{cell::RefCell, fmt, mem, rc::Rc, time::Instant};
 
-pub(super) struct Shell {
+pub(super) struct AppLoop {
     options: Options,
     plugin: NetworkPlugin,
-    journal: Journal,
+    fyrox_log: FyroxLog,
     stop: Stop,
-    pace: Pace,
+    limiter: FrameLimiter,
     services: Services,
     measurements: Option<Measurements>,
     screens: Option<Screens>,
@@ -39,11 +42,15 @@ pub(super) struct Shell {
     outcome: Option<Outcome>,
 }
 
-impl Shell {
-    pub(super) fn new(options: Options, plugin: NetworkPlugin, journal: Journal) -> Outcome<Self> {
+impl AppLoop {
+    pub(super) fn new(
+        options: Options,
+        plugin: NetworkPlugin,
+        fyrox_log: FyroxLog,
+    ) -> Outcome<Self> {
         Ok(Self {
             stop: Stop::watch(&options.operation)?,
-            pace: Pace::new(&options.window),
+            limiter: FrameLimiter::new(&options.window),
             services: Services::new(&options)?,
             measurements: options
                 .testing
@@ -59,18 +66,18 @@ impl Shell {
             outcome: None,
             options,
             plugin,
-            journal,
+            fyrox_log,
         })
     }
 
-    pub(super) fn curtain(&self) -> Curtain {
-        self.pace.curtain.clone()
+    pub(super) fn skipper(&self) -> FrameSkipper {
+        self.limiter.skipper()
     }
 
     /// How the run ended.
     pub(super) fn outcome(&mut self) -> Outcome {
         let outcome = self.outcome.take().unwrap_or(Ok(()));
-        outcome.map_err(|cause| damage::name_file(cause, self.journal.unwritten()))
+        outcome.map_err(|cause| asset_errors::name_file(cause, self.fyrox_log.unwritten()))
     }
 
     fn start(&mut self, network: &mut Network, context: &mut PluginContext) -> Outcome {
@@ -117,18 +124,18 @@ impl Shell {
     fn watch(&mut self, network: &mut Network, context: &mut PluginContext) -> Outcome<bool> {
         let status = network.status();
         if status == Status::Playing && self.played_as.is_none() {
-            damage::check_loaded(context.resource_manager)?;
+            asset_errors::check_loaded(context.resource_manager)?;
             self.began.get_or_insert_with(Instant::now);
         }
         // A failure to start is one line, without Fyrox's own account of it.
         if self.began.is_some() || self.options.operation.verbose {
-            self.journal.flush();
+            self.fyrox_log.flush();
             network
                 .take_events()
                 .iter()
-                .for_each(|event| journal::log(event));
+                .for_each(|event| output::log(event));
         }
-        self.note_changes(network)?;
+        self.log_changes(network)?;
         if let Some(crowd) = &mut self.crowd {
             crowd.step(network)?;
         }
@@ -149,11 +156,11 @@ impl Shell {
             return match reason {
                 DisconnectReason::Left => Ok(false),
                 DisconnectReason::ServerClosed if self.began.is_some() => {
-                    journal::log(&reason.to_string());
+                    output::log(&reason.to_string());
                     Ok(false)
                 }
                 DisconnectReason::Failed(cause) => {
-                    damage::check_loaded(context.resource_manager).and(Err(cause))
+                    asset_errors::check_loaded(context.resource_manager).and(Err(cause))
                 }
                 _ => Err(reason.to_string()),
             };
@@ -166,7 +173,7 @@ impl Shell {
         Ok(!(time_is_up || self.stop.is_due(in_round) || self.services.match_is_over(network)))
     }
 
-    fn note_changes(&mut self, network: &Network) -> Outcome {
+    fn log_changes(&mut self, network: &Network) -> Outcome {
         let state = Some((network.status(), network.role()));
         if self.state == state {
             return Ok(());
@@ -182,15 +189,15 @@ impl Shell {
                 match (network.local_player(), before) {
                     (None, _) => {}
                     (Some(player), None) => {
-                        journal::log(&format!("playing {level} as player {player}"))
+                        output::log(&format!("playing {level} as player {player}"))
                     }
-                    (Some(_), Some(_)) => journal::log(&format!("playing again in {level}")),
+                    (Some(_), Some(_)) => output::log(&format!("playing again in {level}")),
                 }
             }
-            Status::Offline if self.options.has_menu() => journal::log("in the menu"),
+            Status::Offline if self.options.has_menu() => output::log("in the menu"),
             Status::Ended(reason) if self.options.has_menu() => {
                 self.played_as = None;
-                journal::log(&format!("back in the menu: {reason}"));
+                output::log(&format!("back in the menu: {reason}"));
             }
             _ => {}
         }
@@ -199,11 +206,11 @@ impl Shell {
 
     fn finish(&mut self, mut outcome: Outcome, network: &mut Network, context: &PluginContext) {
         if self.began.is_some() {
-            self.journal.flush();
+            self.fyrox_log.flush();
         }
         if let Some(measurements) = &mut self.measurements {
             measurements.take_snapshot(network, context.scenes);
-            outcome = outcome.and(measurements.write(self.pace.frames()));
+            outcome = outcome.and(measurements.write(self.limiter.frames()));
         }
         self.crowd = None;
         network.leave();
@@ -212,17 +219,17 @@ impl Shell {
         context.loop_controller.exit();
     }
 
-    /// Runs one stage unless the program is already leaving, and leaves if it says not to go on.
+    /// Runs one action unless the program is already leaving, and leaves if it says not to go on.
     fn attempt(
         &mut self,
         context: &mut PluginContext,
-        stage: impl FnOnce(&mut Self, &mut Network, &mut PluginContext) -> Outcome<bool>,
+        action: impl FnOnce(&mut Self, &mut Network, &mut PluginContext) -> Outcome<bool>,
     ) {
         let plugin = self.plugin.clone();
         if self.outcome.is_none()
             && let Some(mut network) = plugin.network()
         {
-            match stage(self, &mut network, context) {
+            match action(self, &mut network, context) {
                 Ok(true) => {}
                 outcome => self.finish(outcome.map(drop), &mut network, context),
             }
@@ -235,37 +242,39 @@ impl Shell {
     }
 }
 
-/// Gives the shell Fyrox's callbacks. It is the first plugin.
+/// Gives the app loop Fyrox's callbacks. It is the first plugin.
 #[derive(Clone, Visit, Reflect)]
-pub(super) struct ShellPlugin(
+pub(super) struct AppLoopPlugin(
     #[visit(skip)]
     #[reflect(hidden)]
-    pub(super) Rc<RefCell<Shell>>,
+    pub(super) Rc<RefCell<AppLoop>>,
 );
 
-impl Plugin for ShellPlugin {
+impl Plugin for AppLoopPlugin {
     fn init(&mut self, _: Option<&str>, mut context: PluginContext) -> GameResult {
         self.0
             .borrow_mut()
-            .attempt(&mut context, |shell, network, context| {
-                shell.start(network, context).map(|()| true)
+            .attempt(&mut context, |app_loop, network, context| {
+                app_loop.start(network, context).map(|()| true)
             });
         Ok(())
     }
 
     fn update(&mut self, context: &mut PluginContext) -> GameResult {
-        let shell = &mut *self.0.borrow_mut();
-        if !shell.options.has_window() {
-            shell.pace.run_update(&shell.plugin, context);
+        let app_loop = &mut *self.0.borrow_mut();
+        if !app_loop.options.has_window() {
+            app_loop.limiter.run_update(&app_loop.plugin, context);
         }
-        shell.attempt(context, Shell::watch);
+        app_loop.attempt(context, AppLoop::watch);
         Ok(())
     }
 
     fn on_os_event(&mut self, event: &Event<()>, mut context: PluginContext) -> GameResult {
-        let shell = &mut *self.0.borrow_mut();
-        shell.pace.handle(event, &shell.plugin, &mut context);
-        shell.attempt(&mut context, |shell, network, context| match event {
+        let app_loop = &mut *self.0.borrow_mut();
+        app_loop
+            .limiter
+            .handle(event, &app_loop.plugin, &mut context);
+        app_loop.attempt(&mut context, |app_loop, network, context| match event {
             Event::LoopExiting
             | Event::WindowEvent {
                 event: WindowEvent::CloseRequested,
@@ -280,7 +289,7 @@ impl Plugin for ShellPlugin {
                     },
                 ..
             } => {
-                if let Some(screens) = &mut shell.screens {
+                if let Some(screens) = &mut app_loop.screens {
                     screens.key(event, network, context.user_interfaces);
                 }
                 Ok(true)
@@ -304,8 +313,8 @@ impl Plugin for ShellPlugin {
     ) -> GameResult {
         self.0
             .borrow_mut()
-            .attempt(context, |shell, network, context| {
-                if let Some(screens) = &mut shell.screens {
+            .attempt(context, |app_loop, network, context| {
+                if let Some(screens) = &mut app_loop.screens {
                     screens.message(message, interface, network, context.user_interfaces);
                 }
                 Ok(true)
@@ -314,8 +323,8 @@ impl Plugin for ShellPlugin {
     }
 }
 
-impl fmt::Debug for ShellPlugin {
+impl fmt::Debug for AppLoopPlugin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("ShellPlugin")
+        f.write_str("AppLoopPlugin")
     }
 }
