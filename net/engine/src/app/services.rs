@@ -109,7 +109,12 @@ impl Services {
         if wanted != self.announced {
             self.announcer = None;
             if let Some((address, level)) = &wanted {
-                match Announcer::start(*address, &network.settings.name, level) {
+                match Announcer::start(
+                    *address,
+                    &network.settings.name,
+                    network.game().name(),
+                    level,
+                ) {
                     Ok(announcer) => self.announcer = Some(announcer),
                     Err(error) => output::log(&format!("warning: {error}")),
                 }

@@ -1,14 +1,12 @@
 //! The server's side of discovery.
 
-use super::{Daemon, DiscoveryError, GAME, NAME, PLAYERS, SERVICE, failed};
-use mdns_sd::{IfKind, ServiceInfo};
+use super::{Daemon, DiscoveryError, GAME, LEVEL, NAME, PLAYERS, SERVICE, cut, failed};
+use mdns_sd::{IfKind, IfPredicate, ServiceInfo};
 use std::{
     net::{IpAddr, SocketAddr},
     time::Duration,
 };
 
-/// A text record holds 255 bytes, with its key.
-const MAX_TEXT_BYTES: usize = 200;
 /// How long dropping waits for the withdrawal to be sent, since the process may exit next.
 const WITHDRAW_WAIT: Duration = Duration::from_millis(200);
 
@@ -16,11 +14,12 @@ const WITHDRAW_WAIT: Duration = Duration::from_millis(200);
 pub struct Announcer {
     /// `None` for a server on loopback.
     daemon: Option<Daemon>,
-    bound: SocketAddr,
+    port: u16,
     /// Names need not be unique, so this is.
     id: String,
     name: String,
     game: String,
+    level: String,
     players: u32,
     /// Makes each announcement new: mdns-sd's browser ignores a text that it has seen before.
     revision: u32,
@@ -29,22 +28,30 @@ pub struct Announcer {
 impl Announcer {
     /// Announces a server that listens on `bound`, on those interfaces only. For loopback, it
     /// announces nothing and opens no socket.
-    pub fn start(bound: SocketAddr, name: &str, game: &str) -> Result<Self, DiscoveryError> {
-        let bound = SocketAddr::new(bound.ip().to_canonical(), bound.port());
-        let interfaces = match bound.ip() {
+    pub fn start(
+        bound: SocketAddr,
+        name: &str,
+        game: &str,
+        level: &str,
+    ) -> Result<Self, DiscoveryError> {
+        let interfaces = match bound.ip().to_canonical() {
             ip if ip.is_loopback() => None,
-            ip if !ip.is_unspecified() => Some(IfKind::Addr(ip)),
+            // `IfKind::Addr` would also take the interface's other addresses.
+            ip if !ip.is_unspecified() => {
+                let is_bound = IfPredicate::new(move |interface| interface.ip() == ip);
+                Some(IfKind::Predicate(is_bound))
+            }
             IpAddr::V4(_) => Some(IfKind::IPv4),
             IpAddr::V6(_) => Some(IfKind::All),
         };
-        let cut = |text: &str| text[..text.floor_char_boundary(MAX_TEXT_BYTES)].to_owned();
         let id = getrandom::u64().map_err(|error| DiscoveryError(error.to_string()))?;
         let mut announcer = Self {
             daemon: interfaces.map(Daemon::start).transpose()?,
-            bound,
+            port: bound.port(),
             id: format!("game-{id:016x}"),
             name: cut(name),
             game: cut(game),
+            level: cut(level),
             players: 0,
             revision: 0,
         };
@@ -70,16 +77,14 @@ impl Announcer {
         let texts = [
             (NAME, &self.name),
             (GAME, &self.game),
+            (LEVEL, &self.level),
             (PLAYERS, &players),
             ("revision", &revision),
         ];
         let host = format!("{}.local.", self.id);
-        let (ip, port) = (self.bound.ip(), self.bound.port());
-        let mut service = if ip.is_unspecified() {
-            ServiceInfo::new(SERVICE, &self.id, &host, (), port, &texts[..])?.enable_addr_auto()
-        } else {
-            ServiceInfo::new(SERVICE, &self.id, &host, ip, port, &texts[..])?
-        };
+        // The addresses are those of the daemon's interfaces, including any that comes up later.
+        let mut service = ServiceInfo::new(SERVICE, &self.id, &host, (), self.port, &texts[..])?
+            .enable_addr_auto();
         // A random name needs no check for conflicts, which takes a second.
         service.set_requires_probe(false);
         daemon.register(service)

@@ -1,6 +1,6 @@
 //! The player's side of discovery.
 
-use super::{Daemon, DiscoveryError, GAME, NAME, PLAYERS, SERVICE, failed};
+use super::{Daemon, DiscoveryError, GAME, LEVEL, NAME, PLAYERS, SERVICE, cut, failed};
 use fyrox_naia_core::socket::close::plain_line;
 use mdns_sd::{IfKind, Receiver, ResolvedService, ScopedIp, ServiceEvent};
 use std::{
@@ -17,8 +17,8 @@ const MOST_GAMES: usize = 256;
 pub struct LanGame {
     /// The server's name, as one plain line.
     pub name: String,
-    /// Which game it runs.
-    pub game: String,
+    /// The level that it plays.
+    pub level: String,
     /// How many are playing.
     pub players: u32,
     /// Where to connect.
@@ -29,16 +29,18 @@ pub struct LanGame {
 pub struct Browser {
     events: Receiver<ServiceEvent>,
     _daemon: Daemon,
+    game: String,
     games: BTreeMap<String, LanGame>,
 }
 
 impl Browser {
-    /// Starts to look, on every interface but loopback.
-    pub fn start() -> Result<Self, DiscoveryError> {
+    /// Starts to look for servers of `game`, on every interface but loopback.
+    pub fn start(game: &str) -> Result<Self, DiscoveryError> {
         let daemon = Daemon::start(IfKind::All)?;
         Ok(Self {
             events: daemon.0.browse(SERVICE).map_err(failed)?,
             _daemon: daemon,
+            game: cut(game),
             games: BTreeMap::new(),
         })
     }
@@ -49,7 +51,10 @@ impl Browser {
             match event {
                 ServiceEvent::ServiceResolved(service) => {
                     self.games.remove(&service.fullname);
-                    if let Some(game) = read(&service).filter(|_| self.games.len() < MOST_GAMES) {
+                    if service.get_property_val_str(GAME) == Some(&self.game)
+                        && self.games.len() < MOST_GAMES
+                        && let Some(game) = read(&service)
+                    {
                         self.games.insert(service.fullname, game);
                     }
                 }
@@ -77,7 +82,7 @@ fn read(service: &ResolvedService) -> Option<LanGame> {
     let text = |key| service.get_property_val_str(key);
     Some(LanGame {
         name: plain_line(text(NAME)?),
-        game: plain_line(text(GAME)?),
+        level: plain_line(text(LEVEL)?),
         players: text(PLAYERS)?.parse().ok()?,
         // IPv4 sorts first, and link-local IPv6 last.
         address: service

@@ -10,8 +10,16 @@ use mdns_sd::{IfKind, ServiceDaemon};
 
 const SERVICE: &str = "_fyrox-naia._udp.local.";
 const NAME: &str = "name";
-const GAME: &str = "game";
+const GAME: &str = "title";
+const LEVEL: &str = "game";
 const PLAYERS: &str = "players";
+
+/// A text record holds 255 bytes, with its key.
+const MAX_TEXT_BYTES: usize = 200;
+
+fn cut(text: &str) -> String {
+    text[..text.floor_char_boundary(MAX_TEXT_BYTES)].to_owned()
+}
 
 /// Why discovery could not start. Joining by address still works.
 #[derive(Debug, thiserror::Error)]

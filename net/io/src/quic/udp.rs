@@ -12,7 +12,7 @@ use quinn::{
 use socket2::{Domain, Socket, Type};
 use std::{
     io::{self, IoSliceMut},
-    net::{IpAddr, SocketAddr},
+    net::{IpAddr, Ipv6Addr, SocketAddr},
     pin::Pin,
     sync::{Arc, Mutex},
     task::{Context, Poll, Waker, ready},
@@ -68,13 +68,18 @@ impl Lane {
     }
 }
 
+/// Whether a socket on `ip` needs both stacks. On Windows, such a socket fails on any other address.
+fn takes_ipv4(ip: Ipv6Addr) -> bool {
+    ip.is_unspecified() || ip.to_ipv4_mapped().is_some()
+}
+
 impl ShapedSocket {
     /// Must be called inside the network thread's context.
     pub(super) fn bind(address: SocketAddr, conditions: Conditions) -> io::Result<Arc<Self>> {
         let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
         // Each of these is a wish, and the socket works without it.
-        if address.is_ipv6() {
-            let _ = socket.set_only_v6(false);
+        if let IpAddr::V6(ip) = address.ip() {
+            let _ = socket.set_only_v6(!takes_ipv4(ip));
         }
         let _ = socket.set_recv_buffer_size(SYSTEM_BUFFER_BYTES);
         let _ = socket.set_send_buffer_size(SYSTEM_BUFFER_BYTES);
@@ -264,5 +269,15 @@ struct AlwaysWritable;
 impl UdpPoller for AlwaysWritable {
     fn poll_writable(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
         Poll::Ready(Ok(()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_socket_on_one_ipv6_address_is_not_dual_stack() {
+        let addresses = ["::", "::ffff:127.0.0.1", "::1", "2001:db8::1"];
+        let dual = addresses.map(|ip| super::takes_ipv4(ip.parse().unwrap()));
+        assert_eq!(dual, [true, true, false, false]);
     }
 }

@@ -1,8 +1,7 @@
-//! Real sockets, on loopback and in network namespaces.
+//! Real sockets on loopback.
 
 mod agones;
 mod keys;
-mod lan;
 mod metrics;
 mod quic;
 mod quic_rig;

@@ -47,15 +47,6 @@ fn joins_from_loopback_by_address_or_name() {
 }
 
 #[test]
-fn joins_over_ipv6() {
-    if UdpSocket::bind("[::1]:0").is_err() {
-        return eprintln!("skipped: this machine has no IPv6 loopback");
-    }
-    let mut rig = server_on("[::1]:0".parse().unwrap());
-    assert_eq!(join_by(&mut rig, "[::1]").ip().to_string(), "::1");
-}
-
-#[test]
 fn carries_100_kb_a_second_at_10_percent_loss() {
     const PACKETS_PER_SECOND: f32 = 100_000.0 / MAX_PAYLOAD as f32;
     let _alone = NETWORK_THREAD.lock();

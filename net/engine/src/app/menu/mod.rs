@@ -233,7 +233,7 @@ impl Menu {
                     .map(|it| it.to_string());
             }
             "join" => self.join(typed(ui, "address").unwrap_or_default().trim(), network, ui),
-            "lan" => match Browser::start() {
+            "lan" => match Browser::start(network.game().name()) {
                 Ok(browser) => self.browser = Some(browser),
                 Err(error) => self.problem = Some(error.to_string()),
             },
@@ -297,17 +297,11 @@ impl Menu {
             .as_mut()
             .map(Browser::games)
             .unwrap_or_default();
-        // Other programs made with this library announce themselves too.
-        self.found.retain(|found| self.levels.contains(&found.game));
         for index in 0..LISTED_GAMES {
-            let label = self.found.get(index).map(
-                |LanGame {
-                     name,
-                     game,
-                     players,
-                     ..
-                 }| { format!("{name}: {game}, {players} playing") },
-            );
+            let label = self
+                .found
+                .get(index)
+                .map(|found| format!("{}: {}, {} playing", found.name, found.level, found.players));
             Hud(Some(ui)).show(&format!("found {index}"), label.is_some());
             self.text(
                 ui,

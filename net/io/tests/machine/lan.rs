@@ -1,9 +1,8 @@
 //! Discovery, in a network namespace of the test's own, so that nothing reaches a real network.
 
-#![cfg(target_os = "linux")]
-
 use crate::rig::{SECOND, STEP};
 use fyrox_naia_io::lan::{Announcer, Browser, LanGame};
+use libtest_mimic::Trial;
 use socket2::{Domain, Socket, Type};
 use std::{
     env,
@@ -14,37 +13,57 @@ use std::{
 };
 
 const INSIDE: &str = "FYROX_NAIA_TEST_NAMESPACE";
-/// Two networks, each a cable with nobody at its far end.
+/// Two networks, each a cable with nobody at its far end. The second has two addresses.
 const NETWORKS: &str = "ip link set lo up && for n in 1 2; do
     ip link add lan$n type veth peer name far$n && ip address add 10.0.$n.1/24 dev lan$n &&
-    ip link set far$n up && ip link set lan$n up || exit 1; done";
+    ip link set far$n up && ip link set lan$n up || exit 1; done &&
+    ip address add 10.0.2.2/24 dev lan2";
 
-/// Runs the calling test again inside a new namespace. True for that inner run.
-fn is_inside_namespace(test: &str) -> bool {
-    if env::var_os(INSIDE).is_some() {
-        return true;
-    }
-    let unshared = |script: &str| {
-        let mut command = Command::new("unshare");
-        command.args(["--map-root-user", "--net", "sh", "-c", script]);
-        command
+pub(crate) fn trials() -> Vec<Trial> {
+    let tests: [(&str, fn()); 3] = [
+        ("games_appear_change_and_go", games_appear_change_and_go),
+        ("another_game_is_not_listed", another_game_is_not_listed),
+        (
+            "a_server_is_announced_only_where_it_listens",
+            a_server_is_announced_only_where_it_listens,
+        ),
+    ];
+    let is_inside = env::var_os(INSIDE).is_some();
+    let can_run = is_inside
+        || in_namespace("true")
+            .output()
+            .is_ok_and(|run| run.status.success());
+    let trial = |(name, test): (&'static str, fn())| {
+        let trial = Trial::test(name, move || {
+            if is_inside {
+                test()
+            } else {
+                run_again_inside(name)
+            }
+            Ok(())
+        });
+        trial
+            .with_kind("needs network namespaces")
+            .with_ignored_flag(!can_run)
     };
-    if !unshared(NETWORKS)
-        .output()
-        .is_ok_and(|output| output.status.success())
-    {
-        eprintln!("skipped: this machine cannot make a network namespace");
-        return false;
-    }
-    let mut inner = unshared(&format!("{NETWORKS}; exec \"$0\" --exact lan::{test}"));
-    let output = inner
+    tests.map(trial).into()
+}
+
+fn in_namespace(script: &str) -> Command {
+    let mut command = Command::new("unshare");
+    command.args(["--map-root-user", "--net", "sh", "-c"]);
+    command.arg(format!("{NETWORKS} && {script}"));
+    command
+}
+
+fn run_again_inside(test: &str) {
+    let output = in_namespace(&format!("exec \"$0\" --exact {test}"))
         .arg(env::current_exe().unwrap())
         .env(INSIDE, "1")
         .output()
         .unwrap();
-    let text = String::from_utf8_lossy(&output.stdout);
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert!(text.contains(" 1 passed"), "{text}");
-    false
 }
 
 #[track_caller]
@@ -61,25 +80,21 @@ fn games_when(browser: &mut Browser, done: impl Fn(&[LanGame]) -> bool) -> Vec<L
 }
 
 fn announce(bound: &str, name: &str) -> Announcer {
-    Announcer::start(bound.parse().unwrap(), name, "tanks").unwrap()
+    Announcer::start(bound.parse().unwrap(), name, "Ours", "tanks").unwrap()
 }
 
-#[test]
 fn games_appear_change_and_go() {
-    if !is_inside_namespace("games_appear_change_and_go") {
-        return;
-    }
     let _private = announce("127.0.0.1:1", "Private");
-    let mut first = announce("10.0.2.1:2", "Ann's\ngame");
-    let mut browser = Browser::start().unwrap();
+    let mut first = announce("10.0.2.2:2", "Ann's\ngame");
+    let mut browser = Browser::start("Ours").unwrap();
     games_when(&mut browser, |games| games.len() == 1);
     let _second = announce("0.0.0.0:3", &"é".repeat(300));
     let games = games_when(&mut browser, |games| games.len() == 2);
     assert_eq!(
-        (&*games[0].name, &*games[0].game, games[0].players),
+        (&*games[0].name, &*games[0].level, games[0].players),
         ("Ann's game", "tanks", 0)
     );
-    assert_eq!(games[0].address.to_string(), "10.0.2.1:2");
+    assert_eq!(games[0].address.to_string(), "10.0.2.2:2");
     assert_eq!(games[1].name, "é".repeat(100));
     assert!(["10.0.1.1:3", "10.0.2.1:3"].contains(&&*games[1].address.to_string()));
     for players in [5, 0, 5] {
@@ -90,6 +105,18 @@ fn games_appear_change_and_go() {
     games_when(&mut browser, |games| {
         games.len() == 1 && games[0].address.port() == 3
     });
+}
+
+fn another_game_is_not_listed() {
+    let bound = "10.0.1.1:1".parse().unwrap();
+    let _theirs = Announcer::start(bound, "Bob's", "Theirs", "tanks").unwrap();
+    let mut browsers = ["Ours", "Theirs"].map(|game| Browser::start(game).unwrap());
+    games_when(&mut browsers[1], |games| !games.is_empty());
+    let _ours = announce("10.0.1.1:2", "Ann's");
+    let games = games_when(&mut browsers[0], |games| {
+        games.iter().any(|game| game.name == "Ann's")
+    });
+    assert_eq!(games.len(), 1, "{games:?}");
 }
 
 /// Hears the mDNS packets of one interface.
@@ -107,17 +134,13 @@ fn eavesdrop(interface: [u8; 4]) -> UdpSocket {
     socket.into()
 }
 
-#[test]
 fn a_server_is_announced_only_where_it_listens() {
-    if !is_inside_namespace("a_server_is_announced_only_where_it_listens") {
-        return;
-    }
     let (own, other) = (eavesdrop([10, 0, 1, 1]), eavesdrop([10, 0, 2, 1]));
     let _announcers = [
         announce("127.0.0.1:1", "Private"),
         announce("10.0.1.1:2", "Local"),
     ];
-    let mut browser = Browser::start().unwrap();
+    let mut browser = Browser::start("Ours").unwrap();
     games_when(&mut browser, |games| !games.is_empty());
     let heard = |socket: UdpSocket| {
         socket.set_nonblocking(true).unwrap();
