@@ -117,3 +117,14 @@ fn a_shot_appears_at_once_for_its_shooter() {
         assert!(bullets(kit, b) <= 1);
     });
 }
+
+#[test]
+fn the_second_ship_starts_facing_away_from_the_first() {
+    in_round(Conditions::CLEAN, |kit, players| {
+        let ships = players.map(|peer| kit[peer].own("ship"));
+        for peer in kit.peers() {
+            let [first, second] = ships.map(|ship| peer.pose(ship).forward());
+            assert!((first + second).norm() < 0.005, "{first} and {second}");
+        }
+    });
+}

@@ -198,3 +198,23 @@ fn two_hundred_tanks_start_clear_of_everything() {
     }
     assert_no_mistakes(&kit);
 }
+
+#[test]
+fn a_tank_that_faces_minus_z_drives_forwards_with_no_rollbacks() {
+    let link = Conditions::CLEAN.with_latency_ms(150);
+    on_both("tanks", link, |kit, [_, driver]| {
+        let tank = kit[driver].own("tank");
+        let turned = UnitQuaternion::new(Vector3::y() * std::f32::consts::PI);
+        let start = Pose::new(Vector3::new(0.0, 1.0, 10.0), turned);
+        kit[0].with(tank, |ctx| ctx.teleport(start));
+        kit.run(1.0);
+        let before = kit[driver].report().stats.rollbacks;
+        kit[driver].press(KeyCode::KeyW);
+        for _ in 0..90 {
+            kit.step();
+            assert!(kit[driver].pose(tank).forward().z < -0.999);
+        }
+        assert!(kit[0].pose(tank).position.z < 0.0);
+        assert_eq!(kit[driver].report().stats.rollbacks, before);
+    });
+}

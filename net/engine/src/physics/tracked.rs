@@ -10,7 +10,6 @@ use fyrox::{
 pub(super) struct Tracked {
     handle: Handle<Node>,
     body_type: RigidBodyType,
-    can_sleep: bool,
     driven: bool,
     /// Whether rapier has the body. It has none for a disabled node.
     exists: bool,
@@ -26,7 +25,6 @@ impl Tracked {
         Self {
             handle,
             body_type,
-            can_sleep: true,
             driven: false,
             exists: false,
             pose: Pose::default(),
@@ -81,19 +79,13 @@ impl Tracked {
         }
         let before = self.body_type;
         self.body_type = body::body_type(node).unwrap_or(before);
-        if self.body_type != before {
-            self.can_sleep = body::can_sleep(node);
-            self.rest = Rest::default();
-            body::wake(node);
-            // rapier does not regroup its islands for this, and later panics over them.
-            return before == RigidBodyType::Static || self.body_type == RigidBodyType::Static;
-        }
-        if before == RigidBodyType::Static || self.can_sleep == body::can_sleep(node) {
+        if self.body_type == before {
             return false;
         }
-        self.can_sleep = !self.can_sleep;
-        // Fyrox marks the body as awake and leaves its island asleep, so that nothing can wake it.
-        !self.is_dynamic() || self.rest.is_drowsy()
+        self.rest = Rest::default();
+        body::wake(node);
+        // rapier does not regroup its islands for this, and later panics over them.
+        before == RigidBodyType::Static || self.body_type == RigidBodyType::Static
     }
 
     pub(super) fn has_moved(&self, node: &Node) -> bool {

@@ -12,6 +12,7 @@ mod levels;
 mod migration;
 mod mistakes;
 mod motion;
+mod physics;
 mod players;
 mod prediction;
 mod random;
