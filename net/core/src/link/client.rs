@@ -8,6 +8,7 @@ use super::{
     line::{Datagram, Line},
     naia::NaiaClient,
     server_clock::ServerClock,
+    ticker::MOST_CATCH_UP,
 };
 use crate::{
     disconnect::DisconnectReason,
@@ -114,6 +115,9 @@ impl LinkClient {
 
     /// Reads the socket, answers pings, goes on with the handshake, and notices a silent server.
     pub fn receive(&mut self, now: Duration) {
+        if now.saturating_sub(self.now) > MOST_CATCH_UP {
+            self.line.round_trip.forget_pings();
+        }
         self.now = now;
         if matches!(self.state, JoinState::Ended) {
             return;
@@ -245,6 +249,13 @@ impl LinkClient {
         self.welcomed
             .as_ref()
             .map_or(0.0, |welcomed| welcomed.clock.time(now))
+    }
+
+    /// Whether the last `receive` read a packet that says what time the server has.
+    pub fn heard_time(&self) -> bool {
+        self.welcomed
+            .as_ref()
+            .is_some_and(|welcomed| welcomed.clock.stamped_at() == self.now)
     }
 
     /// The server's ticks in a second; the default before the welcome.

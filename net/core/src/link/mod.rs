@@ -15,6 +15,8 @@ mod server_clock;
 mod ticker;
 mod trailer;
 
+pub(crate) use ticker::MOST_CATCH_UP;
+
 pub use client::{LinkClient, LinkClientEvent};
 pub use server::{LinkServer, LinkServerEvent};
 

@@ -22,6 +22,13 @@ impl RoundTrip {
         self.pings.push_front((index, now));
     }
 
+    /// This side has stalled, so the pings that are out would time that, and not the network.
+    pub(super) fn forget_pings(&mut self) {
+        if !self.samples.is_empty() {
+            self.pings.clear();
+        }
+    }
+
     /// The round trip that this pong ends, unless it is a duplicate or answers no ping.
     pub(super) fn pong_received(&mut self, index: u16, now: Duration) -> Option<Duration> {
         let place = self.pings.iter().position(|(sent, _)| *sent == index)?;

@@ -8,7 +8,7 @@ use super::{
     join_deadline,
     line::{Datagram, Line},
     naia::NaiaServer,
-    ticker::Ticker,
+    ticker::{MOST_CATCH_UP, Ticker},
 };
 use crate::{
     disconnect::DisconnectReason,
@@ -122,6 +122,9 @@ impl LinkServer {
         let elapsed = now.saturating_sub(std::mem::replace(&mut self.last_receive, now));
         for peer in self.peers.values_mut() {
             self.admission.refill(&mut peer.allowance, elapsed);
+            if elapsed > MOST_CATCH_UP {
+                peer.line.round_trip.forget_pings();
+            }
         }
         // Ended only after naia has given up the packets that came before the end.
         let mut ending = BTreeMap::new();
@@ -317,6 +320,19 @@ impl LinkServer {
     /// The latest tick.
     pub fn tick(&self) -> Tick {
         self.first_tick + u32::try_from(self.ticker.count).unwrap_or(u32::MAX)
+    }
+
+    /// The time of stalls that was not caught up, by which the ticks are behind the clock.
+    pub fn time_lost(&self) -> Duration {
+        self.ticker.lost
+    }
+
+    /// How long ago the peer's last datagram was read.
+    pub fn silence(&self, peer: PeerId) -> Option<Duration> {
+        Some(
+            self.now
+                .saturating_sub(self.peers.get(&peer)?.line.last_heard),
+        )
     }
 
     /// How far `now` is from the latest tick to the next, from 0 to 1.

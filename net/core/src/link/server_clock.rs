@@ -14,6 +14,9 @@ const SLEW: f64 = 0.02;
 /// Larger errors than this, in seconds, are removed at once.
 const JUMP: f64 = 0.1;
 
+/// A stamp that is this many seconds later than the best shows that the server has lost time.
+const STALL: f64 = 0.25;
+
 /// Offsets are the server's time less ours, in seconds. The server's time is its tick over its rate.
 pub(super) struct ServerClock {
     rate: f64,
@@ -44,6 +47,11 @@ impl ServerClock {
         ((now.as_secs_f64() + self.offset_at(now)) * self.rate).clamp(0.0, u32::MAX.into())
     }
 
+    /// When the last stamp was read.
+    pub(super) fn stamped_at(&self) -> Duration {
+        self.since
+    }
+
     fn offset_at(&self, now: Duration) -> f64 {
         let reach = now.saturating_sub(self.since).as_secs_f64() * SLEW;
         self.offset + (self.target - self.offset).clamp(-reach, reach)
@@ -68,7 +76,9 @@ impl ServerClock {
         let sample = tick as f64 / self.rate + into_tick - now.as_secs_f64();
 
         // A pong is no older than its ping. Stamps further ahead than that are from before a stall.
-        let ceiling = round_trip.map_or(f64::MAX, |trip| sample + trip.as_secs_f64() + 0.002);
+        // If a packet was merely late, the next one puts the estimate right again.
+        let slack = round_trip.map_or(STALL, |trip| STALL.min(trip.as_secs_f64() + 0.002));
+        let ceiling = sample + slack;
         self.best.retain(|(seen, offset)| {
             *offset > sample && *offset <= ceiling && now.saturating_sub(*seen) < WINDOW
         });

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// Ticks that are further behind than this are skipped, not run.
-pub(super) const MOST_CATCH_UP: Duration = Duration::from_millis(250);
+pub(crate) const MOST_CATCH_UP: Duration = Duration::from_millis(250);
 pub(super) const TICK_RATES: std::ops::RangeInclusive<u32> = 1..=1000;
 /// A caller that steps by a rounded period still gets one tick in each step.
 const TOLERANCE: Duration = Duration::from_micros(100);
@@ -14,6 +14,8 @@ pub(super) struct Ticker {
     pub(super) count: u64,
     /// When tick 0 was due. Stalls move it on.
     origin: Duration,
+    /// How far stalls have moved it.
+    pub(super) lost: Duration,
 }
 
 impl Ticker {
@@ -22,6 +24,7 @@ impl Ticker {
             rate: rate.clamp(*TICK_RATES.start(), *TICK_RATES.end()),
             count: 0,
             origin: now,
+            lost: Duration::ZERO,
         }
     }
 
@@ -32,7 +35,9 @@ impl Ticker {
 
     /// Takes the next tick if it is due, and says when it was.
     pub(super) fn advance(&mut self, now: Duration) -> Option<Duration> {
-        self.origin += now.saturating_sub(self.due(self.count + 1) + MOST_CATCH_UP);
+        let lost = now.saturating_sub(self.due(self.count + 1) + MOST_CATCH_UP);
+        self.origin += lost;
+        self.lost += lost;
         let due = self.due(self.count + 1);
         (due <= now + TOLERANCE).then(|| {
             self.count += 1;

@@ -114,7 +114,8 @@ impl Client {
     }
 
     /// The next tick to send an input for, if it is due. This clock runs just far enough ahead of
-    /// the server's. It never repeats a tick, but skips some after a stall.
+    /// the server's. It never repeats a tick, but skips some after a stall, and waits for a server
+    /// that has left inputs unanswered for a second.
     pub fn next_tick(&mut self, now: Duration) -> Option<Tick> {
         self.connected()?.next_tick(now)
     }
@@ -213,6 +214,7 @@ impl Client {
             interpolation_delay: replica.interpolation_delay(),
             inputs_used,
             inputs_missed,
+            clock_resyncs: replica.clock_resyncs(),
             ..stats
         }
     }
@@ -253,5 +255,6 @@ fn link_times(link: &LinkClient, rates: Rates, now: Duration) -> LinkTimes {
         server_time: link.server_time(now),
         round_trip: rates.ticks(stats.rtt),
         jitter: rates.ticks(stats.jitter),
+        is_fresh: link.heard_time(),
     }
 }

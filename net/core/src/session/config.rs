@@ -15,8 +15,8 @@ pub struct ServerConfig {
     pub send_rate: u32,
     /// How long a client may be silent. The default is 10 s.
     pub timeout: Duration,
-    /// What each client may be sent, headers included, and at least 256 for each update. The
-    /// default is 512 KiB.
+    /// What each client may be sent, headers included. An update needs 256, so a smaller budget
+    /// lowers the send rate. The default is 512 KiB.
     pub budget_bytes_per_s: u32,
     /// What a client must know to join.
     pub password: Option<String>,

@@ -66,6 +66,11 @@ impl Server {
         self.state.set_visible(id, player, visible);
     }
 
+    /// Drops the viewpoint of a player who has left for good, and their place on every list.
+    pub fn forget_player(&mut self, player: PlayerId) {
+        self.state.forget_player(player);
+    }
+
     /// Whether a player, connected or not, may see an object.
     pub fn sees(&self, player: PlayerId, id: NetId) -> bool {
         self.state.sees(player, id)

@@ -8,7 +8,7 @@ use crate::socket::{PeerId, ServerSocket};
 use crate::state::codec::Fault;
 use crate::state::codec::welcome::{MAX_TICK_RATE, Terms};
 use crate::state::rate::Rates;
-use crate::state::server::{Replicator, Settings};
+use crate::state::server::{MIN_UPDATE_BYTES, Replicator, Settings};
 use crate::state::{Message, PlayerInput};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::net::SocketAddr;
@@ -69,6 +69,7 @@ impl Server {
             limits,
             first_tick,
         } = config;
+        let send_rate = send_rate.min(budget_bytes_per_s / MIN_UPDATE_BYTES);
         let rates = Rates::new(tick_rate.min(MAX_TICK_RATE), send_rate);
         let link = LinkConfig {
             tick_rate: rates.tick,
@@ -231,9 +232,21 @@ impl Server {
     /// Starts the next tick, if it is due.
     pub fn next_tick(&mut self, now: Duration) -> Option<Tick> {
         self.now = now;
-        self.link
-            .next_tick(now)
-            .inspect(|&tick| self.state.begin_tick(tick))
+        let tick = self.link.next_tick(now)?;
+        let silence = |player| self.link.silence(*self.peers.get(&player)?);
+        self.state
+            .begin_tick(tick, |player| silence(player).unwrap_or_default());
+        Some(tick)
+    }
+
+    /// State updates in a second: the setting, or fewer if the budget is too small for that.
+    pub fn send_rate(&self) -> u32 {
+        self.state.settings.rates.send
+    }
+
+    /// The time of stalls that was not caught up, by which the ticks are behind the clock.
+    pub fn time_lost(&self) -> Duration {
+        self.link.time_lost()
     }
 
     /// The latest tick.

@@ -70,6 +70,7 @@ fn play(
         server_time: tick.into(),
         round_trip: 0.0,
         jitter: 0.0,
+        is_fresh: true,
     };
     let mut client = Replica::new(
         Terms::new(PLAYER, rates, &limits),
@@ -91,7 +92,7 @@ fn play(
     for tick in 1..=TICKS {
         let now = rates.duration(tick.into());
         let mut packets = Vec::new();
-        server.begin_tick(Tick(tick));
+        server.begin_tick(Tick(tick), |_| Default::default());
         script(&mut server, tick).expect("the script is valid");
         server.encode(Tick(tick), now, |_, packet| packets.push(packet.to_vec()));
         for packet in exchange(packets, &mut to_client, &mut transcript.to_client) {

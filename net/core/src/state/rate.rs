@@ -1,6 +1,7 @@
 //! Rates: of ticks, of state updates, and of whatever a peer may do only so often.
 
 use crate::ids::Tick;
+use crate::link::MOST_CATCH_UP;
 use std::time::Duration;
 
 /// Ticks and state updates in a second.
@@ -28,6 +29,11 @@ impl Rates {
     /// The most ticks from one update to the next.
     pub(crate) fn send_interval(self) -> u32 {
         self.tick.div_ceil(self.send)
+    }
+
+    /// The most ticks that a server runs at once, after a stall.
+    pub(crate) fn longest_step(self) -> f64 {
+        self.ticks(MOST_CATCH_UP) + 1.0
     }
 
     pub(crate) fn ticks(self, time: Duration) -> f64 {

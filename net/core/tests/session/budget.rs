@@ -46,3 +46,27 @@ fn an_object_that_fills_a_datagram_does_not_stop_the_updates_of_a_small_budget()
         );
     }
 }
+
+#[test]
+fn a_tiny_budget_is_kept_by_updating_less_often() {
+    for budget in [1000, 3000] {
+        let mut rig = Rig::new(ServerConfig {
+            budget_bytes_per_s: budget,
+            ..ServerConfig::default()
+        });
+        let player = rig.join(link(150, 0, 0.0));
+        rig.players[0].sends_input = true;
+        (0..100).for_each(|id| rig.spawn(NetId(id), &[0; 3]));
+        rig.run(900, move_all);
+        let before = rig.server.stats(player).unwrap().bytes_out;
+        rig.run(1200, move_all);
+        let per_second = (rig.server.stats(player).unwrap().bytes_out - before) / 20;
+        // Pings and QUIC's acknowledgements come on top.
+        assert!(
+            per_second < u64::from(budget) + 600,
+            "{per_second} of {budget}"
+        );
+        let newest = rig.players[0].client.track(NetId(99)).unwrap().newest().0;
+        assert!(rig.server.tick().since(newest) < 300);
+    }
+}

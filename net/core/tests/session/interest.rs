@@ -143,3 +143,37 @@ fn owner_only_data_follows_the_owner_and_costs_others_nothing() {
         ));
     });
 }
+
+#[test]
+fn a_player_who_is_forgotten_keeps_no_viewpoint_and_is_on_no_list() {
+    let mut rig = Rig::with_player(Conditions::CLEAN);
+    let (server, gone) = (&mut rig.server, PlayerId(7));
+    spawn(server, NetId(1), Interest::Listed, &[]);
+    spawn(server, NetId(2), Interest::Radius(10.0), &[]);
+    server.set_position(NetId(2), [0.0; 3]);
+    for player in [PlayerId(0), gone] {
+        server.set_visible(NetId(1), player, true);
+        server.set_viewpoint(player, Some([0.0; 3]));
+    }
+    server.forget_player(gone);
+    let seen = |player| [1, 2].map(|id| server.sees(player, NetId(id)));
+    assert_eq!([seen(PlayerId(0)), seen(gone)], [[true; 2], [false; 2]]);
+}
+
+#[test]
+fn the_rest_of_a_crowded_cell_is_found_after_many_despawn() {
+    let mut rig = Rig::with_player(Conditions::CLEAN);
+    let mut ids = Vec::from_iter((0..1000).map(NetId));
+    for &id in &ids {
+        spawn(&mut rig.server, id, Interest::Radius(10.0), &[0]);
+        rig.server.set_position(id, [1.0; 3]);
+    }
+    rig.idle(4);
+    fastrand::Rng::with_seed(1).shuffle(&mut ids);
+    let (gone, kept) = ids.split_at(900);
+    gone.iter().for_each(|&id| rig.server.despawn(id));
+    rig.server.set_viewpoint(PlayerId(0), Some([0.0; 3]));
+    rig.idle(30);
+    let has = |id: &NetId| rig.players[0].lanes(*id).is_some();
+    assert!(kept.iter().all(has) && !gone.iter().any(has));
+}

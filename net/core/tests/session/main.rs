@@ -16,4 +16,5 @@ mod quantise;
 mod random_match;
 mod rig;
 mod slots;
+mod stalls;
 mod timeline;

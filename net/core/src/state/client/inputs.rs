@@ -2,9 +2,10 @@
 
 use super::clock::{Slew, SlewedClock};
 use super::link_times::LinkTimes;
+use super::stall_watch::Pacing;
 use crate::ids::Tick;
 use crate::state::channel::MAX_ITEM;
-use crate::state::codec::unreliable::{self, Input, Report, TICK_PARTS};
+use crate::state::codec::unreliable::{self, Input, MISSED_WRAP, Report, TICK_PARTS};
 use crate::state::rate::Rates;
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -52,7 +53,14 @@ pub(super) struct InputSender {
     /// for its input to be just in time. Offsets do not depend on the lead at the time, so
     /// correcting the lead cannot oscillate. Kept in falling order: only the highest matters.
     needed: VecDeque<(f64, f64)>,
-    pub(super) sent: u64,
+    /// Reports on inputs that were sent before this local time say nothing about the lead.
+    timed_from: f64,
+    /// When inputs were last sent, in local ticks.
+    last_message: f64,
+    /// Ticks given out since the last input.
+    idle_ticks: u32,
+    /// Ticks at which the server was to have an input.
+    pub(super) due: u64,
     pub(super) missed: u64,
     reported: Tick,
 }
@@ -62,19 +70,31 @@ impl InputSender {
         let time = estimate(link);
         Self {
             rates,
-            clock: SlewedClock::new(local, time),
+            clock: SlewedClock::new(local, time, rates.longest_step()),
             tick: Tick(time as u32),
             pending: VecDeque::new(),
             has_new: false,
             sent_at: VecDeque::new(),
             needed: VecDeque::new(),
-            sent: 0,
+            timed_from: local,
+            last_message: local,
+            idle_ticks: 0,
+            due: 0,
             missed: 0,
             reported: Tick(0),
         }
     }
 
-    pub(super) fn steer(&mut self, local: f64, link: LinkTimes) {
+    pub(super) fn steer(&mut self, local: f64, link: LinkTimes, pacing: Pacing) {
+        match pacing {
+            // With no new inputs, the old ones ask the server for an answer.
+            Pacing::Hold => self.has_new |= local - self.last_message >= 1.0,
+            Pacing::Resync => {
+                self.needed.clear();
+                self.timed_from = local;
+            }
+            Pacing::Follow | Pacing::CatchUp => {}
+        }
         while self
             .needed
             .pop_front_if(|(at, _)| local - *at > self.rates.ticks(MEMORY))
@@ -85,7 +105,7 @@ impl InputSender {
             .front()
             .map_or_else(|| estimate(link), |&(_, offset)| local + offset + MARGIN);
         let target = target.min(estimate(link) + self.rates.ticks(MAX_EXTRA_LEAD));
-        if self.clock.steer(local, target, &SLEW) {
+        if self.clock.steer(local, target, &SLEW, pacing) {
             self.tick = self.tick.max(Tick(target as u32) - MAX_CATCH_UP);
         }
     }
@@ -93,6 +113,7 @@ impl InputSender {
     pub(super) fn next_tick(&mut self, local: f64) -> Option<Tick> {
         let due = Tick(self.clock.time(local) as u32);
         (due > self.tick).then(|| {
+            self.idle_ticks = self.idle_ticks.saturating_add(1);
             self.tick = (self.tick + 1).max(due - MAX_CATCH_UP);
             self.tick
         })
@@ -135,7 +156,12 @@ impl InputSender {
             bytes: bytes.to_vec(),
         });
         self.has_new = true;
-        self.sent += 1;
+        // The server also misses the ticks that were skipped, unless the game had paused its input.
+        let was_paused = std::mem::take(&mut self.idle_ticks) > self.rates.tick;
+        self.due += match last {
+            Some(last) if !was_paused => tick.since(last).unsigned_abs(),
+            _ => 1,
+        };
     }
 
     /// Whether an input went out so lately that another is about to.
@@ -148,6 +174,7 @@ impl InputSender {
         if !std::mem::take(&mut self.has_new) {
             return None;
         }
+        self.last_message = local;
         let last_sent = self.sent_at.back().map(|&(tick, _)| tick);
         let unsent = self
             .pending
@@ -183,7 +210,7 @@ impl InputSender {
         {}
         if report.newest > self.reported {
             self.reported = report.newest;
-            self.missed += u64::from(report.missed.wrapping_sub(self.missed as u8));
+            self.missed += u64::from(report.missed).wrapping_sub(self.missed) % MISSED_WRAP;
         }
         let Some(&(_, sent_at)) = self
             .sent_at
@@ -192,6 +219,9 @@ impl InputSender {
         else {
             return;
         };
+        if sent_at < self.timed_from {
+            return;
+        }
         let offset = f64::from(report.tightest.0) - sent_at - f64::from(report.spare) / TICK_PARTS;
         if self
             .needed

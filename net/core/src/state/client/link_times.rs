@@ -6,6 +6,8 @@ pub(crate) struct LinkTimes {
     pub(crate) server_time: f64,
     pub(crate) round_trip: f64,
     pub(crate) jitter: f64,
+    /// A packet has just confirmed `server_time`.
+    pub(crate) is_fresh: bool,
 }
 
 impl LinkTimes {

@@ -5,6 +5,7 @@ mod inbox;
 mod inputs;
 mod link_times;
 mod mirror;
+mod stall_watch;
 mod timeline;
 mod track;
 
@@ -26,6 +27,7 @@ use crate::limits::Limits;
 use inbox::Inbox;
 use inputs::InputSender;
 use mirror::Mirror;
+use stall_watch::StallWatch;
 use std::collections::VecDeque;
 use std::time::Duration;
 use timeline::Timeline;
@@ -52,6 +54,7 @@ pub(crate) struct Replica {
     early_messages: VecDeque<(u16, Tick, Message)>,
     timeline: Timeline,
     inputs: InputSender,
+    stalls: StallWatch,
     link: LinkTimes,
     updated_at: f64,
     sent_at: Duration,
@@ -77,6 +80,7 @@ impl Replica {
             early_messages: VecDeque::new(),
             timeline: Timeline::new(rates, rates.ticks(now), link),
             inputs: InputSender::new(rates, rates.ticks(now), link),
+            stalls: StallWatch::new(rates, rates.ticks(now), link),
             link,
             updated_at: rates.ticks(now),
             sent_at: now,
@@ -181,8 +185,10 @@ impl Replica {
         self.mirror.forget_despawned(now);
         self.link = link.steadied(self.link, local - self.updated_at);
         self.updated_at = local;
-        self.timeline.steer(local, self.link, self.channel.loss());
-        self.inputs.steer(local, self.link);
+        let pacing = self.stalls.update(local, self.link);
+        self.timeline
+            .steer(local, self.link, self.channel.loss(), pacing);
+        self.inputs.steer(local, self.link, pacing);
     }
 
     pub(crate) fn poll_event(&mut self) -> Decoded<Option<ClientEvent>> {
@@ -210,6 +216,7 @@ impl Replica {
         }
         let local = self.rates.ticks(now);
         if let Some(message) = self.inputs.take_message(local) {
+            self.stalls.input_sent(local);
             self.channel.push_urgent(message, now);
         }
         // An acknowledgement waits for an input's packet, and however fast the caller's frames
@@ -261,9 +268,13 @@ impl Replica {
     /// Inputs that were in time, and ticks that the server reports it had none for.
     pub(crate) fn input_counts(&self) -> (u64, u64) {
         (
-            self.inputs.sent.saturating_sub(self.inputs.missed),
+            self.inputs.due.saturating_sub(self.inputs.missed),
             self.inputs.missed,
         )
+    }
+
+    pub(crate) fn clock_resyncs(&self) -> u64 {
+        self.stalls.resyncs()
     }
 
     pub(crate) fn track(&self, id: NetId) -> Option<&Track> {

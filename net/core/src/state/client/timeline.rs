@@ -3,6 +3,7 @@
 
 use super::clock::{Slew, SlewedClock};
 use super::link_times::LinkTimes;
+use super::stall_watch::Pacing;
 use crate::ids::Tick;
 use crate::state::rate::Rates;
 use std::collections::VecDeque;
@@ -43,7 +44,7 @@ impl Timeline {
     pub(super) fn new(rates: Rates, local: f64, link: LinkTimes) -> Self {
         let (arriving, spread) = estimate(link);
         let delay = spread + f64::from(rates.send_interval()) + MARGIN;
-        let clock = SlewedClock::new(local, arriving - delay);
+        let clock = SlewedClock::new(local, arriving - delay, rates.longest_step());
         Self {
             rates,
             clock,
@@ -76,8 +77,12 @@ impl Timeline {
         }
     }
 
-    pub(super) fn steer(&mut self, local: f64, link: LinkTimes, loss: f32) {
+    pub(super) fn steer(&mut self, local: f64, link: LinkTimes, loss: f32, pacing: Pacing) {
         self.steered_at = local;
+        if pacing == Pacing::Resync {
+            self.arrivals.clear();
+            self.offsets = None;
+        }
         while self
             .arrivals
             .pop_front_if(|(at, _)| local - *at > self.rates.ticks(MEMORY))
@@ -99,8 +104,10 @@ impl Timeline {
         );
         let frames = if loss > NOTABLE_LOSS { 2.0 } else { 1.0 };
         let delay = spread + frames * f64::from(self.rates.send_interval()) + MARGIN;
-        self.clock.steer(local, arriving - delay, &SLEW);
-        self.delay = arriving - self.clock.time(local);
+        self.clock.steer(local, arriving - delay, &SLEW, pacing);
+        if pacing != Pacing::Hold {
+            self.delay = arriving - self.clock.time(local);
+        }
     }
 }
 

@@ -16,6 +16,8 @@ const REPORT: u8 = 2;
 pub(crate) const MAX_INPUTS: usize = 16;
 /// Times travel in this fraction of a tick.
 pub(crate) const TICK_PARTS: f64 = 64.0;
+/// The count of missed ticks fits two bytes, and wraps after over four minutes at 60 Hz.
+pub(crate) const MISSED_WRAP: u64 = 1 << 14;
 
 pub(crate) enum Unreliable<'a> {
     /// `after` counts, in 16 bits, the reliable events that were sent before the message.
@@ -45,8 +47,8 @@ pub(crate) struct Report {
     pub(crate) tightest: Tick,
     /// Its time to spare in [`TICK_PARTS`]; negative if it was late.
     pub(crate) spare: i32,
-    /// Ticks without an input so far, in 8 bits.
-    pub(crate) missed: u8,
+    /// Ticks without an input so far, modulo [`MISSED_WRAP`].
+    pub(crate) missed: u32,
 }
 
 pub(crate) fn message(tick: Tick, after: u16, message: &Message) -> Vec<u8> {
@@ -132,7 +134,7 @@ pub(crate) fn report(report: Report) -> Vec<u8> {
     out.varint(report.newest.0);
     out.signed(report.tightest.0.wrapping_sub(report.newest.0) as i32);
     out.signed(report.spare);
-    out.push(report.missed);
+    out.varint(report.missed);
     out
 }
 
@@ -152,7 +154,7 @@ pub(crate) fn read<'a>(bytes: &'a [u8], limits: &Limits) -> Decoded<Unreliable<'
                 newest,
                 tightest,
                 spare: cursor.i32()?,
-                missed: cursor.byte()?,
+                missed: cursor.u32()?,
             }))
         }
         _ => Err(Fault::Malformed(

@@ -28,18 +28,29 @@ impl Cell {
 #[derive(Default)]
 pub(super) struct Grid {
     cells: HashMap<Cell, Vec<Place>>,
+    /// By place, the index in its cell, so that emptying a crowded cell needs no search.
+    indices: Vec<u32>,
     objects_by_level: BTreeMap<i32, usize>,
 }
 
 impl Grid {
     pub(super) fn insert(&mut self, cell: Cell, place: Place) {
-        self.cells.entry(cell).or_default().push(place);
+        let places = self.cells.entry(cell).or_default();
+        self.indices
+            .resize(self.indices.len().max(place as usize + 1), 0);
+        self.indices[place as usize] = places.len() as u32;
+        places.push(place);
         *self.objects_by_level.entry(cell.level).or_default() += 1;
     }
 
+    /// `place` must be in `cell`.
     pub(super) fn remove(&mut self, cell: Cell, place: Place) {
         if let Some(places) = self.cells.get_mut(&cell) {
-            places.retain(|&other| other != place);
+            let index = self.indices[place as usize];
+            places.swap_remove(index as usize);
+            if let Some(&moved) = places.get(index as usize) {
+                self.indices[moved as usize] = index;
+            }
             if places.is_empty() {
                 self.cells.remove(&cell);
             }

@@ -1,15 +1,17 @@
 //! One player's inputs, held until their ticks.
 
 use crate::ids::Tick;
-use crate::state::codec::unreliable::{Input, Report, TICK_PARTS};
+use crate::state::codec::unreliable::{Input, MISSED_WRAP, Report, TICK_PARTS};
 use crate::state::rate::Rates;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 /// How long the last input stands in for missing ones.
 const REPEAT_FOR: Duration = Duration::from_millis(250);
-/// After this long without one, the player is taken to have no input rather than to have lost it.
+/// A player who is heard from, but sends no input for this long, has none rather than has lost it.
 const PAUSE_AFTER: Duration = Duration::from_secs(1);
+/// A player who is not heard from for this long, which covers two pings, is cut off or stalled.
+const CUT_AFTER: Duration = Duration::from_millis(2500);
 /// Inputs further ahead than this many ticks are not kept.
 const MAX_AHEAD: i64 = 128;
 
@@ -42,6 +44,9 @@ pub(crate) struct InputBuffer {
     tightest: Option<(Tick, f64)>,
     /// Ticks without an input since the last arrival. They count as missed once another comes.
     gap: u64,
+    /// The server's time in ticks when inputs last came, new or not.
+    received_at: f64,
+    is_paused: bool,
     pub(crate) used: u64,
     pub(crate) missed: u64,
     pub(crate) waited_ticks: f64,
@@ -51,6 +56,7 @@ impl InputBuffer {
     /// `inputs` has the newest first. `time` is the server's, in ticks.
     pub(super) fn receive(&mut self, inputs: &[Input], time: f64) {
         self.tick = self.tick.max(Tick(time as u32));
+        self.received_at = time;
         for input in inputs.iter().rev() {
             let spare = f64::from(input.tick.0) - time;
             let is_new = self.newest.is_none_or(|newest| input.tick > newest);
@@ -79,7 +85,8 @@ impl InputBuffer {
         }
     }
 
-    pub(super) fn advance(&mut self, tick: Tick, rates: Rates) {
+    /// `silence` tells how long the player has not been heard from at all.
+    pub(super) fn advance(&mut self, tick: Tick, rates: Rates, silence: impl FnOnce() -> Duration) {
         self.tick = tick;
         while let Some(entry) = self
             .future
@@ -87,16 +94,26 @@ impl InputBuffer {
             .filter(|entry| *entry.key() <= tick)
         {
             self.current = Some(entry.remove_entry());
+            self.is_paused = false;
         }
         match &self.current {
             Some((due, held)) if *due == tick => {
                 self.used += 1;
                 self.waited_ticks += f64::from(tick.0) - held.arrived;
             }
-            Some((_, held)) if f64::from(tick.0) - held.arrived <= rates.ticks(PAUSE_AFTER) => {
-                self.gap += 1
-            }
-            _ => self.gap = 0,
+            Some(_) if !self.is_paused => self.count_gap(rates, silence()),
+            _ => {}
+        }
+    }
+
+    fn count_gap(&mut self, rates: Rates, silence: Duration) {
+        self.gap += 1;
+        let waited = rates.duration(f64::from(self.tick.0) - self.received_at);
+        let was_heard_since = silence + REPEAT_FOR < waited;
+        if was_heard_since && waited > PAUSE_AFTER {
+            (self.gap, self.is_paused) = (0, true);
+        } else if silence > CUT_AFTER {
+            self.missed += std::mem::take(&mut self.gap);
         }
     }
 
@@ -117,7 +134,7 @@ impl InputBuffer {
             newest,
             tightest,
             spare: (spare * TICK_PARTS) as i32,
-            missed: self.missed as u8,
+            missed: (self.missed % MISSED_WRAP) as u32,
         })
     }
 }

@@ -15,7 +15,7 @@ mod visibility;
 
 pub use inputs::PlayerInput;
 pub(crate) use settings::Settings;
-pub(crate) use viewer::{Dropped, Viewer};
+pub(crate) use viewer::{Dropped, MIN_UPDATE_BYTES, Viewer};
 
 use super::codec::{Decoded, event};
 use super::{Delivery, Interest, Layout, LayoutId, Message, ObjectInfo, SessionError, Value};
@@ -81,6 +81,13 @@ impl Replicator {
         self.viewpoints.remove(&player);
     }
 
+    pub(crate) fn forget_player(&mut self, player: PlayerId) {
+        self.set_viewpoint(player, None);
+        for place in 0..self.store.objects.len() as Place {
+            self.set_listed(place, player, false);
+        }
+    }
+
     /// Reads one of the player's packets, and returns its messages. `time` is in ticks.
     pub(crate) fn receive(
         &mut self,
@@ -104,10 +111,13 @@ impl Replicator {
         Ok(messages)
     }
 
-    pub(crate) fn begin_tick(&mut self, tick: Tick) {
-        self.viewers
-            .values_mut()
-            .for_each(|viewer| viewer.inputs.advance(tick, self.settings.rates));
+    /// `silence` tells how long a player has not been heard from.
+    pub(crate) fn begin_tick(&mut self, tick: Tick, silence: impl Fn(PlayerId) -> Duration) {
+        for (&player, viewer) in &mut self.viewers {
+            viewer
+                .inputs
+                .advance(tick, self.settings.rates, || silence(player));
+        }
     }
 
     pub(crate) fn add_layout(&mut self, layout: Layout) -> LayoutId {
@@ -233,9 +243,12 @@ impl Replicator {
     }
 
     pub(crate) fn set_visible(&mut self, id: NetId, player: PlayerId, visible: bool) {
-        let Some(place) = self.store.place(id) else {
-            return;
-        };
+        if let Some(place) = self.store.place(id) {
+            self.set_listed(place, player, visible);
+        }
+    }
+
+    fn set_listed(&mut self, place: Place, player: PlayerId, visible: bool) {
         let listed = &mut self.store.objects[place as usize].listed;
         let changed = if visible {
             listed.insert(player)

@@ -300,7 +300,7 @@ impl ObjectStore {
         for place in self.despawned.drain(..) {
             let object = &mut self.objects[place as usize];
             (object.public, object.private) = (History::new(&[], false), None);
-            (object.info, object.slots) = Default::default();
+            (object.info, object.slots, object.listed) = Default::default();
             self.free.push(place);
         }
     }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// With less for each update, headers and input reports would leave nothing for events.
-const MIN_UPDATE_BYTES: u32 = 256;
+pub(crate) const MIN_UPDATE_BYTES: u32 = 256;
 /// A budget can always save up for one full datagram.
 const MIN_BURST_BYTES: f64 = 1200.0;
 /// Seconds of allowance that a client may use at once, as after a stall.
