@@ -11,6 +11,7 @@ use std::{
 #[derive(Clone, Default)]
 struct Sidecar {
     calls: Arc<Mutex<Vec<String>>>,
+    state: Arc<Mutex<&'static str>>,
 }
 
 impl Sidecar {
@@ -47,7 +48,11 @@ impl Sidecar {
         let mut call = head.first().cloned().unwrap_or_default();
         reader.take(length.unwrap_or(0)).read_to_string(&mut call)?;
         self.calls.lock().unwrap().push(call);
-        stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\nConnection: close\r\n\r\n{}")
+        let body = format!(
+            r#"{{"status":{{"state":"{}"}}}}"#,
+            self.state.lock().unwrap()
+        );
+        write!(stream, "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n{body}")
     }
 
     fn has(&self, text: &str) -> bool {
@@ -101,4 +106,30 @@ fn the_server_goes_with_its_last_player() {
     client.leave();
     server.succeeds();
     sidecar.wait_for("POST /shutdown");
+}
+
+#[test]
+fn an_allocated_server_that_nobody_joins_goes() {
+    let (sidecar, mut server) = Sidecar::serve("--join-wait 0");
+    for _ in 0..3 {
+        sidecar.wait_for("GET /gameserver");
+        sidecar.calls.lock().unwrap().clear();
+    }
+    assert!(server.is_running());
+    *sidecar.state.lock().unwrap() = "Allocated";
+    server.wait_for("nobody joined");
+    server.succeeds();
+    sidecar.wait_for("POST /shutdown");
+}
+
+#[test]
+fn a_kept_place_counts_and_the_server_is_allocated() {
+    let (sidecar, server) = Sidecar::serve("--timeout 2 --rejoin 1000 --limit players=5");
+    let address = server.address();
+    let lost = Program::join(&address, "");
+    sidecar.wait_for("POST /allocate");
+    lost.signal("KILL");
+    server.wait_for("lost the connection");
+    let _second = Program::join(&address, "");
+    sidecar.wait_for(r#"{"count":"2","capacity":"5"}"#);
 }

@@ -17,5 +17,6 @@ mod packaging;
 mod program;
 mod released;
 mod stalls;
+mod unattended;
 mod view;
 mod window;

@@ -135,7 +135,7 @@ impl AppLoop {
                 .iter()
                 .for_each(|event| output::log(event));
         }
-        self.log_changes(network)?;
+        self.log_changes(network);
         if let Some(crowd) = &mut self.crowd {
             crowd.step(network)?;
         }
@@ -173,17 +173,17 @@ impl AppLoop {
         Ok(!(time_is_up || self.stop.is_due(in_round) || self.services.match_is_over(network)))
     }
 
-    fn log_changes(&mut self, network: &Network) -> Outcome {
+    fn log_changes(&mut self, network: &Network) {
         let state = Some((network.status(), network.role()));
         if self.state == state {
-            return Ok(());
+            return;
         }
         self.state = state;
         match network.status() {
             Status::Playing => {
                 let before = mem::replace(&mut self.played_as, network.role());
                 if before != self.played_as {
-                    self.services.ready(network)?;
+                    self.services.print_addresses(network);
                 }
                 let level = network.level().unwrap_or_default();
                 match (network.local_player(), before) {
@@ -201,7 +201,6 @@ impl AppLoop {
             }
             _ => {}
         }
-        Ok(())
     }
 
     fn finish(&mut self, mut outcome: Outcome, network: &mut Network, context: &PluginContext) {

@@ -72,6 +72,12 @@ impl Launcher {
     /// Runs until the player leaves. A failure is one line on the standard error, and exit code 1,
     /// or 2 for a bad command line.
     pub fn run(self) -> ExitCode {
+        let code = self.run_command_line();
+        output::flush();
+        code
+    }
+
+    fn run_command_line(self) -> ExitCode {
         let options = match Options::command().try_get_matches() {
             Ok(flags) => config::options(&flags),
             Err(error) if error.use_stderr() => Err(options::one_line(&error)),
@@ -137,10 +143,12 @@ fn check_data(game: &Game) -> Outcome {
     panics::watch(&engine.resource_manager);
     panics::set_loading(true);
     let mistakes = check::registered_files(game, &engine.resource_manager);
-    mistakes.iter().for_each(|mistake| output::print(mistake));
+    mistakes
+        .iter()
+        .for_each(|mistake| output::print_and_wait(mistake));
     match mistakes.len() {
         0 => {
-            output::print("no mistakes in data/");
+            output::print_and_wait("no mistakes in data/");
             Ok(())
         }
         1 => Err("1 mistake in data/".into()),

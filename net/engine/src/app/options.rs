@@ -201,6 +201,10 @@ pub(super) struct Operation {
     #[arg(long, global = true, value_name = "SECONDS", value_parser = values::seconds)]
     #[serde(deserialize_with = "de::seconds")]
     pub(super) drain: Option<Duration>,
+    /// How long a server that Agones has allocated waits for its first player
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = values::seconds, default_value = "300")]
+    #[serde(deserialize_with = "de::seconds")]
+    pub(super) join_wait: Duration,
     /// Leaves when the standard input closes, as it does when the parent process ends
     #[arg(long, global = true)]
     #[serde(deserialize_with = "de::switch")]

@@ -1,15 +1,22 @@
-//! The program's log: one line an event, on the standard error.
+//! The program's output: one line an event on the standard error, and results on the standard output.
 
+use super::line_writer::LineWriter;
 use fyrox::core::log::{Log, LogMessage, MessageKind};
 use std::{
     io::{self, Write},
-    sync::mpsc::{self, Receiver},
+    sync::{
+        LazyLock,
+        mpsc::{self, Receiver},
+    },
 };
 
 /// Fyrox calls this an error, but a game is fine without sound.
 const NO_AUDIO: &str = "Unable to initialize audio output device";
 /// Fyrox asks for a debugging context, in which Mesa gives advice on every frame.
 const DRIVER_ADVICE: &str = "Code has triggered possible performance issues";
+
+static STDOUT: LazyLock<LineWriter> = LazyLock::new(|| LineWriter::new(io::stdout()));
+static STDERR: LazyLock<LineWriter> = LazyLock::new(|| LineWriter::new(io::stderr()));
 
 /// Fyrox's messages, which it would otherwise write to the standard output, over many lines.
 pub(super) struct FyroxLog {
@@ -51,19 +58,25 @@ impl FyroxLog {
     }
 }
 
-/// Writes an event to the standard error.
+/// Writes an event to the standard error, without waiting.
 pub(super) fn log(text: &str) {
-    write_line(io::stderr(), text);
+    STDERR.write(one_line(text));
 }
 
-/// Writes a result, which other programs may read, to the standard output.
+/// Writes a result, which other programs may read, to the standard output, without waiting.
 pub(super) fn print(text: &str) {
-    write_line(io::stdout(), text);
+    STDOUT.write(one_line(text));
 }
 
-/// A closed pipe is no reason to end a match, so errors are ignored.
-fn write_line(mut to: impl Write, text: &str) {
-    let _ = to.write_all((one_line(text) + "\n").as_bytes());
+/// As [`print`], for a command that runs no match, and so can wait for a slow reader.
+pub(super) fn print_and_wait(text: &str) {
+    let _ = writeln!(io::stdout(), "{}", one_line(text));
+}
+
+/// Must be called before the process exits.
+pub(super) fn flush() {
+    STDOUT.flush();
+    STDERR.flush();
 }
 
 /// Text from files and other players cannot start a line of its own, or control the terminal.

@@ -38,12 +38,15 @@ pub(super) fn catch(verbose: bool) {
                 suspects()
             )
         } else {
+            // The lines before a crash are the ones that explain it.
+            output::flush();
             return usual(panic);
         };
         if verbose {
             usual(panic);
         }
         output::log(&format!("error: {cause}"));
+        output::flush();
         process::exit(1);
     }));
 }

@@ -1,9 +1,8 @@
 //! What a server tells the outside: metrics, its fleet, and the local network.
 
-use super::{Outcome, options::Options, output};
-use crate::{Network, Role, Status, TickTimes};
+use super::{Outcome, fleet::Fleet, options::Options, output};
+use crate::{Network, Role, TickTimes};
 use fyrox_naia_io::{
-    agones::Agones,
     lan::Announcer,
     metrics::{MetricsServer, Snapshot},
 };
@@ -17,9 +16,7 @@ const PUBLISH_PERIOD: Duration = Duration::from_secs(1);
 pub(super) struct Services {
     metrics: Option<MetricsServer>,
     published: Option<Instant>,
-    wants_agones: bool,
-    agones: Option<Agones>,
-    had_players: bool,
+    fleet: Option<Fleet>,
     announces: bool,
     announced: Option<(SocketAddr, String)>,
     announcer: Option<Announcer>,
@@ -32,12 +29,14 @@ impl Services {
             .metrics
             .map(MetricsServer::bind)
             .transpose();
+        let fleet = options
+            .operation
+            .agones
+            .then(|| Fleet::join(&options.operation));
         Ok(Self {
             metrics: metrics.map_err(|error| error.to_string())?,
             published: None,
-            wants_agones: options.operation.agones,
-            agones: None,
-            had_players: false,
+            fleet: fleet.transpose()?,
             announces: !options.connection.no_announce,
             announced: None,
             announcer: None,
@@ -45,7 +44,7 @@ impl Services {
     }
 
     /// Call it when the level has loaded, and players can join.
-    pub(super) fn ready(&mut self, network: &Network) -> Outcome {
+    pub(super) fn print_addresses(&self, network: &Network) {
         if let Some(address) = listening_address(network) {
             output::print(&format!("listening on {address}"));
             if let Some(fingerprint) = network.fingerprint() {
@@ -55,23 +54,12 @@ impl Services {
         if let Some(metrics) = &self.metrics {
             output::print(&format!("metrics on {}", metrics.local_addr()));
         }
-        if self.wants_agones && self.agones.is_none() {
-            self.agones = Some(Agones::from_env().map_err(|error| error.to_string())?);
-        }
-        Ok(())
     }
 
     pub(super) fn update(&mut self, network: &Network, ticks: &[TickTimes]) {
         let players = network.players().filter(|player| player.connected).count() as u32;
-        self.had_players |= players > 0;
-        if let Some(agones) = &self.agones {
-            if !ticks.is_empty() || network.status() == Status::Loading {
-                agones.beat();
-            }
-            agones.set_players(players);
-            if let Some(error) = agones.poll_error() {
-                output::log(&format!("warning: {error}"));
-            }
+        if let Some(fleet) = &mut self.fleet {
+            fleet.update(network, !ticks.is_empty());
         }
         if let Some(metrics) = &self.metrics {
             ticks
@@ -90,15 +78,16 @@ impl Services {
         }
     }
 
-    /// In a fleet a process is one match, which is over when nobody is left or can come back.
     pub(super) fn match_is_over(&self, network: &Network) -> bool {
-        self.agones.is_some() && self.had_players && network.players().next().is_none()
+        self.fleet
+            .as_ref()
+            .is_some_and(|fleet| fleet.match_is_over(network))
     }
 
     pub(super) fn stop(&mut self) {
         self.announcer = None;
-        if let Some(Err(error)) = self.agones.take().map(Agones::shutdown) {
-            output::log(&format!("warning: {error}"));
+        if let Some(fleet) = self.fleet.take() {
+            fleet.leave();
         }
     }
 

@@ -1,6 +1,6 @@
 //! When to leave: signals, a closed standard input, and a round that may end first.
 
-use super::{Outcome, options::Operation, output};
+use super::{Outcome, options::Operation, output, signals};
 use std::{
     io, process,
     sync::{
@@ -26,10 +26,11 @@ pub(super) struct Stop {
 impl Stop {
     pub(super) fn watch(options: &Operation) -> Outcome<Self> {
         let requests = Arc::new(AtomicU32::new(0));
-        let signals = requests.clone();
-        ctrlc::set_handler(move || {
+        let counted = requests.clone();
+        signals::watch(move |name| {
+            output::log(&format!("asked to stop by {name}"));
             // A third signal means that the game's loop is stuck.
-            if signals.fetch_add(1, Ordering::Relaxed) >= IMPATIENT {
+            if counted.fetch_add(1, Ordering::Relaxed) >= IMPATIENT {
                 process::exit(INTERRUPTED);
             }
         })

@@ -120,7 +120,7 @@ async fn open(
             let start = || {
                 let (local, server) = route(server)?;
                 let udp = ShapedSocket::bind(local, conditions)?;
-                let endpoint = settings::endpoint(udp.clone(), None)?;
+                let endpoint = settings::client_endpoint(udp.clone())?;
                 let connecting = endpoint.connect_with(config, server, SERVER_NAME);
                 io::Result::Ok((connecting.map_err(io::Error::other)?, udp))
             };

@@ -96,7 +96,7 @@ pub(super) fn reason(error: ConnectionError) -> DisconnectReason {
         {
             DisconnectReason::Refused("too many players are joining at once".into())
         }
-        // A reset says that the peer has forgotten this connection: its close never came.
+        // A reset says that the peer has forgotten this connection, as a restarted server has.
         ConnectionError::TimedOut | ConnectionError::Reset => DisconnectReason::TimedOut,
         ConnectionError::LocallyClosed => DisconnectReason::Left,
         other => DisconnectReason::Failed(plain_line(&format!("the connection failed: {other}"))),

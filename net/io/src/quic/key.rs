@@ -2,14 +2,14 @@
 
 use crate::{network_thread::setup_error, text_file};
 use fyrox_naia_core::socket::SocketError;
-use ring::digest;
+use ring::{digest, hmac};
 use rustls::{
     crypto::CryptoProvider,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
     sign::CertifiedKey,
 };
 use serde::{Deserialize, Serialize};
-use std::{fmt, fs, io, io::Write, path::Path, str::FromStr, sync::Arc};
+use std::{fmt, fs, io, io::Write, net::SocketAddr, path::Path, str::FromStr, sync::Arc};
 
 /// Servers are known by fingerprint, so all share one name.
 pub(super) const SERVER_NAME: &str = "fyrox-naia";
@@ -26,6 +26,8 @@ pub(super) fn provider() -> CryptoProvider {
 pub struct ServerKey {
     pub(super) certified: Arc<CertifiedKey>,
     fingerprint: Fingerprint,
+    /// Follows from the private key.
+    secret: hmac::Key,
 }
 
 impl ServerKey {
@@ -70,6 +72,16 @@ impl ServerKey {
         self.fingerprint
     }
 
+    /// What signs QUIC's stateless resets. It is the same after a restart on the same address, so
+    /// the new process can tell the old one's clients at once that their connections are gone.
+    pub(super) fn reset_key(&self, address: SocketAddr) -> hmac::Key {
+        let label = format!("fyrox-naia stateless reset on {address}");
+        hmac::Key::new(
+            hmac::HMAC_SHA256,
+            hmac::sign(&self.secret, label.as_bytes()).as_ref(),
+        )
+    }
+
     // The parser's own errors quote lines of the file, which may be secret.
     fn parse(certificate: (&Path, &[u8]), key: (&Path, &[u8])) -> Result<Self, SocketError> {
         let chain: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(certificate.1).collect();
@@ -82,6 +94,7 @@ impl ServerKey {
         };
         let private = PrivateKeyDer::from_pem_slice(key.1)
             .map_err(|_| file_error(key.0, "it holds no valid, unencrypted PEM private key"))?;
+        let secret = hmac::Key::new(hmac::HMAC_SHA256, private.secret_der());
         let provider = provider();
         let certified =
             CertifiedKey::from_der(chain, private, &provider).map_err(|error| match error {
@@ -94,6 +107,7 @@ impl ServerKey {
         Ok(Self {
             certified: Arc::new(certified),
             fingerprint,
+            secret,
         })
     }
 }

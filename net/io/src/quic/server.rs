@@ -1,7 +1,7 @@
 //! The server's QUIC socket.
 
 use super::{connection, key::ServerKey, outbox::Outbox, peer::Peer, settings, udp::ShapedSocket};
-use crate::network_thread::{finish, runtime, setup_error};
+use crate::network_thread::{finish, runtime};
 use fyrox_naia_core::{
     DisconnectReason, Limits,
     socket::{Conditions, PeerId, ServerSocket, SocketError, SocketEvent, Traffic, subscriber},
@@ -60,8 +60,7 @@ impl QuicServer {
             io::ErrorKind::AddrInUse => SocketError::PortInUse(address),
             _ => SocketError::Bind { address, cause },
         })?;
-        let endpoint =
-            settings::endpoint(udp.clone(), Some(settings::server(key)?)).map_err(setup_error)?;
+        let endpoint = settings::server_endpoint(udp.clone(), key)?;
         let (sender, accepted) =
             mpsc::channel(limits.pending_handshakes.clamp(1, 1 << 20) as usize);
         let refused = Arc::<AtomicU64>::default();

@@ -59,18 +59,29 @@ fn transport() -> Arc<TransportConfig> {
 }
 
 /// Must be called inside the network thread's context.
-pub(super) fn endpoint(
+pub(super) fn server_endpoint(
     socket: Arc<ShapedSocket>,
-    server: Option<quinn::ServerConfig>,
-) -> io::Result<Endpoint> {
-    // Every packet carries its receiver's id. A client has one connection and needs none.
-    let id_bytes = if server.is_some() { 4 } else { 0 };
-    let mut config = EndpointConfig::default();
-    config.cid_generator(move || Box::new(RandomConnectionIdGenerator::new(id_bytes)));
-    Endpoint::new_with_abstract_socket(config, server, socket, Arc::new(TokioRuntime))
+    key: &ServerKey,
+) -> Result<Endpoint, SocketError> {
+    let mut config = EndpointConfig::new(Arc::new(key.reset_key(socket.address)));
+    config
+        // Every packet carries its receiver's id.
+        .cid_generator(|| Box::new(RandomConnectionIdGenerator::new(4)))
+        // After a restart every client needs one. A reset is smaller than the packet that it answers.
+        .min_reset_interval(Duration::from_millis(1));
+    Endpoint::new_with_abstract_socket(config, Some(server(key)?), socket, Arc::new(TokioRuntime))
+        .map_err(setup_error)
 }
 
-pub(super) fn server(key: &ServerKey) -> Result<quinn::ServerConfig, SocketError> {
+/// Must be called inside the network thread's context.
+pub(super) fn client_endpoint(socket: Arc<ShapedSocket>) -> io::Result<Endpoint> {
+    let mut config = EndpointConfig::default();
+    // With one connection, it needs no id.
+    config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(0)));
+    Endpoint::new_with_abstract_socket(config, None, socket, Arc::new(TokioRuntime))
+}
+
+fn server(key: &ServerKey) -> Result<quinn::ServerConfig, SocketError> {
     let mut tls = rustls::ServerConfig::builder_with_provider(Arc::new(provider()))
         .with_protocol_versions(&[&TLS13])
         .map_err(setup_error)?
