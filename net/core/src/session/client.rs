@@ -98,7 +98,7 @@ impl Client {
         outcome.map_err(|fault| self.end(fault.into())).ok()
     }
 
-    /// The next event, in the server's order and as soon as it has arrived.
+    /// The next event, in the server's order. A tick's reliable events come once all of them have arrived.
     pub fn poll_event(&mut self) -> Option<ClientEvent> {
         if self.first_event.is_some() {
             return self.first_event.take();
@@ -167,6 +167,14 @@ impl Client {
     /// An object's recent lanes, until 2 s after its despawn arrives.
     pub fn track(&self, id: NetId) -> Option<&Track> {
         self.replica.as_ref()?.track(id)
+    }
+
+    /// The objects whose tracks have had news since the last call.
+    pub fn take_updated(&mut self) -> Vec<NetId> {
+        self.replica
+            .as_mut()
+            .map(Replica::take_updated)
+            .unwrap_or_default()
     }
 
     /// For a load generator, once connected: from now on everything is acknowledged, but little is

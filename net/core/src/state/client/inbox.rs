@@ -59,22 +59,69 @@ enum Queued {
 #[derive(Default)]
 pub(super) struct Inbox {
     queue: VecDeque<Queued>,
+    /// The events of a tick that has not arrived whole yet, and how many it still lacks.
+    partial: Vec<Queued>,
+    missing: u32,
+    /// Of the packets since that tick began.
+    partial_bytes: usize,
     /// Each object's slots as of the last event polled.
     slots: HashMap<NetId, Vec<Value>>,
 }
 
 impl Inbox {
     pub(super) fn push(&mut self, event: ClientEvent) {
-        self.queue.push_back(Queued::Ready(event));
+        self.enqueue(Queued::Ready(event));
     }
 
     pub(super) fn push_patch(&mut self, tick: Tick, id: NetId, index: usize, patch: Vec<u8>) {
-        self.queue.push_back(Queued::Patch {
+        self.enqueue(Queued::Patch {
             tick,
             id,
             index,
             patch,
         });
+    }
+
+    fn enqueue(&mut self, queued: Queued) {
+        if self.is_mid_tick() {
+            self.partial.push(queued);
+        } else {
+            self.queue.push_back(queued);
+        }
+    }
+
+    pub(super) fn is_mid_tick(&self) -> bool {
+        self.missing > 0
+    }
+
+    /// Holds back what follows until the tick's `events` have been counted, and this one.
+    pub(super) fn begin_tick(&mut self, events: u32) {
+        self.end_tick();
+        self.missing = events.saturating_add(1);
+    }
+
+    /// Counts an event of the reliable stream.
+    pub(super) fn count_event(&mut self) {
+        self.missing = self.missing.saturating_sub(1);
+        if self.missing == 0 {
+            self.end_tick();
+        }
+    }
+
+    /// Counts a packet. A tick that is larger than `queue_bytes` is given out in pieces, so that a server
+    /// cannot make this hold more.
+    pub(super) fn count_packet(&mut self, bytes: usize, limits: &Limits) {
+        if self.is_mid_tick() {
+            self.partial_bytes += bytes;
+        }
+        if self.partial_bytes > limits.queue_bytes as usize {
+            self.end_tick();
+        }
+    }
+
+    fn end_tick(&mut self) {
+        self.queue.extend(std::mem::take(&mut self.partial));
+        (self.missing, self.partial_bytes) = (0, 0);
     }
 
     /// After a fault nothing more is given out.

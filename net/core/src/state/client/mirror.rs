@@ -9,7 +9,7 @@ use crate::state::codec::record::{ChunkHeader, Head, RecordCoder};
 use crate::state::codec::{Decoded, Fault};
 use crate::state::layout::Shape;
 use crate::state::{Layout, LayoutId, MAX_LANES};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -26,6 +26,8 @@ pub(super) struct Mirrored {
     shape: Arc<Shape>,
     spawned: Tick,
     despawned_at: Option<Duration>,
+    /// Whether it is in [`Mirror::updated`].
+    updated: bool,
 }
 
 #[derive(Default)]
@@ -43,6 +45,8 @@ pub(super) struct Mirror {
     shapes: BTreeMap<LayoutId, Arc<Shape>>,
     layout_lanes: usize,
     alive: usize,
+    /// The objects whose tracks have had a record since the caller last asked.
+    updated: BTreeSet<NetId>,
     lingering: VecDeque<(Duration, NetId)>,
     frames: BTreeMap<Tick, Progress>,
     confirmed: Confirmed,
@@ -61,7 +65,7 @@ impl Mirror {
         now: Duration,
     ) -> Decoded<()> {
         match event {
-            Event::Tick(_) | Event::Slot { .. } => Ok(()),
+            Event::Tick { .. } | Event::Slot { .. } => Ok(()),
             Event::Layout(id, layout) => self.add_layout(*id, layout.clone()),
             Event::Lanes(id, tick, lanes) => self.set_lanes(*id, *tick, lanes, size),
             Event::Spawn {
@@ -127,6 +131,7 @@ impl Mirror {
                 shape,
                 spawned: tick,
                 despawned_at: None,
+                updated: false,
             },
         );
         Ok(())
@@ -151,8 +156,19 @@ impl Mirror {
                 .is_some_and(|object| object.despawned_at == Some(at))
             {
                 self.objects.remove(&id);
+                self.updated.remove(&id);
             }
         }
+    }
+
+    pub(super) fn take_updated(&mut self) -> Vec<NetId> {
+        let ids: Vec<_> = std::mem::take(&mut self.updated).into_iter().collect();
+        for id in &ids {
+            self.objects
+                .entry(*id)
+                .and_modify(|object| object.updated = false);
+        }
+        ids
     }
 
     fn set_lanes(&mut self, id: NetId, tick: Tick, lanes: &[i32], bytes: usize) -> Decoded<()> {
@@ -162,6 +178,7 @@ impl Mirror {
             .filter(|object| object.shape.zeros.len() == lanes.len());
         let object = object.ok_or(Fault::Malformed("state does not match its object"))?;
         object.state_bits += 8 * bytes as u64;
+        self.updated.insert(id);
         object.track.observe_baseline(tick - self.keep_ticks, 0);
         object.track.insert(tick, lanes, self.keep_ticks);
         Ok(())
@@ -193,6 +210,9 @@ impl Mirror {
             };
             coder.read_lanes(&mut bits, &object.shape, from, &mut self.lanes)?;
             object.state_bits += (bits.position() - start) as u64;
+            if !std::mem::replace(&mut object.updated, true) {
+                self.updated.insert(head.id);
+            }
             if head.basis.age > 0 {
                 object
                     .track

@@ -92,6 +92,10 @@ impl Replica {
         let Some(incoming) = self.channel.read(packet, now, drop)? else {
             return Ok(());
         };
+        self.inbox.count_packet(
+            packet.len() - incoming.chunk.map_or(0, <[u8]>::len),
+            &self.limits,
+        );
         for bytes in &incoming.unreliable {
             match unreliable::read(bytes, &self.limits)? {
                 Unreliable::Report(report) => self.inputs.reported(report, local),
@@ -122,6 +126,7 @@ impl Replica {
                 }
                 self.pass_on(event);
             }
+            self.inbox.count_event();
             self.events_read = self.events_read.wrapping_add(1);
             self.release_messages(false);
         }
@@ -140,7 +145,10 @@ impl Replica {
     fn pass_on(&mut self, event: Event) {
         let tick = self.event_tick;
         match event {
-            Event::Tick(tick) => self.event_tick = tick,
+            Event::Tick { advance, events } => {
+                self.event_tick = Tick(tick.0.wrapping_add(advance));
+                self.inbox.begin_tick(events);
+            }
             Event::Layout(..) | Event::Lanes(..) => {}
             Event::Spawn {
                 id,
@@ -181,7 +189,7 @@ impl Replica {
     /// Called once all waiting packets have been read.
     pub(crate) fn update(&mut self, now: Duration, link: LinkTimes) {
         let local = self.rates.ticks(now);
-        self.release_messages(true);
+        self.release_messages(!self.inbox.is_mid_tick());
         self.mirror.forget_despawned(now);
         self.link = link.steadied(self.link, local - self.updated_at);
         self.updated_at = local;
@@ -279,6 +287,10 @@ impl Replica {
 
     pub(crate) fn track(&self, id: NetId) -> Option<&Track> {
         self.mirror.objects.get(&id).map(|object| &object.track)
+    }
+
+    pub(crate) fn take_updated(&mut self) -> Vec<NetId> {
+        self.mirror.take_updated()
     }
 
     pub(crate) fn bytes_of(&self, id: NetId) -> u64 {

@@ -20,8 +20,11 @@ const LANES: u8 = 7;
 pub(crate) const MESSAGE_OVERHEAD: usize = 32;
 
 pub(crate) enum Event {
-    /// The tick of the events that follow.
-    Tick(Tick),
+    /// The next `events` events are of the tick that is `advance` after the one before.
+    Tick {
+        advance: u32,
+        events: u32,
+    },
     /// Of a layout, a client needs only the kinds of its lanes.
     Layout(LayoutId, Layout),
     Spawn {
@@ -50,8 +53,10 @@ fn start(kind: u8, number: u32) -> Vec<u8> {
     out
 }
 
-pub(crate) fn tick(tick: Tick) -> Vec<u8> {
-    start(TICK, tick.0)
+pub(crate) fn tick(advance: u32, events: usize) -> Vec<u8> {
+    let mut out = start(TICK, advance);
+    out.count(events);
+    out
 }
 
 pub(crate) fn layout(id: LayoutId, layout: &Layout) -> Vec<u8> {
@@ -193,7 +198,10 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Decoded<Event> {
     let number = cursor.u32()?;
     let id = NetId(number);
     Ok(match kind {
-        TICK => Event::Tick(Tick(number)),
+        TICK => Event::Tick {
+            advance: number,
+            events: cursor.u32()?,
+        },
         LAYOUT => Event::Layout(
             LayoutId(number),
             Layout {

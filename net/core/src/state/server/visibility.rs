@@ -61,7 +61,8 @@ pub(super) struct Visibility {
     /// The stream's end when stale slots were last sent.
     stale_slots_end: u64,
     outbox: Vec<Outgoing>,
-    stamped: Option<Tick>,
+    /// The tick of the last events that were posted.
+    stamped: Tick,
 }
 
 impl Visibility {
@@ -79,7 +80,7 @@ impl Visibility {
             stale_slots: BTreeMap::new(),
             stale_slots_end: 0,
             outbox: Vec::new(),
-            stamped: None,
+            stamped: Tick(0),
         }
     }
 
@@ -347,12 +348,15 @@ impl Visibility {
         now: Duration,
     ) {
         let mut outbox = std::mem::take(&mut self.outbox);
+        let is_event = |outgoing: &&Outgoing| !matches!(outgoing, Outgoing::Unreliable(_));
+        let events = outbox.iter().filter(is_event).count();
+        if events > 0 {
+            let previous = std::mem::replace(&mut self.stamped, tick);
+            channel
+                .outgoing
+                .push(&event::tick(tick.0.wrapping_sub(previous.0), events));
+        }
         for outgoing in outbox.drain(..) {
-            if !matches!(outgoing, Outgoing::Unreliable(_))
-                && self.stamped.replace(tick) != Some(tick)
-            {
-                channel.outgoing.push(&event::tick(tick));
-            }
             match outgoing {
                 Outgoing::Event(event) => drop(channel.outgoing.push(&event)),
                 Outgoing::Unreliable(message) => channel.push_unreliable(
