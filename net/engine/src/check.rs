@@ -1,43 +1,25 @@
 //! Finds set-up mistakes in levels and prefabs without playing them.
 
+pub use crate::schema::Mistake;
+
 use crate::{
-    Game, NetworkIdentity, NetworkManager, ObservedAnimation, ObservedFields, ObservedRigidBody,
-    ObservedTransform, Prediction, headless, schema, world::load_error,
+    api::{
+        NetworkIdentity, NetworkManager, ObservedAnimation, ObservedFields, ObservedRigidBody,
+        ObservedTransform, Prediction,
+    },
+    headless,
+    schema::{self, active_nodes},
+    script::Game,
+    sim::load_error,
 };
 use fyrox::{
     asset::manager::ResourceManager,
     core::{futures::executor::block_on, pool::Handle},
-    graph::SceneGraph,
     gui::UserInterface,
     resource::model::{Model, ModelResource},
     scene::{graph::Graph, node::Node},
 };
-use std::{fmt, path::Path};
-
-/// One thing that is set up wrongly. Its `Display` names the node and the fix.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Mistake {
-    /// Where it is.
-    pub node: Handle<Node>,
-    /// The node's name, what is wrong, and the fix.
-    pub message: String,
-}
-
-impl Mistake {
-    pub(crate) fn new(graph: &Graph, node: Handle<Node>, problem: String) -> Self {
-        Self {
-            node,
-            message: format!("node `{}`: {problem}", graph[node].name()),
-        }
-    }
-}
-
-impl fmt::Display for Mistake {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
+use std::path::Path;
 
 /// A field of one of a node's scripts.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,7 +37,7 @@ pub struct Field {
 
 /// The fields of a node's scripts, with structs opened up.
 pub fn fields(game: &Game, node: &Node) -> Vec<Field> {
-    let found = schema::list_fields(&game.codecs, node).into_iter();
+    let found = schema::list_fields(&game.catalog().codecs, node).into_iter();
     let field = |found: schema::Found| Field {
         type_name: found.type_name.to_owned(),
         tagged: found.tag.is_some(),
@@ -239,22 +221,6 @@ fn scene_file(game: &Game, path: &Path, resources: &ResourceManager) -> Vec<Stri
     problems
 }
 
-/// The nodes that are enabled, with all of their ancestors, depth first.
-pub(crate) fn active_nodes(graph: &Graph, root: Handle<Node>) -> Vec<Handle<Node>> {
-    let (mut nodes, mut stack) = (Vec::new(), vec![root]);
-    while let Some(handle) = stack.pop() {
-        if let Some(node) = graph
-            .try_get_node(handle)
-            .ok()
-            .filter(|node| node.is_enabled())
-        {
-            nodes.push(handle);
-            stack.extend(node.children().iter().rev());
-        }
-    }
-    nodes
-}
-
 /// The mistakes in the network objects of a scene, and in what should be part of one.
 pub(crate) fn objects(game: &Game, graph: &Graph, root: Handle<Node>) -> Vec<Mistake> {
     let active = active_nodes(graph, root);
@@ -270,8 +236,14 @@ pub(crate) fn objects(game: &Game, graph: &Graph, root: Handle<Node>) -> Vec<Mis
                 );
             }
             let nodes = schema::object_nodes(graph, handle);
-            let (schema, found) = schema::build(game, graph, &nodes, String::new());
-            if *schema.identity.prediction != Prediction::Off && schema.parts.is_empty() {
+            let (schema, found) =
+                schema::build::build(game.catalog(), graph, &nodes, String::new());
+            if *schema.identity.prediction != Prediction::Off
+                && schema
+                    .parts
+                    .iter()
+                    .all(|part| matches!(part.kind, schema::PartKind::Switches))
+            {
                 add(
                     "it is predicted, but nothing of it is observed; add an ObservedRigidBody or an ObservedTransform",
                 );
@@ -296,9 +268,9 @@ fn network_component(game: &Game, node: &Node) -> Option<&'static str> {
         ("ObservedAnimation", node.has_script::<ObservedAnimation>()),
         ("ObservedFields", node.has_script::<ObservedFields>()),
     ];
-    let scripts = node
-        .scripts()
-        .filter_map(|script| Some(game.scripts[game.script_index(script.id())?].name));
+    let scripts = node.scripts().filter_map(|script| {
+        Some(game.catalog().scripts[game.catalog().script_index(script.id())?].name)
+    });
     observed
         .into_iter()
         .filter_map(|(name, present)| present.then_some(name))
@@ -317,8 +289,9 @@ fn named_prefabs(game: &Game, node: &Node) -> Vec<(String, ModelResource)> {
     let mut named = Vec::new();
     for script in node.scripts() {
         let Some(kind) = game
+            .catalog()
             .script_index(script.id())
-            .map(|index| game.scripts[index])
+            .map(|index| game.catalog().scripts[index])
         else {
             continue;
         };

@@ -1,6 +1,6 @@
 //! Fyrox's resources and engine, for running with no window and without writing to `data/`.
 
-use crate::Game;
+use crate::script::Game;
 use fyrox::{
     asset::{
         io::{FsResourceIo, ResourceIo, ResourceIoFuture},

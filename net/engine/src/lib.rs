@@ -46,58 +46,41 @@
 
 #![warn(missing_docs)]
 
+mod api;
 mod app;
 pub mod check;
 mod client;
-mod components;
-mod context;
-mod controls;
-mod error;
-mod game;
+mod event_log;
 mod headless;
-mod hooks;
-mod hud;
-mod ids;
-mod network;
+mod peer;
 mod physics;
-mod player;
-mod pose;
 mod protocol;
-mod rpc;
 mod schema;
 mod script;
 mod server;
-mod spawn;
+mod sim;
+mod snapshot;
+mod stopwatch;
 pub mod testkit;
-mod world;
+mod view;
 
-pub use app::{Launcher, NetworkPlugin, run};
-pub use components::{
-    Audience, Authority, Delivery, Interest, NetworkIdentity, NetworkManager, ObservedAnimation,
-    ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, PickedField, Prediction,
-    Prefab, Smoothing, SpawnPoint,
+pub use api::{
+    Audience, Authority, Cast, Change, Claim, Collision, ControlEvent, Controller, Controls,
+    Delivery, Diagnostics, Hit, Interest, NetError, NetId, NetRef, NetworkIdentity, NetworkManager,
+    ObjectReport, ObservedAnimation, ObservedFields, ObservedRigidBody, ObservedTransform,
+    OwnerLeaves, PickedField, Player, PlayerId, PlayerReport, Pose, Prediction, Prefab, Report,
+    Role, Settings, Smoothing, Spawn, SpawnPoint, Stats, Status, TickTimes, Timer, To,
 };
-pub use context::{Cast, Hit, NetContext};
-pub use controls::{ControlEvent, Controls};
-pub use error::NetError;
+pub use app::{Launcher, NetworkPlugin, run};
 pub use fyrox_naia_core::{DisconnectReason, Limits, Tick, socket::Conditions};
 pub use fyrox_naia_io::quic::{Fingerprint, ServerKey};
-pub use game::Game;
-pub use hud::Hud;
-pub use ids::{NetId, NetRef, PlayerId, Timer};
-pub use network::{
-    Diagnostics, Network, ObjectReport, PlayerReport, Report, Role, Settings, Stats, Status,
-    Surroundings, TickTimes,
-};
-pub use player::{Controller, Player};
-pub use pose::Pose;
-pub use rpc::{Rpc, Rpcs, To};
-pub use script::{Change, Claim, Collision, NetScript};
-pub use spawn::Spawn;
+pub use peer::{Network, Surroundings};
+pub use script::{Game, NetContext, NetScript, Rpc, Rpcs};
+pub use view::Hud;
 
 /// What it takes to carry a game over something other than QUIC, such as a relay or Steam.
 pub mod transport {
-    pub use crate::network::{Quic, Transport};
+    pub use crate::peer::{Quic, Transport};
     pub use fyrox_naia_core::socket::{
         ClientSocket, MAX_DATAGRAM, PeerId, ServerSocket, SocketError, SocketEvent, Traffic,
     };

@@ -2,23 +2,21 @@
 //! the wire, because MessagePack spells them out.
 
 use crate::{
-    Authority, Controller, Fingerprint, Limits, NetId, NetworkIdentity, PlayerId, Pose, Prediction,
-    Tick, schema::State,
+    api::{Authority, Controller, NetId, NetworkIdentity, PlayerId, Pose, Prediction},
+    schema::State,
 };
+use fyrox_naia_core::{Limits, Tick};
 use fyrox_naia_core::{pack, state::Value};
+use fyrox_naia_io::quic::Fingerprint;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_bytes::ByteBuf;
 use std::{
     collections::BTreeMap,
     net::{IpAddr, SocketAddr},
-    time::Duration,
 };
 
 /// Raised by any change to this file's messages or to how a schema is laid out.
-pub(crate) const VERSION: u32 = 1;
-
-/// A player's join payload is in every snapshot for successors, so it must stay small.
-pub(crate) const MAX_PAYLOAD_BYTES: usize = 4096;
+pub(crate) const VERSION: u32 = 2;
 
 /// The secret with which a player claims its place again.
 pub(crate) type Token = serde_bytes::ByteArray<16>;
@@ -28,7 +26,7 @@ pub(crate) fn encode(message: &impl Serialize) -> Vec<u8> {
     pack::encode(message).unwrap_or_default()
 }
 
-/// Decodes an [`Up`] or a [`Down`], which may hold replicated values of the full depth allowed.
+/// Decodes a message or a snapshot, which may hold replicated values of the full depth allowed.
 pub(crate) fn decode<T: DeserializeOwned>(
     bytes: &[u8],
     limits: &Limits,
@@ -48,7 +46,7 @@ pub(crate) fn decode<T: DeserializeOwned>(
 pub(crate) struct Versioned(pub(crate) u32, pub(crate) ByteBuf);
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Hello {
+pub(crate) struct JoinInfo {
     pub(crate) game: String,
     pub(crate) name: String,
     #[serde(with = "serde_bytes")]
@@ -56,7 +54,7 @@ pub(crate) struct Hello {
     pub(crate) resume: Option<(PlayerId, Token)>,
 }
 
-impl Hello {
+impl JoinInfo {
     pub(crate) fn encode(&self) -> Vec<u8> {
         encode(&Versioned(VERSION, encode(self).into()))
     }
@@ -139,8 +137,10 @@ impl Header {
         identity: &NetworkIdentity,
         player: Option<PlayerId>,
     ) -> bool {
+        if self.owner_decides(identity) {
+            return self.owner == player;
+        }
         match *identity.prediction {
-            _ if self.owner_decides(identity) => self.owner == player,
             Prediction::Off => false,
             Prediction::Controller => self.controlling_player() == player,
             Prediction::Everyone => true,
@@ -175,39 +175,49 @@ pub(crate) struct Successor {
     pub(crate) fingerprint: Fingerprint,
 }
 
+/// How the ticks in which play stood still are left out of the time that scripts see.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Pause {
+    /// Whether play stands still now.
+    pub(crate) waiting: bool,
+    /// The scripts' tick when it last stopped.
+    pub(crate) stopped_at: Tick,
+    /// The length of all finished pauses, in ticks.
+    pub(crate) skipped: u32,
+}
+
+/// A collider, named in the same way on every peer.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum ColliderId {
+    /// Its pool index in the level's file.
+    #[serde(rename = "l")]
+    Scenery(u32),
+    /// An index into the object's nodes.
+    #[serde(rename = "o")]
+    Object(NetId, usize),
+}
+
+/// What an object touches on the machine of its owner with authority.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct HandedPlayer {
-    pub(crate) id: PlayerId,
-    pub(crate) name: String,
+pub(crate) struct Touching {
+    /// The index of one of the object's own colliders among its nodes, and what that touches.
+    pub(crate) pairs: Vec<(usize, ColliderId)>,
+    /// Before the step in which these pairs came about, in metres per second.
+    pub(crate) velocity: [f32; 3],
+}
+
+/// A spawn that an owner with authority asks for.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct AskedSpawn {
+    pub(crate) prefab: u16,
+    pub(crate) pose: Pose,
+    /// Whether the player who asks will own it. Nobody else can.
+    pub(crate) owned: bool,
+    pub(crate) controller: Controller,
+    pub(crate) velocity: Option<[f32; 3]>,
+    pub(crate) spin: Option<[f32; 3]>,
     #[serde(with = "serde_bytes")]
-    pub(crate) payload: Vec<u8>,
-    pub(crate) token: Token,
-    pub(crate) greeted: bool,
-}
-
-/// The host's settings that belong to the match, and so outlive it.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Rules {
-    pub(crate) has_password: bool,
-    pub(crate) players: u32,
-    pub(crate) message_bytes: u32,
-    pub(crate) rejoin_time: Duration,
-}
-
-/// The whole match, for a successor.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Handover {
-    pub(crate) host: PlayerId,
-    pub(crate) rules: Rules,
-    pub(crate) tick: Tick,
-    pub(crate) tick_rate: u32,
-    pub(crate) send_rate: u32,
-    pub(crate) seed: u64,
-    pub(crate) level: String,
-    pub(crate) next_object: NetId,
-    pub(crate) next_player: PlayerId,
-    pub(crate) players: Vec<HandedPlayer>,
-    pub(crate) objects: Vec<(NetId, Header, State)>,
+    pub(crate) data: Vec<u8>,
 }
 
 /// A pose in 20 bytes, or 12 if it is not turned: three `f32` and four `i16`, little-endian.
@@ -265,7 +275,8 @@ pub(crate) enum Down {
     PlayerLeft(PlayerId),
     #[serde(rename = "c")]
     Call {
-        rpc: u16,
+        /// See [`Schema::handler`](crate::schema::Schema::handler).
+        number: u32,
         #[serde(with = "serde_bytes")]
         argument: Vec<u8>,
     },
@@ -276,18 +287,24 @@ pub(crate) enum Down {
     },
     #[serde(rename = "e")]
     Effect { prefab: u16, pose: PackedPose },
-    /// To an owner with authority: simulate from this state, or take only these parts of it, and stamp
-    /// yours with this epoch.
+    /// To an owner with authority: simulate from this state, or take only these parts of it, and send
+    /// this stamp with yours.
     #[serde(rename = "o")]
     Adopt {
-        epoch: u32,
+        stamp: u64,
         state: State,
         only: Option<Vec<usize>>,
     },
     #[serde(rename = "s")]
     Successors(Vec<Successor>),
+    /// For a successor, which decodes it only if it takes over.
     #[serde(rename = "h")]
-    Handover(Box<Handover>),
+    Snapshot(ByteBuf),
+    #[serde(rename = "w")]
+    Pause(Pause),
+    /// The object's `on_despawn` ran here, ahead of the calls that follow.
+    #[serde(rename = "d")]
+    Despawning,
 }
 
 /// From a player to the server.
@@ -297,7 +314,8 @@ pub(crate) enum Up {
     Loaded(u32),
     #[serde(rename = "c")]
     Call {
-        rpc: u16,
+        /// See [`Schema::handler`](crate::schema::Schema::handler).
+        number: u32,
         request: u32,
         #[serde(with = "serde_bytes")]
         argument: Vec<u8>,
@@ -308,6 +326,12 @@ pub(crate) enum Up {
     ReleaseOwnership,
     #[serde(rename = "t")]
     States(Vec<OwnerState>),
+    #[serde(rename = "e")]
+    Effect { prefab: u16, pose: PackedPose },
+    #[serde(rename = "n")]
+    Spawn(Box<AskedSpawn>),
+    #[serde(rename = "d")]
+    Despawn,
     #[serde(rename = "s")]
     Standby { port: u16, fingerprint: Fingerprint },
 }
@@ -316,11 +340,13 @@ pub(crate) enum Up {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct OwnerState {
     pub(crate) object: NetId,
-    pub(crate) epoch: u32,
+    pub(crate) stamp: u64,
     pub(crate) tick: Tick,
     pub(crate) lanes: Vec<i32>,
     /// Those that changed. A state with any is sent reliably.
     pub(crate) slots: Vec<(usize, Value)>,
+    /// If that changed, which also makes the state reliable.
+    pub(crate) touching: Option<Touching>,
 }
 
 #[cfg(test)]
@@ -343,33 +369,5 @@ mod tests {
         for bytes in [vec![0; 11], vec![0xff; 20]] {
             assert_eq!(PackedPose(bytes.into()).unpack(), None);
         }
-    }
-
-    #[test]
-    fn message_holds_a_value_of_the_full_depth_and_not_much_more() {
-        let limits = Limits::default();
-        let decodes = |depth: u32| {
-            let value = (0..depth).fold(Value::Int(1), |inner, _| Value::List(vec![inner]));
-            let state = State {
-                lanes: Vec::new(),
-                slots: vec![value],
-            };
-            let handover = Handover {
-                host: PlayerId(1),
-                rules: Rules::default(),
-                tick: Tick(0),
-                tick_rate: 60,
-                send_rate: 30,
-                seed: 0,
-                level: String::new(),
-                next_object: NetId(2),
-                next_player: PlayerId(2),
-                players: Vec::new(),
-                objects: vec![(NetId(1), Header::new(Origin::Prefab(0)), state)],
-            };
-            decode::<Down>(&encode(&Down::Handover(Box::new(handover))), &limits).is_ok()
-        };
-        assert!(decodes(limits.message_depth));
-        assert!(!decodes(limits.message_depth + 4));
     }
 }

@@ -1,5 +1,6 @@
 //! The program's life: starting the match that was asked for, watching it, and leaving.
 
+use super::load_bots::LoadBots;
 use super::{
     Outcome, asset_errors, assets,
     frame_limiter::FrameLimiter,
@@ -14,13 +15,17 @@ use super::{
     stop::Stop,
     window,
 };
-use crate::{DisconnectReason, Network, Role, Status, network::Crowd};
+use crate::{
+    api::{Role, Status},
+    peer::Network,
+};
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*, visitor::prelude::*},
     event::{Event, WindowEvent},
     gui::{UserInterface, message::UiMessage},
     plugin::{Plugin, PluginContext, error::GameResult},
 };
+use fyrox_naia_core::DisconnectReason;
 use std::{cell::RefCell, fmt, mem, rc::Rc, time::Instant};
 
 pub(super) struct AppLoop {
@@ -32,7 +37,7 @@ pub(super) struct AppLoop {
     services: Services,
     measurements: Option<Measurements>,
     screens: Option<Screens>,
-    crowd: Option<Crowd>,
+    load_bots: Option<LoadBots>,
     /// The status and role at the last update.
     state: Option<(Status, Option<Role>)>,
     /// The role last played in the present match.
@@ -59,7 +64,7 @@ impl AppLoop {
                 .map(Measurements::new)
                 .transpose()?,
             screens: None,
-            crowd: None,
+            load_bots: None,
             state: None,
             played_as: None,
             began: options.has_menu().then(Instant::now),
@@ -107,7 +112,7 @@ impl AppLoop {
             Some(Command::Client { address }) => network.join(address),
             Some(Command::Bots { address, count }) => {
                 network.settings.host_migration = false;
-                self.crowd = Some(Crowd::new(
+                self.load_bots = Some(LoadBots::new(
                     address,
                     usize::from(*count) - 1,
                     network.settings.limits.clone(),
@@ -115,7 +120,7 @@ impl AppLoop {
                 network.join(address)
             }
             None if !self.options.has_menu() => network.play_alone(&level?),
-            _ => network.game().level_path(&level?).map(drop),
+            _ => network.game().catalog().level_path(&level?).map(drop),
         };
         started.map_err(|error| error.to_string())
     }
@@ -136,8 +141,8 @@ impl AppLoop {
                 .for_each(|event| output::log(event));
         }
         self.log_changes(network);
-        if let Some(crowd) = &mut self.crowd {
-            crowd.step(network)?;
+        if let Some(load_bots) = &mut self.load_bots {
+            load_bots.step(network)?;
         }
         let ticks = network.take_tick_times();
         self.services.update(network, &ticks);
@@ -211,7 +216,7 @@ impl AppLoop {
             measurements.take_snapshot(network, context.scenes);
             outcome = outcome.and(measurements.write(self.limiter.frames()));
         }
-        self.crowd = None;
+        self.load_bots = None;
         network.leave();
         self.services.stop();
         self.outcome = Some(outcome);

@@ -1,7 +1,7 @@
 //! Finding `data/`.
 
 use super::Outcome;
-use crate::Game;
+use crate::script::Game;
 use std::{
     env,
     ffi::OsStr,

@@ -1,7 +1,7 @@
 //! A server in an Agones fleet, where a process is one match.
 
 use super::{Outcome, options::Operation, output};
-use crate::{Network, Status};
+use crate::{api::Status, peer::Network};
 use fyrox_naia_io::agones::Agones;
 use std::time::Duration;
 

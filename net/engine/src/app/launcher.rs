@@ -10,7 +10,7 @@ use super::{
     plugin::NetworkPlugin,
     settings, window,
 };
-use crate::{Game, check, headless};
+use crate::{check, headless, script::Game};
 use clap::CommandFactory;
 use fyrox::{engine::executor::Executor, plugin::Plugin};
 use std::{cell::RefCell, path::PathBuf, process::ExitCode, rc::Rc};

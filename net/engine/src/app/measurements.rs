@@ -1,7 +1,10 @@
 //! The `--report` file: the network's view, and how the program's time was spent.
 
 use super::Outcome;
-use crate::{Network, Report, Role, TickTimes};
+use crate::{
+    api::{Report, Role, TickTimes},
+    peer::Network,
+};
 use fyrox::scene::SceneContainer;
 use serde_json::{Map, Value};
 use std::{

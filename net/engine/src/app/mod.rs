@@ -11,6 +11,7 @@ mod frame_skipper;
 mod interface;
 mod launcher;
 mod line_writer;
+mod load_bots;
 mod measurements;
 mod menu;
 mod options;

@@ -1,8 +1,8 @@
 //! The command line. A `--config` file's keys are these same flags.
 
 use super::{toml_values as de, values};
-use crate::Fingerprint;
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use fyrox_naia_io::quic::Fingerprint;
 use serde::Deserialize;
 use std::{net::SocketAddr, path::PathBuf, time::Duration};
 

@@ -1,6 +1,6 @@
 //! The network overlay on F3.
 
-use crate::{Hud, Network, Stats};
+use crate::{api::Stats, peer::Network, view::Hud};
 use fyrox::{
     core::algebra::Vector2,
     graph::SceneGraph,
@@ -174,7 +174,7 @@ impl Overlay {
         for (index, row) in ROWS.iter().enumerate() {
             let values: Vec<_> = self.samples.iter().map(|sample| sample[index]).collect();
             let newest = values.last().unwrap_or(&0.0);
-            Hud(Some(ui)).text(
+            Hud::own(ui).text(
                 &format!("{} value", row.name),
                 format!("{newest:.1} {}", row.unit),
             );
@@ -190,7 +190,7 @@ impl Overlay {
             }
         }
         let switch = |label: &str, on: bool| format!("{label}: {}", if on { "on" } else { "off" });
-        Hud(Some(ui))
+        Hud::own(ui)
             .show("overlay", self.open)
             .text("prefabs", &self.prefabs)
             .text(

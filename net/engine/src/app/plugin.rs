@@ -1,6 +1,10 @@
 //! The Fyrox plugin that drives a [`Network`].
 
-use crate::{ControlEvent, Game, Network, Role, Surroundings};
+use crate::{
+    api::{ControlEvent, Role},
+    peer::{Network, Surroundings},
+    script::Game,
+};
 use fyrox::{
     core::{algebra::Vector2, pool::Handle, reflect::prelude::*, visitor::prelude::*},
     engine::ApplicationLoopController,

@@ -1,7 +1,7 @@
 //! What a window has besides the game: the menu, the overlay and the volume.
 
 use super::{Outcome, interface::Interface, menu::Menu, options::Options, overlay::Overlay};
-use crate::{Network, Role};
+use crate::{api::Role, peer::Network};
 use fyrox::{
     core::pool::Handle,
     event::KeyEvent,

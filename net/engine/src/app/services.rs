@@ -1,7 +1,10 @@
 //! What a server tells the outside: metrics, its fleet, and the local network.
 
 use super::{Outcome, fleet::Fleet, options::Options, output};
-use crate::{Network, Role, TickTimes};
+use crate::{
+    api::{Role, TickTimes},
+    peer::Network,
+};
 use fyrox_naia_io::{
     lan::Announcer,
     metrics::{MetricsServer, Snapshot},
@@ -126,13 +129,16 @@ fn snapshot(network: &Network, players: u32) -> Snapshot {
     let stats = network.stats();
     let mut snapshot = Snapshot::default();
     snapshot.players = players;
-    snapshot.objects = network.world.objects.len() as u32;
+    snapshot.objects = network.sim().objects.len() as u32;
     snapshot.round_trips = network
         .connections()
         .iter()
         .map(|(_, link)| link.rtt)
         .collect();
     (snapshot.bytes_in, snapshot.bytes_out) = (stats.bytes_in, stats.bytes_out);
-    snapshot.refusals = network.refusals();
+    snapshot.refusals = network
+        .server()
+        .map(|server| server.core().refusals())
+        .unwrap_or_default();
     snapshot
 }

@@ -5,7 +5,8 @@ use super::{
     options::{Access, Command, Options},
     values,
 };
-use crate::{ServerKey, Settings};
+use crate::api::Settings;
+use fyrox_naia_io::quic::ServerKey;
 use fyrox_naia_io::text_file;
 
 /// Reads the files that the options name, so it must run before the working directory changes.

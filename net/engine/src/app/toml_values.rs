@@ -3,7 +3,7 @@
 //! An error's message follows the key's name. It never quotes a string, which may be a password.
 
 use super::values;
-use crate::Fingerprint;
+use fyrox_naia_io::quic::Fingerprint;
 use serde::{Deserialize, Deserializer, de::Error};
 use std::{net::SocketAddr, path::PathBuf, time::Duration};
 

@@ -1,7 +1,8 @@
 //! The kinds of value that options have. Each is checked alike in a flag and in a config file.
 
 use super::Outcome;
-use crate::{Fingerprint, Limits};
+use fyrox_naia_core::Limits;
+use fyrox_naia_io::quic::Fingerprint;
 use serde_json::{Map, Value};
 use std::{net::SocketAddr, ops::RangeInclusive, time::Duration};
 

@@ -1,25 +1,45 @@
-//! Plays the server's events: each on its object's timeline, and each object's in order.
+//! Decides when the server's events are played.
+//!
+//! The events of one tick are played together. A client shows two times at once, so a tick may be
+//! played in two batches: on arrival for the objects in the player's present, which are predicted,
+//! extrapolated or the player's own, and for the rest when the interpolation timeline reaches it.
+//! Where a script in the present could tell the difference, because it gets a call or the id of an
+//! object that has yet to appear, the timeline's events up to that tick are played early.
 
-use super::{ClientSide, Replica};
 use crate::{
-    Limits, NetId, Player, Tick,
-    hooks::Notice,
-    player::plain_text,
-    protocol::{self, Down, Header},
-    schema::State,
-    world::{Mode, Stage, World},
+    api::NetId,
+    protocol::{self, Down, Header, LevelOffer},
+    schema::{Part, State},
+    sim::Sim,
 };
-use fyrox_naia_core::{pack, session::ClientEvent, state::Value};
+use fyrox::fxhash::FxHashSet;
+use fyrox_naia_core::{Limits, Tick, pack, session::ClientEvent, state::Value};
+use std::collections::VecDeque;
+
+/// Events take about this many times more room in memory than on the wire.
+const HELD_PER_QUEUED_BYTE: usize = 16;
 
 pub(super) struct Event {
-    tick: Tick,
-    id: NetId,
-    what: What,
-    /// See [`held_bytes`].
+    pub(super) tick: Tick,
+    /// [`NetId::NONE`] for a message about the match.
+    pub(super) id: NetId,
+    pub(super) what: What,
+    reliable: bool,
+    /// About the memory that it takes.
     bytes: usize,
 }
 
-enum What {
+impl Event {
+    /// Whether it runs a handler.
+    pub(super) fn is_call(&self) -> bool {
+        matches!(
+            self.what,
+            What::Message(Down::Call { .. } | Down::Answer { .. })
+        )
+    }
+}
+
+pub(super) enum What {
     Spawn(Header, State),
     Header(Header),
     Slot(usize, Value),
@@ -27,363 +47,240 @@ enum What {
     Despawn,
 }
 
-/// About the memory that an event takes while it waits to be played. Zero for those that never do.
-pub(super) fn held_bytes(event: &ClientEvent) -> usize {
-    fn of_value(value: &Value) -> usize {
-        size_of::<Value>()
-            + match value {
-                Value::Bytes(bytes) => bytes.len(),
-                Value::List(items) => items.iter().map(of_value).sum(),
-                _ => 0,
-            }
-    }
-    size_of::<Event>()
-        + match event {
-            ClientEvent::Spawn {
-                info, lanes, slots, ..
-            } => {
-                info.header.len()
-                    + size_of_val(&lanes[..])
-                    + slots.iter().map(of_value).sum::<usize>()
-            }
-            ClientEvent::Info { info, .. } => info.header.len(),
-            ClientEvent::Slot { value, .. } => of_value(value),
-            ClientEvent::Message { message, .. } => message.bytes.len(),
-            ClientEvent::Despawn { .. } => 0,
-            _ => return 0,
+/// Events of one tick, in the order in which they arrived. It is never empty.
+pub(super) type Batch = Vec<Event>;
+
+#[derive(Default)]
+pub(super) struct Events {
+    /// Received, and not yet looked at.
+    inbox: VecDeque<Event>,
+    /// Waiting for the interpolation timeline to reach their ticks.
+    timeline: VecDeque<Batch>,
+    held_bytes: usize,
+}
+
+impl Events {
+    pub(super) fn push(
+        &mut self,
+        event: ClientEvent,
+        limits: &Limits,
+    ) -> Result<(), pack::PackError> {
+        if let Some(event) = decode(event, limits)? {
+            self.held_bytes += event.bytes;
+            self.inbox.push_back(event);
         }
+        Ok(())
+    }
+
+    pub(super) fn is_overfull(&self, limits: &Limits) -> bool {
+        self.held_bytes / HELD_PER_QUEUED_BYTE > limits.queue_bytes as usize
+    }
+
+    /// The offer of a level that a connection begins with, once it has come.
+    pub(super) fn take_first_offer(&mut self) -> Result<Option<LevelOffer>, String> {
+        let Some(event) = self.inbox.pop_front() else {
+            return Ok(None);
+        };
+        self.held_bytes -= event.bytes;
+        match event.what {
+            What::Message(Down::Level(offer)) => Ok(Some(offer)),
+            _ => Err("the server did not begin with a level".to_owned()),
+        }
+    }
+
+    /// Looks at the next tick that has arrived, and returns the batches to play for it now. They must
+    /// be played before the next call, since they decide which objects are in the present.
+    pub(super) fn take_arrived(&mut self, sim: &Sim) -> Option<Vec<Batch>> {
+        let batch = self.take_tick()?;
+        let present = present_objects(sim, &batch);
+        let mut due = Vec::new();
+        if self.must_play_whole(sim, &batch, &present) {
+            due.extend(self.timeline.drain(..));
+            due.push(batch);
+        } else {
+            // A call may overtake its object's state, but not its spawn.
+            let unborn = batch
+                .iter()
+                .filter(|event| is_at_once(sim, event) && sim.objects.get(event.id).is_none());
+            let hurried: FxHashSet<_> = unborn.map(|event| event.id).chain(present).collect();
+            if hurried.iter().any(|id| *id != NetId::NONE) {
+                due.extend(self.timeline.iter_mut().map(|waiting| {
+                    waiting
+                        .extract_if(.., |event| hurried.contains(&event.id))
+                        .collect()
+                }));
+            }
+            let (now, later) = batch
+                .into_iter()
+                .partition(|event| hurried.contains(&event.id) || is_at_once(sim, event));
+            due.push(now);
+            self.timeline.push_back(later);
+            self.timeline.retain(|waiting| !waiting.is_empty());
+            due.retain(|batch| !batch.is_empty());
+        }
+        self.held_bytes -= due.iter().flatten().map(|event| event.bytes).sum::<usize>();
+        Some(due)
+    }
+
+    /// The next batch that the interpolation timeline has reached.
+    pub(super) fn take_due(&mut self, view_time: f64) -> Option<Batch> {
+        let batch = self
+            .timeline
+            .pop_front_if(|batch| f64::from(batch[0].tick.0) <= view_time)?;
+        self.held_bytes -= batch.iter().map(|event| event.bytes).sum::<usize>();
+        Some(batch)
+    }
+
+    /// The core gives out only whole ticks. One is cut after the offer of a level, and where an object
+    /// that it has despawned comes back.
+    fn take_tick(&mut self) -> Option<Batch> {
+        let tick = self.inbox.front()?.tick;
+        let (mut batch, mut despawned) = (Vec::new(), FxHashSet::default());
+        // An unreliable message of an earlier tick may arrive in the middle.
+        while let Some(event) = self.inbox.pop_front_if(|event| {
+            (event.tick == tick || (!event.reliable && event.tick < tick))
+                && !despawned.contains(&event.id)
+        }) {
+            if matches!(event.what, What::Despawn) {
+                despawned.insert(event.id);
+            }
+            if is_level_offer(batch.push_mut(event)) {
+                break;
+            }
+        }
+        Some(batch)
+    }
+
+    fn must_play_whole(&self, sim: &Sim, batch: &Batch, present: &FxHashSet<NetId>) -> bool {
+        let in_present = || batch.iter().filter(|event| present.contains(&event.id));
+        let is_timed_call = |event: &Event| event.is_call() && !is_at_once(sim, event);
+        let is_waiting_spawn =
+            |event: &Event| matches!(event.what, What::Spawn(..)) && !present.contains(&event.id);
+        batch.last().is_some_and(is_level_offer)
+            || in_present().any(is_timed_call)
+            || (in_present().any(|event| may_refer(sim, event))
+                && self
+                    .timeline
+                    .iter()
+                    .flatten()
+                    .chain(batch)
+                    .any(is_waiting_spawn))
+    }
+}
+
+fn is_level_offer(event: &Event) -> bool {
+    matches!(event.what, What::Message(Down::Level(_)))
+}
+
+fn is_at_once(sim: &Sim, event: &Event) -> bool {
+    match event.what {
+        _ if event.id == NetId::NONE => true,
+        What::Message(Down::Call { number, .. }) => {
+            sim.catalog.call(number).is_some_and(|call| call.at_once)
+        }
+        _ => false,
+    }
+}
+
+/// The batch's objects that are in the player's present, or that it puts there.
+fn present_objects(sim: &Sim, batch: &Batch) -> FxHashSet<NetId> {
+    let is_present = |header: &Header| {
+        let schema = sim.level.schema(header.origin);
+        schema.is_some_and(|schema| {
+            schema.is_extrapolated() || header.is_simulated_by(&schema.identity, sim.local.player())
+        })
+    };
+    let is_about_present = |event: &&Event| match &event.what {
+        What::Spawn(header, _) | What::Header(header) if is_present(header) => true,
+        _ => sim
+            .objects
+            .get(event.id)
+            .is_some_and(|object| is_present(object.header())),
+    };
+    batch
+        .iter()
+        .filter(is_about_present)
+        .map(|event| event.id)
+        .collect()
+}
+
+/// Whether an event can give a script the id of another object.
+fn may_refer(sim: &Sim, event: &Event) -> bool {
+    let schema = sim.objects.get(event.id).map(|object| object.schema());
+    match &event.what {
+        What::Spawn(header, _) => {
+            let has_reference = sim
+                .level
+                .schema(header.origin)
+                .is_some_and(|schema| schema.parts.iter().any(Part::may_refer));
+            has_reference || header.attachment.is_some() || !header.data.is_empty()
+        }
+        What::Header(header) => header.attachment.is_some(),
+        What::Slot(index, _) => schema
+            .and_then(|schema| schema.part_in_slot(*index))
+            .is_some_and(Part::may_refer),
+        What::Message(_) | What::Despawn => false,
+    }
+}
+
+fn value_bytes(value: &Value) -> usize {
+    let inner = match value {
+        Value::Bytes(bytes) => bytes.len(),
+        Value::List(items) => items.iter().map(value_bytes).sum(),
+        _ => 0,
+    };
+    size_of::<Value>() + inner
 }
 
 fn decode(event: ClientEvent, limits: &Limits) -> Result<Option<Event>, pack::PackError> {
-    let bytes = held_bytes(&event);
-    let (tick, id, what) = match event {
+    let reliable = !matches!(&event, ClientEvent::Message { message, .. } if !message.reliable);
+    let (tick, id, bytes, what) = match event {
         ClientEvent::Spawn {
             tick,
             id,
             info,
             lanes,
             slots,
-        } => (
+        } => {
+            let bytes = info.header.len()
+                + size_of_val(&lanes[..])
+                + slots.iter().map(value_bytes).sum::<usize>();
+            (
+                tick,
+                id,
+                bytes,
+                What::Spawn(pack::decode(&info.header, limits)?, State { lanes, slots }),
+            )
+        }
+        ClientEvent::Info { tick, id, info } => (
             tick,
             id,
-            What::Spawn(pack::decode(&info.header, limits)?, State { lanes, slots }),
+            info.header.len(),
+            What::Header(pack::decode(&info.header, limits)?),
         ),
-        ClientEvent::Info { tick, id, info } => {
-            (tick, id, What::Header(pack::decode(&info.header, limits)?))
-        }
         ClientEvent::Slot {
             tick,
             id,
             index,
             value,
-        } => (tick, id, What::Slot(index, value)),
-        ClientEvent::Despawn { tick, id } => (tick, id, What::Despawn),
-        ClientEvent::Message { tick, message } => (
-            tick,
-            message.object.unwrap_or(NetId::NONE.core()),
-            What::Message(protocol::decode(&message.bytes, limits)?),
-        ),
-        _ => return Ok(None),
+        } => (tick, id, value_bytes(&value), What::Slot(index, value)),
+        ClientEvent::Despawn { tick, id } => (tick, id, 0, What::Despawn),
+        ClientEvent::Message { tick, message } => {
+            let what = What::Message(protocol::decode(&message.bytes, limits)?);
+            (
+                tick,
+                message.object.unwrap_or(NetId::NONE.core()),
+                message.bytes.len(),
+                what,
+            )
+        }
+        ClientEvent::Connected { .. } | ClientEvent::Disconnected { .. } => return Ok(None),
     };
     Ok(Some(Event {
         tick,
         id: NetId(id.0),
         what,
-        bytes,
+        reliable,
+        bytes: size_of::<Event>() + bytes,
     }))
-}
-
-impl ClientSide {
-    /// Before there is a world, only the offer of a level means anything, and it comes first.
-    pub(crate) fn look_for_offer(&mut self) {
-        if self.offer.is_none()
-            && let Some(event) = self.inbox.pop_front()
-        {
-            self.held_bytes -= held_bytes(&event);
-            match decode(event, self.core.limits()) {
-                Ok(Some(Event {
-                    what: What::Message(Down::Level(offer)),
-                    ..
-                })) => self.offer = Some(offer),
-                _ => self.fail("the server did not begin with a level".to_owned()),
-            }
-        }
-    }
-
-    pub(super) fn play_events(&mut self, stage: &mut Stage, view_time: f64) {
-        while self.offer.is_none()
-            && let Some(event) = self.inbox.pop_front()
-        {
-            match decode(event, &stage.world.limits) {
-                Ok(Some(event)) => self.schedule(stage, event),
-                Ok(None) => {}
-                Err(error) => self.fail(error.to_string()),
-            }
-        }
-        while let Some(event) = self
-            .timeline
-            .pop_front_if(|event| f64::from(event.tick.0) <= view_time)
-        {
-            self.play(stage, event);
-        }
-        self.announce_changes(stage);
-    }
-
-    fn schedule(&mut self, stage: &mut Stage, event: Event) {
-        let world = &*stage.world;
-        let present = |header: &Header| {
-            let schema = world.level.schema(header.origin);
-            schema.is_some_and(|schema| {
-                schema.is_extrapolated() || header.is_simulated_by(&schema.identity, world.you)
-            })
-        };
-        let in_present = match &event.what {
-            What::Spawn(header, _) | What::Header(header) if present(header) => true,
-            _ => world
-                .objects
-                .get(&event.id)
-                .is_some_and(|object| present(&object.header)),
-        };
-        let at_once = match &event.what {
-            What::Message(Down::Call { rpc, .. }) => world
-                .game
-                .rpcs
-                .get(usize::from(*rpc))
-                .is_some_and(|rpc| rpc.at_once),
-            What::Message(Down::Level(_)) => {
-                self.catch_up(stage, |_| true);
-                true
-            }
-            _ => event.id == NetId::NONE,
-        };
-        if !in_present && !at_once {
-            return self.timeline.push_back(event);
-        }
-        // A call may overtake its object's state, but not its spawn.
-        if in_present
-            || self
-                .timeline
-                .iter()
-                .any(|waiting| waiting.id == event.id && matches!(waiting.what, What::Spawn(..)))
-        {
-            let id = event.id;
-            self.catch_up(stage, |waiting| waiting.id == id);
-        }
-        self.play(stage, event);
-    }
-
-    fn catch_up(&mut self, stage: &mut Stage, chosen: impl Fn(&Event) -> bool) {
-        if self.timeline.iter().any(&chosen) {
-            let (now, later) = std::mem::take(&mut self.timeline)
-                .into_iter()
-                .partition(chosen);
-            self.timeline = later;
-            now.into_iter().for_each(|event| self.play(stage, event));
-        }
-    }
-
-    fn play(
-        &mut self,
-        stage: &mut Stage,
-        Event {
-            tick,
-            id,
-            what,
-            bytes,
-        }: Event,
-    ) {
-        self.held_bytes -= bytes;
-        // One tick's changes are all in place before scripts hear of the first, as on the server.
-        let same_batch = matches!(what, What::Slot(..) | What::Header(_))
-            && self
-                .replicas
-                .get(&id)
-                .is_some_and(|replica| replica.changed_tick == tick || !self.changed.contains(&id));
-        if !same_batch {
-            self.announce_changes(stage);
-        }
-        match what {
-            What::Spawn(header, state) => {
-                if self.spawn(stage, tick, id, header, state).is_none() {
-                    self.fail(format!("object {id} does not fit this level"));
-                }
-            }
-            What::Header(header) => self.change_header(stage, tick, id, header),
-            What::Slot(index, value) => drop(self.change_slot(stage, tick, id, index, value)),
-            What::Message(message) => self.read(stage, tick, id, message),
-            What::Despawn => self.despawn(stage, id),
-        }
-    }
-
-    pub(super) fn announce_changes(&mut self, stage: &mut Stage) {
-        for id in std::mem::take(&mut self.changed) {
-            stage.notice_changes(id, true);
-        }
-    }
-
-    fn note_change(&mut self, id: NetId, tick: Tick) {
-        self.replicas
-            .entry(id)
-            .and_modify(|replica| replica.changed_tick = tick);
-        if !self.changed.contains(&id) {
-            self.changed.push(id);
-        }
-    }
-
-    fn spawn(
-        &mut self,
-        stage: &mut Stage,
-        tick: Tick,
-        id: NetId,
-        header: Header,
-        sent: State,
-    ) -> Option<()> {
-        let schema = stage.world.level.schema(header.origin)?.clone();
-        let (mut state, slots) = (schema.blank_state(), sent.slots.clone());
-        let room = stage.world.objects.len() < stage.world.limits.objects as usize;
-        (schema.receive(&mut state, sent) && !id.is_provisional() && room).then_some(())?;
-        let foreseen = self.confirm_spawn(stage, tick, id, &header);
-        let replica = self.replicas.entry(id).or_default();
-        *replica = Replica {
-            slots,
-            slots_tick: tick,
-            history: std::mem::take(&mut replica.history),
-            ..Default::default()
-        };
-        if foreseen {
-            return Some(());
-        }
-        let trusted = header.trusts(stage.world.you);
-        stage.create(id, header)?.state = state;
-        stage.refresh_mode(id);
-        stage.apply(id, |part| part.reaches(trusted));
-        stage.start(id);
-        stage.follow_carrier(id);
-        stage.world.newborn.push_back(id);
-        stage.greet_newborn();
-        Some(())
-    }
-
-    fn change_header(&mut self, stage: &mut Stage, tick: Tick, id: NetId, mut header: Header) {
-        let (Some(object), Some(replica)) =
-            (stage.world.objects.get_mut(&id), self.replicas.get_mut(&id))
-        else {
-            return;
-        };
-        let (mode, root, old_pose) = (object.mode, object.root(), object.header.pose);
-        // Its origin changes only with the level, and this peer has followed that itself.
-        header.origin = object.header.origin;
-        if let Some(pose) = header.pose.filter(|pose| Some(*pose) != old_pose) {
-            stage
-                .world
-                .physics
-                .place(&mut stage.scene.graph, root, pose);
-        }
-        stage.edit_header(id, |own| *own = header);
-        let Some(object) = stage.world.objects.get_mut(&id) else {
-            return;
-        };
-        replica.shown.wake();
-        if object.mode != mode {
-            replica.restart_prediction(object);
-            object.rest_motions(&stage.scene.graph);
-            if object.mode == Mode::Remote {
-                replica.shown.resume_from(tick.max(stage.world.tick));
-                let trusted = object.header.trusts(stage.world.you);
-                stage.set_vanished(id, false);
-                stage.apply(id, |part| {
-                    part.is_script_data() && part.slot.is_some() && part.reaches(trusted)
-                });
-            }
-        }
-        self.note_change(id, tick);
-    }
-
-    fn change_slot(
-        &mut self,
-        stage: &mut Stage,
-        tick: Tick,
-        id: NetId,
-        index: usize,
-        value: Value,
-    ) -> Option<()> {
-        let (object, replica) = (
-            stage.world.objects.get_mut(&id)?,
-            self.replicas.get_mut(&id)?,
-        );
-        if object.mode == Mode::Predicted {
-            replica.expect_slot(tick, index, value);
-            return Some(());
-        }
-        replica.slots.get_mut(index)?.clone_from(&value);
-        replica.slots_tick = tick;
-        (object.mode == Mode::Remote).then_some(())?;
-        let schema = object.schema.clone();
-        replica.shown.before_slot(tick, &object.state);
-        let part = schema.receive_slot(&mut object.state, index, value)?;
-        if part.is_script_data() && part.reaches(object.header.trusts(stage.world.you)) {
-            stage.apply(id, |part| part.slot == Some(index));
-            self.note_change(id, tick);
-        }
-        Some(())
-    }
-
-    pub(super) fn despawn(&mut self, stage: &mut Stage, id: NetId) {
-        let Some(object) = stage.world.objects.get_mut(&id) else {
-            return;
-        };
-        object.despawned = true;
-        *self.spent.entry(object.schema.name.clone()).or_default() += self.core.bytes_of(id.core());
-        stage.notify(id, Notice::Despawning);
-        stage.remove(id);
-        self.replicas.remove(&id);
-    }
-
-    fn read(&mut self, stage: &mut Stage, tick: Tick, id: NetId, message: Down) {
-        match message {
-            Down::Level(offer) => {
-                stage
-                    .world
-                    .select_provisional()
-                    .into_iter()
-                    .for_each(|id| self.despawn(stage, id));
-                self.offer = Some(offer);
-            }
-            Down::Player {
-                id,
-                name,
-                connected,
-            } => {
-                let name = plain_text(&name, stage.world.limits.name_chars as usize);
-                stage.world.players.insert(
-                    id,
-                    Player {
-                        id,
-                        name,
-                        connected,
-                        payload: Vec::new(),
-                    },
-                );
-                if stage.world.players.len() > usize::from(u16::MAX) {
-                    self.fail("the server lists too many players".to_owned());
-                }
-            }
-            Down::PlayerLeft(id) => drop(stage.world.players.remove(&id)),
-            Down::Adopt { epoch, state, only } => drop(Self::adopt(stage, id, epoch, state, only)),
-            Down::Successors(successors) => self.successors = successors,
-            Down::Handover(handover) => self.handover = Some(handover),
-            Down::Call { .. } | Down::Answer { .. } | Down::Effect { .. } => {
-                stage.deliver(tick, id, &message)
-            }
-        }
-    }
-}
-
-impl World {
-    pub(super) fn select_provisional(&self) -> Vec<NetId> {
-        self.objects
-            .range(NetId::FIRST_PROVISIONAL..)
-            .map(|(id, _)| *id)
-            .collect()
-    }
 }

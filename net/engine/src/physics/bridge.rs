@@ -10,7 +10,7 @@
 //! level's nodes.
 
 use super::{body, frame::planar, reflected};
-use crate::pose::Pose;
+use crate::api::Pose;
 use fyrox::{
     core::{
         algebra::{Matrix3, Matrix4, UnitQuaternion, Vector2},

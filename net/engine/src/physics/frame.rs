@@ -1,7 +1,7 @@
 //! Where a node is in the world, from local transforms alone: no cache, and no matrix to decompose.
 
 use super::body;
-use crate::pose::Pose;
+use crate::api::Pose;
 use fyrox::{
     core::{
         algebra::{Matrix4, UnitQuaternion, Vector3},

@@ -10,7 +10,7 @@ use super::{
     frame::Frame,
     reflected,
 };
-use crate::pose::Pose;
+use crate::api::Pose;
 use fyrox::{
     core::{algebra::Matrix4, pool::Handle, visitor::prelude::*},
     graph::SceneGraph,

@@ -5,6 +5,7 @@ pub(crate) mod body;
 mod bridge;
 mod frame;
 mod joints;
+pub(crate) mod queries;
 mod reflected;
 mod registry;
 mod sleep;

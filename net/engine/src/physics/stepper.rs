@@ -5,7 +5,7 @@
 //! moves or a body wakes, so each step looks at every body, though at no other node.
 
 use super::{bridge::Bridge, frame::Frame, registry::Registry};
-use crate::pose::Pose;
+use crate::api::Pose;
 use fyrox::{
     core::{algebra::Vector2, pool::Handle},
     graph::SceneGraph,

@@ -1,7 +1,7 @@
 //! What rapier is known to hold for one body, by which any change to its node is noticed.
 
 use super::{body, bridge::Bridge, frame::Frame, reflected, sleep::Rest};
-use crate::pose::Pose;
+use crate::api::Pose;
 use fyrox::{
     core::{algebra::Matrix4, pool::Handle},
     scene::{node::Node, rigidbody::RigidBodyType},

@@ -1,17 +1,24 @@
 //! Reads an object's components into a schema, and finds its set-up mistakes on the way.
 
 use super::{
-    AnimationPart, FieldPart, MachinePart, Part, PartKind, PosePart, Schema, ScriptPlace,
-    VelocityPart, list_fields,
+    Schema,
+    animation::{AnimationPart, MachinePart},
+    bodies::Bodies,
+    catalog::Catalog,
+    field::{FieldPart, list_fields, short_name},
+    mistake::Mistake,
+    motion::{PosePart, VelocityPart},
+    part::{Part, PartKind, ScriptPlace},
 };
 use crate::{
-    Audience, Authority, Delivery, Game, NetworkIdentity, ObservedAnimation, ObservedFields,
-    ObservedRigidBody, ObservedTransform, Prediction, Smoothing, check::Mistake,
-    components::DEFAULT_PRECISION, world::body,
+    api::{
+        Audience, Authority, Delivery, NetworkIdentity, ObservedAnimation, ObservedFields,
+        ObservedRigidBody, ObservedTransform, Prediction, Smoothing, components::DEFAULT_PRECISION,
+    },
+    physics::body,
 };
 use fyrox::{
     core::pool::Handle,
-    graph::SceneGraph,
     scene::{
         animation::{AnimationPlayer, absm::AnimationBlendingStateMachine},
         graph::Graph,
@@ -21,23 +28,9 @@ use fyrox::{
 };
 use fyrox_naia_core::state::{self, Lane, LaneKind, Layout, Slot};
 
-/// An object's nodes, depth first, without those of objects placed inside it.
-pub(crate) fn object_nodes(graph: &Graph, root: Handle<Node>) -> Vec<Handle<Node>> {
-    let (mut nodes, mut stack) = (Vec::new(), vec![root]);
-    while let Some(handle) = stack.pop() {
-        if let Ok(node) = graph.try_get_node(handle)
-            && (handle == root || !node.has_script::<NetworkIdentity>())
-        {
-            nodes.push(handle);
-            stack.extend(node.children().iter().rev());
-        }
-    }
-    nodes
-}
-
 /// Whatever is mistaken is left out, and the rest of the object works.
 pub(crate) fn build(
-    game: &Game,
+    catalog: &Catalog,
     graph: &Graph,
     nodes: &[Handle<Node>],
     name: String,
@@ -50,8 +43,7 @@ pub(crate) fn build(
         identity: identity.cloned().unwrap_or_default(),
         scripts: Vec::new(),
         parts: Vec::new(),
-        bodies: Vec::new(),
-        colliders: Vec::new(),
+        bodies: Bodies::default(),
         layout: Layout {
             lanes: Vec::new(),
             slots: Vec::new(),
@@ -62,7 +54,7 @@ pub(crate) fn build(
         description: Vec::new(),
     };
     let mut builder = Builder {
-        game,
+        catalog,
         graph,
         nodes,
         schema,
@@ -75,17 +67,14 @@ pub(crate) fn build(
         builder.add_motion(index);
         builder.add_animation(index);
         builder.add_fields(index);
-        builder
-            .schema
-            .colliders
-            .extend(body::is_sensor(builder.node(index)).map(|sensor| (index, sensor)));
     }
+    builder.add_bodies();
     builder.lay_out();
     (builder.schema, builder.mistakes)
 }
 
 struct Builder<'a> {
-    game: &'a Game,
+    catalog: &'a Catalog,
     graph: &'a Graph,
     nodes: &'a [Handle<Node>],
     schema: Schema,
@@ -132,9 +121,11 @@ impl<'a> Builder<'a> {
             PartKind::Machine(machine) => machine.lane_kinds(),
             PartKind::Field(field) => field.lane_kinds(),
             PartKind::Custom(_) => Vec::new(),
+            PartKind::Switches => vec![LaneKind::Discrete; self.schema.bodies.switch_lanes()],
         });
         let label = label.to_owned();
         self.schema.parts.push(Part {
+            index: self.schema.parts.len(),
             node,
             label,
             audience,
@@ -142,6 +133,7 @@ impl<'a> Builder<'a> {
             kind,
             lanes: 0..0,
             slot: None,
+            follows_carrier: false,
         });
     }
 
@@ -161,21 +153,27 @@ impl<'a> Builder<'a> {
             let Some(script) = self.node(node).script(index) else {
                 continue;
             };
-            let Some(kind_index) = self.game.script_index(script.id()) else {
+            let Some(kind_index) = self.catalog.script_index(script.id()) else {
                 continue;
             };
-            let kind = self.game.scripts[kind_index];
+            let kind = self.catalog.scripts[kind_index];
+            let earlier = self
+                .schema
+                .scripts
+                .iter()
+                .filter(|place| place.kind_index == kind_index);
             let place = ScriptPlace {
                 node,
                 index,
                 kind_index,
+                ordinal: earlier.count(),
                 kind,
             };
             self.schema.scripts.push(place);
             self.schema
                 .description
                 .push(format!("script {}", kind.name));
-            if (kind.cast)(script).is_some_and(|script| script.write_state().is_some()) {
+            if (kind.write_state)(script).is_some() {
                 let label = format!("{}'s own state", kind.name);
                 self.add(
                     node,
@@ -261,7 +259,7 @@ impl<'a> Builder<'a> {
         );
 
         let Some(body_type) = body_type else { return };
-        self.schema.bodies.push((index, body_type));
+
         if observed_body.is_none() && body_type != RigidBodyType::Dynamic {
             return;
         }
@@ -332,7 +330,7 @@ impl<'a> Builder<'a> {
         if !node.has_scripts_assigned() {
             return;
         }
-        let found = list_fields(&self.game.codecs, node);
+        let found = list_fields(&self.catalog.codecs, node);
         let observed = node
             .try_get_script::<ObservedFields>()
             .cloned()
@@ -367,7 +365,7 @@ impl<'a> Builder<'a> {
             let precision = self.precision(index, &format!("`{path}`"), asked, DEFAULT_PRECISION);
             match FieldPart::new(field, precision, self.schema.fields().count()) {
                 Some(part) => {
-                    let shape = format!("{path}: {} to {precision}", crate::hooks::short_name(type_name));
+                    let shape = format!("{path}: {} to {precision}", short_name(type_name));
                     self.add(index, path, shape, (audience, *observed.delivery), PartKind::Field(part));
                 }
                 None => self.mistake(
@@ -375,6 +373,27 @@ impl<'a> Builder<'a> {
                     format!("field `{path}` cannot be sent; register `{type_name}` with `Game::value`, or stop observing it"),
                 ),
             }
+        }
+    }
+
+    fn add_bodies(&mut self) {
+        let observed: Vec<_> = self.schema.poses().map(|(part, _)| part.node).collect();
+        let bodies = Bodies::new(self.graph, self.nodes, &observed);
+        for part in &mut self.schema.parts {
+            part.follows_carrier = part.is_motion() && bodies.frame().contains(&part.node);
+        }
+        let lanes = bodies.switch_lanes();
+        self.schema.bodies = bodies;
+        if lanes > 0 {
+            let shape = format!("body types and sensor flags in {lanes} lanes");
+            let travel = (Audience::Everyone, Delivery::Unreliable);
+            self.add(
+                0,
+                "body types and sensor flags",
+                shape,
+                travel,
+                PartKind::Switches,
+            );
         }
     }
 

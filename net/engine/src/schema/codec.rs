@@ -1,7 +1,7 @@
 //! How each type of field becomes lanes or a value tree.
 
 use super::{motion, tree};
-use crate::{NetId, NetRef, PlayerId, Timer, components::DEFAULT_DEGREES};
+use crate::api::{NetId, NetRef, PlayerId, Timer, components::DEFAULT_DEGREES};
 use fyrox::{
     core::{
         algebra::{SVector, UnitQuaternion},
@@ -51,7 +51,7 @@ one_lane! {
     NetId: |id| id.0 as i32, |lane| NetId(lane as u32);
     NetRef: |id| id.0 as i32, |lane| NetRef(lane as u32);
     PlayerId: |id| id.0 as i32, |lane| PlayerId(lane as u32);
-    Timer: |timer| timer.0 as i32, |lane| Timer(lane as u32);
+    Timer: |timer| timer.0 as i32, |lane| Timer(lane as u32, false);
     Color: |c| i32::from_le_bytes([c.r, c.g, c.b, c.a]), |lane| {
         let [r, g, b, a] = lane.to_le_bytes();
         Color::from_rgba(r, g, b, a)
@@ -229,6 +229,8 @@ pub(crate) struct Codec {
     pub(super) to_value: fn(&dyn Any, f32) -> Option<Value>,
     pub(super) set_value: fn(&mut dyn Any, &Value, f32) -> Option<()>,
     pub(super) lanes: Option<LaneCodec>,
+    /// A type of the game's own, whose name does not show what it holds.
+    pub(super) opaque: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -287,6 +289,7 @@ impl Codecs {
                 set(field, tree::from_value::<T>(value, precision)?)
             },
             lanes: None,
+            opaque: true,
         });
     }
 
@@ -311,6 +314,7 @@ impl Codecs {
             to_value: |field, precision| field.downcast_ref::<T>()?.to_value(precision),
             set_value: |field, value, precision| set(field, T::from_value(value, precision)?),
             lanes,
+            opaque: false,
         };
         self.0.insert(TypeId::of::<T>(), codec);
     }

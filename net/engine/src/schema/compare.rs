@@ -1,7 +1,10 @@
 //! Whether two states of an object differ by more than their precision explains.
 
-use super::{Part, PartKind, PosePart, State, motion};
-use crate::{Pose, components::DEFAULT_DEGREES};
+use super::{
+    motion::{self, PosePart},
+    part::{Part, PartKind, State},
+};
+use crate::api::{Pose, components::DEFAULT_DEGREES};
 use fyrox_naia_core::state::{LaneKind, quantise};
 
 /// Two peers that each round to the nearest step can be one step apart on every axis.
@@ -40,10 +43,10 @@ impl Part {
             PartKind::Pose(part) => {
                 let (p, q) = (part.pose(a, Pose::default()), part.pose(b, Pose::default()));
                 let slack = part.precision * ROUNDING_STEPS;
-                if PosePart::cuts(a) != PosePart::cuts(b) {
+                if PosePart::teleports(a) != PosePart::teleports(b) {
                     Some((
-                        format!("teleport {}", PosePart::cuts(a)),
-                        format!("teleport {}", PosePart::cuts(b)),
+                        format!("teleport {}", PosePart::teleports(a)),
+                        format!("teleport {}", PosePart::teleports(b)),
                     ))
                 } else if (p.position - q.position).norm() > slack + speed * TRAVEL_SECONDS {
                     Some(both(p.position.as_slice(), q.position.as_slice()))
@@ -88,6 +91,7 @@ impl Part {
                         .then(|| both(p.rotation, q.rotation))
                 }
             },
+            PartKind::Switches => Some(both(a, b)),
             PartKind::Animation(_) | PartKind::Machine(_) | PartKind::Custom(_) => None,
         }
     }

@@ -1,7 +1,7 @@
 //! Finding, reading and writing scripts' fields by reflection.
 
-use super::{Codecs, codec::Codec};
-use crate::{Audience, hooks::short_name};
+use super::codec::{Codec, Codecs};
+use crate::api::{Audience, Timer};
 use fyrox::{core::reflect::prelude::*, scene::node::Node};
 use fyrox_naia_core::state::{LaneKind, Value};
 use std::any::Any;
@@ -97,6 +97,9 @@ pub(crate) struct FieldPart {
     pub(crate) watch: usize,
     /// Within the script, such as `ammo.shells`.
     pub(crate) name: String,
+    /// Whether its type can name another object.
+    pub(super) may_refer: bool,
+    may_hold_timer: bool,
     pub(super) precision: f32,
     indices: Vec<usize>,
     codec: Codec,
@@ -117,13 +120,17 @@ impl Watch {
 impl FieldPart {
     pub(super) fn new(found: &Found, precision: f32, watch: usize) -> Option<Self> {
         let name = found.path.split_once('.')?.1.to_owned();
+        let codec = found.codec?;
+        let may_hold = |name: &str| codec.opaque || found.type_name.contains(name);
         Some(Self {
+            may_refer: may_hold("NetRef") || may_hold("NetId"),
+            may_hold_timer: may_hold("Timer"),
             script: found.script,
             watch,
             name,
             precision,
             indices: found.indices.clone(),
-            codec: found.codec?,
+            codec,
         })
     }
 
@@ -162,14 +169,30 @@ impl FieldPart {
 
     pub(crate) fn write_lanes(&self, node: &mut Node, lanes: &[i32]) -> Option<()> {
         self.visit_mut(node, |field| {
-            (self.codec.lanes?.write)(field, lanes, self.precision)
+            (self.codec.lanes?.write)(field.as_any_raw_mut(), lanes, self.precision)
         })
     }
 
     pub(crate) fn write_value(&self, node: &mut Node, value: &Value) -> Option<()> {
         self.visit_mut(node, |field| {
-            (self.codec.set_value)(field, value, self.precision)
+            (self.codec.set_value)(field.as_any_raw_mut(), value, self.precision)
         })
+    }
+
+    /// Tells the timers in the field whether their object is in this peer's present.
+    pub(crate) fn set_timers_present(&self, node: &mut Node, present: bool) {
+        if !self.may_hold_timer {
+            return;
+        }
+        let mut set = |value: &mut dyn Reflect| {
+            if let Some(timer) = value.as_any_raw_mut().downcast_mut::<Timer>() {
+                timer.1 = present;
+            }
+        };
+        self.visit_mut(node, |field| {
+            field.apply_recursively_mut(&mut set, &[]);
+            Some(())
+        });
     }
 
     /// A new watch, if the field differs from `known` by at least its precision.
@@ -214,11 +237,15 @@ impl FieldPart {
     fn visit_mut(
         &self,
         node: &mut Node,
-        mut run: impl FnMut(&mut dyn Any) -> Option<()>,
+        mut run: impl FnMut(&mut dyn Reflect) -> Option<()>,
     ) -> Option<()> {
-        fn descend(holder: &mut dyn Reflect, indices: &[usize], run: &mut dyn FnMut(&mut dyn Any)) {
+        fn descend(
+            holder: &mut dyn Reflect,
+            indices: &[usize],
+            run: &mut dyn FnMut(&mut dyn Reflect),
+        ) {
             match indices.split_first() {
-                None => holder.as_any_mut(run),
+                None => holder.as_reflect_mut(run),
                 Some((index, rest)) => holder.fields_mut(&mut |fields| {
                     if let Some(field) = fields.get_mut(*index) {
                         descend(field.value.field_value_as_reflect_mut(), rest, run);
@@ -232,4 +259,10 @@ impl FieldPart {
         });
         result
     }
+}
+
+/// A type's name without modules or parameters, so that moving it does not break compatibility.
+pub(crate) fn short_name(type_name: &str) -> &str {
+    let outer = type_name.split(['<', ',', ';']).next().unwrap_or(type_name);
+    outer.rsplit("::").next().unwrap_or(outer)
 }

@@ -1,24 +1,30 @@
 //! What is observed of an object, and how it maps to the core's lanes and slots.
 
 mod animation;
-mod build;
+mod bodies;
+pub(crate) mod build;
+mod catalog;
 mod codec;
 mod compare;
 mod field;
+mod mistake;
 mod motion;
+mod nodes;
+mod part;
 mod tree;
 
-pub(crate) use animation::{AnimationPart, MachinePart};
-pub(crate) use build::{build, object_nodes};
-pub(crate) use codec::{Codecs, lanes_to_value, value_to_lanes};
-pub(crate) use field::{FieldPart, Found, Watch, list_fields};
-pub(crate) use motion::{PosePart, VelocityPart};
+pub(crate) use bodies::Bodies;
+pub(crate) use catalog::{CallKind, CallType, Catalog, ScriptType};
+pub(crate) use codec::lanes_to_value;
+pub(crate) use field::{FieldPart, Found, Watch, list_fields, short_name};
+pub use mistake::Mistake;
+pub(crate) use motion::PosePart;
+pub(crate) use nodes::{active_nodes, object_nodes};
+pub(crate) use part::{Part, PartKind, ScriptPlace, State};
 
-use crate::{Audience, Delivery, NetworkIdentity, hooks::ScriptKind};
-use fyrox::scene::rigidbody::RigidBodyType;
+use crate::api::NetworkIdentity;
+use codec::value_to_lanes;
 use fyrox_naia_core::state::{Layout, Value};
-use serde::{Deserialize, Serialize};
-use std::ops::Range;
 
 /// The shape of one kind of object. Nodes are indices into [`object_nodes`]; the root is 0.
 pub(crate) struct Schema {
@@ -27,10 +33,7 @@ pub(crate) struct Schema {
     pub(crate) identity: NetworkIdentity,
     pub(crate) scripts: Vec<ScriptPlace>,
     pub(crate) parts: Vec<Part>,
-    /// The observed bodies, with the type that they have where they are simulated.
-    pub(crate) bodies: Vec<(usize, RigidBodyType)>,
-    /// The colliders, and whether each is a sensor.
-    pub(crate) colliders: Vec<(usize, bool)>,
+    pub(crate) bodies: Bodies,
     /// The leading lanes and slots of a [`State`], which are those that the core sends.
     pub(crate) layout: Layout,
     pub(crate) lane_count: usize,
@@ -40,78 +43,6 @@ pub(crate) struct Schema {
     pub(crate) stamp_lane: Option<usize>,
     /// Everything that two peers must agree on, and nothing cosmetic.
     pub(crate) description: Vec<String>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct ScriptPlace {
-    pub(crate) node: usize,
-    /// Among the node's scripts.
-    pub(crate) index: usize,
-    /// Among the game's scripts.
-    pub(crate) kind_index: usize,
-    pub(crate) kind: ScriptKind,
-}
-
-/// One observed thing. It has lanes, a slot, or, when reliable, lanes that travel in a slot.
-pub(crate) struct Part {
-    pub(crate) node: usize,
-    pub(crate) label: String,
-    pub(crate) audience: Audience,
-    pub(crate) delivery: Delivery,
-    pub(crate) kind: PartKind,
-    pub(crate) lanes: Range<usize>,
-    pub(crate) slot: Option<usize>,
-}
-
-pub(crate) enum PartKind {
-    Pose(PosePart),
-    Velocity(VelocityPart),
-    Animation(AnimationPart),
-    Machine(MachinePart),
-    Field(FieldPart),
-    /// A script's own serialisation.
-    Custom(ScriptPlace),
-}
-
-/// An object's observed values, quantised.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct State {
-    pub(crate) lanes: Vec<i32>,
-    pub(crate) slots: Vec<Value>,
-}
-
-impl Part {
-    /// Whether a client is sent this part; `trusted` is for its owner or controller.
-    pub(crate) fn reaches(&self, trusted: bool) -> bool {
-        self.audience == Audience::Everyone || (trusted && self.audience == Audience::OwnerOnly)
-    }
-
-    pub(crate) fn same_in(&self, a: &State, b: &State) -> bool {
-        match self.slot {
-            Some(slot) if self.lanes.is_empty() => a.slots[slot] == b.slots[slot],
-            _ => a.lanes[self.lanes.clone()] == b.lanes[self.lanes.clone()],
-        }
-    }
-
-    pub(crate) fn copy(&self, from: &State, to: &mut State) {
-        to.lanes[self.lanes.clone()].copy_from_slice(&from.lanes[self.lanes.clone()]);
-        if let Some(slot) = self.slot {
-            to.slots[slot].clone_from(&from.slots[slot]);
-        }
-    }
-
-    pub(crate) fn is_motion(&self) -> bool {
-        matches!(self.kind, PartKind::Pose(_) | PartKind::Velocity(_))
-    }
-
-    /// The parts that a carrier decides while the object is attached.
-    pub(crate) fn is_root_motion(&self) -> bool {
-        self.node == 0 && self.is_motion()
-    }
-
-    pub(crate) fn is_script_data(&self) -> bool {
-        matches!(self.kind, PartKind::Field(_) | PartKind::Custom(_))
-    }
 }
 
 impl Schema {
@@ -176,11 +107,47 @@ impl Schema {
         self.parts.iter().find(|part| part.slot == Some(index))
     }
 
-    pub(crate) fn script_of_kind(&self, kind_index: usize) -> Option<ScriptPlace> {
-        self.scripts
+    /// The script that a call's number names, and the index of that call among the game's.
+    pub(crate) fn handler(&self, catalog: &Catalog, number: u32) -> Option<(ScriptPlace, usize)> {
+        let (call, ordinal) = catalog.split_call_number(number)?;
+        let kind_index = catalog.calls[call].script;
+        let place = self
+            .scripts
             .iter()
-            .find(|script| script.kind_index == kind_index)
-            .copied()
+            .find(|place| (place.kind_index, place.ordinal) == (kind_index, ordinal))?;
+        Some((*place, call))
+    }
+
+    /// Each call that each of its scripts handles, with the call's index among the game's.
+    pub(crate) fn handlers<'a>(
+        &'a self,
+        catalog: &'a Catalog,
+    ) -> impl Iterator<Item = (&'a ScriptPlace, usize, &'a CallType)> {
+        self.scripts.iter().flat_map(|place| {
+            let own = catalog
+                .calls
+                .iter()
+                .enumerate()
+                .filter(|(_, call)| call.script == place.kind_index);
+            own.map(move |(index, call)| (place, index, call))
+        })
+    }
+
+    /// A mistake for each argument type that two different handlers take, since a call runs only one.
+    pub(crate) fn rival_handlers(&self, catalog: &Catalog) -> Vec<String> {
+        let mut mistakes = Vec::new();
+        for (place, index, call) in self.handlers(catalog) {
+            let is_rival = |(_, other, rival): &(_, usize, &CallType)| {
+                *other > index && (rival.kind, rival.argument) == (call.kind, call.argument)
+            };
+            if let Some((other, ..)) = self.handlers(catalog).find(is_rival) {
+                mistakes.push(format!(
+"`{}` has a handler in {} and another in {}, and a call runs only one; give each its own argument type",
+call.name, place.kind.name, other.kind.name,
+));
+            }
+        }
+        mistakes
     }
 
     pub(crate) fn takes_input(&self) -> bool {
@@ -203,16 +170,29 @@ impl Schema {
         })
     }
 
-    pub(crate) fn root_pose(&self) -> Option<&PosePart> {
+    pub(crate) fn pose_of(&self, node: usize) -> Option<&PosePart> {
         self.poses()
-            .find(|(part, _)| part.node == 0)
+            .find(|(part, _)| part.node == node)
             .map(|(_, pose)| pose)
+    }
+
+    pub(crate) fn switches(&self) -> Option<&Part> {
+        self.parts
+            .last()
+            .filter(|part| matches!(part.kind, PartKind::Switches))
     }
 
     /// Whether the root's whole pose is observed. If not, the header carries it.
     pub(crate) fn observes_root(&self) -> bool {
-        self.root_pose()
+        self.pose_of(0)
             .is_some_and(|pose| pose.position && pose.rotation)
+    }
+
+    /// Whether all that it observes is in its nodes' transforms, bodies and colliders.
+    pub(crate) fn is_only_physical(&self) -> bool {
+        self.parts
+            .iter()
+            .all(|part| part.is_motion() || matches!(part.kind, PartKind::Switches))
     }
 
     pub(crate) fn is_extrapolated(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Poses and velocities as lanes.
 
-use crate::{Pose, world::body::Velocity};
+use crate::{api::Pose, physics::body::Velocity};
 use fyrox::{
     core::algebra::{Quaternion, UnitQuaternion, Vector3},
     scene::node::Node,
@@ -40,14 +40,14 @@ impl PosePart {
         self.rotation_at() + 4 * usize::from(self.rotation)
     }
 
-    pub(crate) fn cuts(lanes: &[i32]) -> i32 {
+    pub(crate) fn teleports(lanes: &[i32]) -> i32 {
         lanes[0]
     }
 
     /// `None` if a value is NaN or out of range; its lanes then keep the last good one.
-    pub(crate) fn read(&self, node: &Node, cuts: i32, lanes: &mut [i32]) -> Option<()> {
+    pub(crate) fn read(&self, node: &Node, teleports: i32, lanes: &mut [i32]) -> Option<()> {
         let transform = node.local_transform();
-        lanes[0] = cuts;
+        lanes[0] = teleports;
         if self.position {
             read_vector(transform.position(), self.precision, &mut lanes[1..])?;
         }
@@ -86,7 +86,10 @@ impl PosePart {
 
     pub(crate) fn write_scale(&self, node: &mut Node, from: &[i32], to: &[i32], fraction: f32) {
         if let Some((from, to)) = self.scale(from).zip(self.scale(to)) {
-            let scale = from.lerp(&to, fraction.min(1.0));
+            // A flip is a step: blended, it would pass through a scale of zero.
+            let flips = from.component_mul(&to).min() < 0.0;
+            let fraction = fraction.min(1.0);
+            let scale = from.lerp(&to, if flips { fraction.floor() } else { fraction });
             if **node.local_transform().scale() != scale {
                 node.local_transform_mut().set_scale(scale);
             }

@@ -1,7 +1,7 @@
 //! Whether the peers see the same match.
 
 use super::{Kit, Peer};
-use crate::{NetId, schema::State, world::Object};
+use crate::{api::NetId, peer::Surroundings, schema::State, sim::Object};
 
 const PATIENCE_SECONDS: f32 = 10.0;
 
@@ -59,28 +59,22 @@ fn states(peer: &mut Peer) -> Vec<(NetId, State)> {
     if !peer.is_playing() {
         return Vec::new();
     }
-    peer.with(None, |ctx| {
-        let graph = &ctx.stage.scene.graph;
-        let read = |(id, object): (&NetId, &Object)| {
-            let mut copy = Object::new(
-                object.schema.clone(),
-                object.nodes.clone(),
-                object.header.clone(),
-                object.born,
-            );
-            (copy.mode, copy.cuts, copy.motions) =
-                (object.mode, object.cuts, object.motions.clone());
-            copy.capture(graph);
-            (*id, copy.state)
-        };
-        ctx.stage
-            .world
-            .objects
-            .iter()
-            .filter(|(_, object)| !object.despawned)
-            .map(read)
-            .collect()
+    let mut at = Surroundings::new(&mut peer.engine.scenes, &mut peer.engine.user_interfaces);
+    let Some(stage) = peer.network.stage(&mut at) else {
+        return Vec::new();
+    };
+    let ids = stage.sim.objects.find_living(|_| true).into_iter();
+    ids.filter_map(|id| {
+        Some((
+            id,
+            stage
+                .sim
+                .objects
+                .get_mut(id)?
+                .read_state(&stage.scene.graph),
+        ))
     })
+    .collect()
 }
 
 fn compare(
@@ -90,18 +84,18 @@ fn compare(
     seen: &[(NetId, State)],
     motion: bool,
 ) -> Result<(), String> {
-    let (theirs, ours) = (&server.network.world, &client.network.world);
-    if !client.is_playing() || ours.is_server || ours.level.path != theirs.level.path {
+    let (theirs, ours) = (server.network.sim(), client.network.sim());
+    if !client.is_playing() || ours.local.is_server() || ours.level.path() != theirs.level.path() {
         return Err(format!(
             "is {:?} as {:?} in {:?}",
             client.status(),
             client.network.role(),
-            ours.level.path
+            ours.level.path()
         ));
     }
     let roster = |peer: &Peer| {
-        peer.network
-            .players()
+        let players = peer.network.players();
+        players
             .map(|player| (player.id, player.name.clone(), player.connected))
             .collect::<Vec<_>>()
     };
@@ -112,40 +106,56 @@ fn compare(
             roster(server)
         ));
     }
-    let is_due = |id: NetId| server.network.shows(client.player(), id);
+    let side = server.network.server().ok_or("has no server")?;
+    let is_due = |id: NetId| side.core().sees(client.player().core(), id.core());
     if let Some((id, _)) = seen
         .iter()
-        .find(|(id, _)| theirs.living(*id).is_none() || !is_due(*id))
+        .find(|(id, _)| theirs.objects.living(*id).is_none() || !is_due(*id))
     {
         return Err(format!(
             "has {} {id}, which it should not",
-            ours.objects[id].schema.name
+            client.object(*id).schema().name
         ));
     }
     for (id, expected) in truth {
-        let object = &theirs.objects[id];
-        let name = &object.schema.name;
-        let Ok(index) = seen.binary_search_by_key(id, |(id, _)| *id) else {
-            if is_due(*id) || !server.network.has_published(*id) {
-                return Err(format!("lacks {name} {id}"));
+        let object = server.object(*id);
+        match seen.binary_search_by_key(id, |(id, _)| *id) {
+            Ok(index) => compare_object(client, *id, &seen[index].1, (object, expected), motion)?,
+            Err(_) if is_due(*id) || !side.has_published(*id) => {
+                return Err(format!("lacks {} {id}", object.schema().name));
             }
-            continue;
-        };
-        if ours.objects[id].header != object.header {
-            return Err(format!(
-                "has {name} {id} as {:?}, not {:?}",
-                ours.objects[id].header, object.header
-            ));
+            Err(_) => {}
         }
-        for part in object.schema.parts.iter().filter(|part| {
-            part.reaches(object.header.trusts(ours.you)) && (motion || !part.is_motion())
-        }) {
-            if let Some((has, wanted)) = part.difference(&seen[index].1, expected, 0.0) {
-                return Err(format!(
-                    "has {} of {name} {id} as {has}, not {wanted}; it is {:?} there, and owned by {:?}",
-                    part.label, ours.objects[id].mode, object.header.owner
-                ));
-            }
+    }
+    Ok(())
+}
+
+fn compare_object(
+    client: &Peer,
+    id: NetId,
+    seen: &State,
+    (object, expected): (&Object, &State),
+    motion: bool,
+) -> Result<(), String> {
+    let (own, name) = (client.object(id), &object.schema().name);
+    if own.header() != object.header() {
+        return Err(format!(
+            "has {name} {id} as {:?}, not {:?}",
+            own.header(),
+            object.header()
+        ));
+    }
+    for part in &object.schema().parts {
+        if object.takes(part, Some(client.player()))
+            && (motion || !part.is_motion())
+            && let Some((has, wanted)) = part.difference(seen, expected, 0.0)
+        {
+            return Err(format!(
+                "has {} of {name} {id} as {has}, not {wanted}; it is {:?} there, and owned by {:?}",
+                part.label,
+                own.mode(),
+                object.header().owner
+            ));
         }
     }
     Ok(())

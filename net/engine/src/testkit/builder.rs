@@ -1,7 +1,11 @@
 //! Sets up a kit.
 
 use super::{ADDRESS, Kit};
-use crate::{Conditions, Game, Settings, headless};
+use crate::{
+    api::{Interest, Settings},
+    headless,
+    script::Game,
+};
 use fyrox::{
     core::{futures::executor::block_on, log::Log},
     graph::NodeMapping,
@@ -9,6 +13,7 @@ use fyrox::{
     scene::Scene,
     script::constructor::ScriptConstructorContainer,
 };
+use fyrox_naia_core::socket::Conditions;
 use std::{path::PathBuf, time::Duration};
 
 type Edit = Box<dyn FnOnce(&mut Scene)>;
@@ -147,15 +152,16 @@ impl KitBuilder {
         started.unwrap_or_else(|error| panic!("cannot start the match: {error}"));
         kit.wait_for(0);
         // Rounded up, so that no step falls just short of its tick.
-        kit.tick =
-            Duration::from_nanos(1_000_000_000u64.div_ceil(kit[0].network.world.tick_rate.into()));
+        kit.tick = Duration::from_nanos(
+            1_000_000_000u64.div_ceil(kit[0].network.sim().clock.tick_rate().into()),
+        );
         // One after another, so that players' ids follow their indices.
         for _ in 0..self.clients {
             kit.join();
         }
-        let owned = kit[0].network.world.select(|object| {
-            object.header.owner.is_some()
-                && *object.schema.identity.interest == crate::Interest::Everyone
+        let owned = kit[0].network.sim().objects.find_living(|object| {
+            object.header().owner.is_some()
+                && *object.schema().identity.interest == Interest::Everyone
         });
         let players = kit[0].network.players().count();
         kit.run_until(30.0, "every peer has every player", |kit| {

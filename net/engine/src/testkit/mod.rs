@@ -23,9 +23,16 @@ mod peer;
 pub use builder::KitBuilder;
 pub use peer::Peer;
 
-use crate::{Conditions, Game, Settings, Status};
+use crate::{
+    api::{Interest, Settings, Status},
+    script::Game,
+    sim::Object,
+};
 use fyrox::engine::Engine;
-use fyrox_naia_core::socket::MemoryNetwork;
+use fyrox_naia_core::{
+    Tick,
+    socket::{Conditions, MemoryNetwork},
+};
 use std::{
     net::{IpAddr, Ipv4Addr, SocketAddr},
     ops::{Index, IndexMut},
@@ -83,11 +90,15 @@ impl Kit {
             .peers
             .iter()
             .enumerate()
-            .filter(|(_, peer)| peer.is_playing() && peer.network.world.is_server);
+            .filter(|(_, peer)| peer.is_playing() && peer.network.server().is_some());
         // One that is cut off may be hosting a match of its own.
         servers
             .rev()
-            .max_by_key(|(_, peer)| peer.network.connections().len())
+            .max_by_key(|(_, peer)| {
+                peer.network
+                    .server()
+                    .map(|server| server.connections().count())
+            })
             .map(|(index, _)| index)
     }
 
@@ -182,21 +193,19 @@ impl Kit {
         else {
             return false;
         };
-        let world = &self.peers[index].network.world;
-        let Some(greeted) = world
-            .you
-            .map_or(Some(crate::Tick(0)), |player| server.greeted_at(player))
+        let sim = self.peers[index].network.sim();
+        let player = sim.local.player();
+        let Some(entered) =
+            player.map_or(Some(Tick(0)), |player| server.server()?.entered_at(player))
         else {
             return false;
         };
-        let for_all = |object: &crate::world::Object| {
-            *object.schema.identity.interest == crate::Interest::Everyone
-                || object.header.trusts(world.you)
+        let is_due = |object: &Object| {
+            let for_all = *object.schema().identity.interest == Interest::Everyone;
+            object.born() <= entered && (for_all || object.header().trusts(player))
         };
-        let due = server
-            .world
-            .select(|object| object.born <= greeted && for_all(object));
-        due.iter().all(|id| world.objects.contains_key(id))
+        let due = server.sim().objects.find_living(is_due);
+        due.iter().all(|id| sim.objects.get(*id).is_some())
     }
 
     fn add_peer(&mut self, game: Game, configure: impl FnOnce(&mut Settings)) -> usize {

@@ -1,15 +1,22 @@
 //! One machine in a kit.
 
 use crate::{
-    Conditions, ControlEvent, Fingerprint, Game, NetContext, NetId, NetScript, Network, PlayerId,
-    Pose, Report, ServerKey, Settings, Status, Surroundings, headless, transport::Transport,
+    api::{ControlEvent, NetId, PlayerId, Pose, Report, Settings, Status},
+    headless,
+    peer::{Network, Surroundings, Transport},
+    script::{Game, NetContext, NetScript},
+    sim::{Object, motion},
 };
 use fyrox::{
+    core::futures::executor::block_on,
     engine::{ApplicationLoopController, Engine},
     keyboard::KeyCode,
     scene::Scene,
 };
-use fyrox_naia_core::socket::{ClientSocket, MemoryNetwork, MemoryWire, ServerSocket, SocketError};
+use fyrox_naia_core::socket::{
+    ClientSocket, Conditions, MemoryNetwork, MemoryWire, ServerSocket, SocketError,
+};
+use fyrox_naia_io::quic::{Fingerprint, ServerKey};
 use std::{cell::Cell, net::SocketAddr, time::Duration};
 
 /// One machine in a [`Kit`](super::Kit).
@@ -83,15 +90,10 @@ impl Peer {
             return;
         }
         // Loading takes no virtual time, or the disk would decide how a run goes.
-        while self
-            .network
-            .loading
-            .as_ref()
-            .is_some_and(|load| load.is_loading())
-        {
-            std::thread::sleep(Duration::from_millis(1));
+        if let Some(level) = self.network.pace_loading(now >= self.loads_from) {
+            // The network reports a level that fails to load.
+            let _ = block_on(level);
         }
-        self.network.hold_loading = now < self.loads_from || self.network.loading.is_none();
         let engine = &mut self.engine;
         self.network.step(
             &mut Surroundings::new(&mut engine.scenes, &mut engine.user_interfaces),
@@ -120,7 +122,7 @@ impl Peer {
     }
 
     pub(super) fn is_playing(&self) -> bool {
-        !self.frozen && self.status() == Status::Playing
+        !self.frozen && matches!(self.status(), Status::Playing | Status::Waiting)
     }
 
     pub(super) fn is_out(&self) -> bool {
@@ -161,15 +163,16 @@ impl Peer {
     /// Predicted spawns are among them.
     pub fn objects(&self, prefab: &str) -> Vec<NetId> {
         self.network
-            .world
-            .select(|object| object.schema.name == prefab)
+            .sim()
+            .objects
+            .find_living(|object| object.schema().name == prefab)
     }
 
     /// Its player's first object of a prefab.
     #[track_caller]
     pub fn own(&self, prefab: &str) -> NetId {
-        let own = self.network.world.select(|object| {
-            object.schema.name == prefab && object.header.owner == Some(self.player())
+        let own = self.network.sim().objects.find_living(|object| {
+            object.schema().name == prefab && object.header().owner == Some(self.player())
         });
         *own.first()
             .unwrap_or_else(|| panic!("this peer's player owns no {prefab}"))
@@ -177,20 +180,19 @@ impl Peer {
 
     /// Whether it has an object.
     pub fn has(&self, id: NetId) -> bool {
-        self.network.world.living(id).is_some()
+        self.network.sim().objects.living(id).is_some()
     }
 
     /// An object's owner, as far as this peer knows.
     #[track_caller]
     pub fn owner(&self, id: NetId) -> Option<PlayerId> {
-        self.object(id).header.owner
+        self.object(id).header().owner
     }
 
     /// An object's pose, as drawn in the last frame.
     #[track_caller]
     pub fn pose(&self, id: NetId) -> Pose {
-        let object = self.object(id);
-        Pose::world(&self.scene().graph, object.root()) * object.drawn_offset
+        motion::drawn_pose(self.network.sim(), &self.scene().graph, self.object(id))
     }
 
     /// An object's script.
@@ -198,7 +200,7 @@ impl Peer {
     pub fn script<T: NetScript>(&self, id: NetId) -> &T {
         let found = self
             .object(id)
-            .nodes
+            .nodes()
             .iter()
             .find_map(|node| self.scene().graph[*node].try_get_script());
         found.unwrap_or_else(|| panic!("object {id} has no {}", std::any::type_name::<T>()))
@@ -225,10 +227,7 @@ impl Peer {
         id: NetId,
         run: impl FnOnce(&mut T, &mut NetContext) -> R,
     ) -> R {
-        let result = self.with(id, |ctx| {
-            let (node, index) = ctx.find_script::<T>(id)?;
-            ctx.stage.context(id, node).lend(index, run)
-        });
+        let result = self.with(id, |ctx| ctx.with_script(id, run));
         result.unwrap_or_else(|| panic!("object {id} has no {}", std::any::type_name::<T>()))
     }
 
@@ -279,11 +278,11 @@ impl Peer {
     }
 
     #[track_caller]
-    fn object(&self, id: NetId) -> &crate::world::Object {
+    pub(super) fn object(&self, id: NetId) -> &Object {
         self.network
-            .world
+            .sim()
             .objects
-            .get(&id)
+            .get(id)
             .unwrap_or_else(|| panic!("this peer does not have object {id}"))
     }
 }

@@ -4,7 +4,11 @@
 mod focus;
 
 use super::options::Options;
-use crate::{DisconnectReason, Hud, Network, Role, Status};
+use crate::{
+    api::{Role, Status},
+    peer::Network,
+    view::Hud,
+};
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
@@ -17,6 +21,7 @@ use fyrox::{
     },
     keyboard::KeyCode,
 };
+use fyrox_naia_core::DisconnectReason;
 use fyrox_naia_io::lan::{Browser, LanGame};
 use std::{collections::BTreeMap, net::SocketAddr};
 
@@ -68,7 +73,7 @@ impl Menu {
             .collect();
         let chosen = options.play.game.as_ref();
         levels.extend(chosen.filter(|chosen| !levels.contains(chosen)).cloned());
-        Hud(Some(ui))
+        Hud::own(ui)
             // A player who binds to loopback wants nothing sent to the network.
             .show("lan", !options.connection.bind.ip().is_loopback())
             .text("title", network.game().name())
@@ -121,10 +126,11 @@ impl Menu {
         let notice = match status {
             Status::Reconnecting => "Connection lost. Reconnecting...",
             Status::Loading if page != Page::Waiting => "Loading...",
+            Status::Waiting => "Waiting for the other players...",
             _ => "",
         };
         if self.text(ui, "notice text", notice.into()) {
-            Hud(Some(ui)).show("notice", !notice.is_empty());
+            Hud::own(ui).show("notice", !notice.is_empty());
         }
         let volume = format!("Volume {:.0}%", self.volume * 100.0);
         match page {
@@ -302,7 +308,7 @@ impl Menu {
                 .found
                 .get(index)
                 .map(|found| format!("{}: {}, {} playing", found.name, found.level, found.players));
-            Hud(Some(ui)).show(&format!("found {index}"), label.is_some());
+            Hud::own(ui).show(&format!("found {index}"), label.is_some());
             self.text(
                 ui,
                 &format!("found {index} text"),
@@ -321,7 +327,7 @@ impl Menu {
     fn text(&mut self, ui: &mut UserInterface, name: &str, text: String) -> bool {
         let changed = self.texts.get(name) != Some(&text);
         if changed {
-            Hud(Some(ui)).text(name, &text);
+            Hud::own(ui).text(name, &text);
             self.texts.insert(name.to_owned(), text);
         }
         changed
@@ -331,7 +337,7 @@ impl Menu {
 /// A player who was still pressing the game's keys gets no focus, and so presses no button.
 fn turn_to(page: Page, with_focus: bool, ui: &mut UserInterface) {
     ui.send(ui.root(), WidgetMessage::Focus);
-    let mut hud = Hud(Some(ui));
+    let mut hud = Hud::own(ui);
     hud.show("backdrop", !matches!(page, Page::Closed | Page::Pause));
     for (candidate, panel, first) in PAGES {
         hud.show(panel, candidate == page);

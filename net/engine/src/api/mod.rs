@@ -1,0 +1,34 @@
+//! The plain values and components that a game sees. Nothing here knows of a running match.
+
+mod callbacks;
+mod cast;
+pub(crate) mod components;
+mod controls;
+mod error;
+mod ids;
+mod player;
+mod pose;
+mod report;
+mod settings;
+mod spawn;
+mod status;
+
+pub use callbacks::{Change, Claim, Collision, To};
+pub use cast::{Cast, Hit};
+pub use components::{
+    Audience, Authority, Delivery, Interest, NetworkIdentity, NetworkManager, ObservedAnimation,
+    ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, PickedField, Prediction,
+    Prefab, Smoothing, SpawnPoint,
+};
+pub use controls::{ControlEvent, Controls};
+pub use error::NetError;
+pub use ids::{NetId, NetRef, PlayerId, Timer};
+pub use player::{Controller, Player};
+pub use pose::Pose;
+pub use report::{Diagnostics, ObjectReport, PlayerReport, Report, Role, Stats, TickTimes};
+pub use settings::Settings;
+pub use spawn::Spawn;
+pub use status::Status;
+
+pub(crate) use player::plain_text;
+pub(crate) use settings::MAX_PAYLOAD_BYTES;

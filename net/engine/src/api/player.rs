@@ -1,0 +1,53 @@
+//! Players, and who gives an object its input.
+
+use super::ids::PlayerId;
+use fyrox_naia_core::{Limits, pack};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+/// Someone in the match.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Player {
+    /// Never reused in a match.
+    pub id: PlayerId,
+    /// One line of plain text, in any script.
+    pub name: String,
+    /// False while the server keeps this player's place after a lost connection.
+    pub connected: bool,
+    pub(crate) payload: Vec<u8>,
+}
+
+impl Player {
+    /// What the player joined with (see [`Settings::set_payload`](crate::Settings::set_payload)).
+    /// `None` off the server, or when it is not a `T`.
+    pub fn payload<T: DeserializeOwned>(&self) -> Option<T> {
+        pack::decode(&self.payload, &Limits::default()).ok()
+    }
+}
+
+/// Who gives an object its input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Controller {
+    /// Whoever owns it. With no owner, the input is neutral.
+    #[default]
+    Owner,
+    /// A player who need not own it, such as a gunner.
+    Player(PlayerId),
+    /// The server, through [`NetScript::bot`](crate::NetScript::bot).
+    Bot,
+}
+
+/// Cuts a name or a reason to length and removes what could break a line of a log or reorder the
+/// text around it. Joiners stay, since several scripts and emoji need them.
+pub(crate) fn plain_text(text: &str, max_chars: usize) -> String {
+    let breaks_layout =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let kept: String = text
+        .trim()
+        .chars()
+        .filter(|c| !breaks_layout(*c))
+        .take(max_chars)
+        .collect();
+    kept.trim().to_owned()
+}

@@ -1,0 +1,174 @@
+//! Carrying a node forward from the server's newest state.
+
+use crate::{
+    api::Pose,
+    physics::body::{self, Velocity},
+    schema::{Part, PartKind, PosePart, Schema},
+};
+use fyrox::{
+    core::{
+        algebra::{UnitQuaternion, Vector3},
+        pool::Handle,
+    },
+    graph::SceneGraph,
+    scene::{graph::Graph, node::Node},
+};
+
+/// A body whose measured acceleration is within this share of gravity is falling freely.
+const FREE_FALL_TOLERANCE: f32 = 0.2;
+
+/// Poses travel in the space of a node's parent, and velocities in the world's. This turns one into
+/// the other.
+#[derive(Clone, Copy)]
+pub(super) struct ParentSpace {
+    rotation: UnitQuaternion<f32>,
+    scale: Vector3<f32>,
+}
+
+impl ParentSpace {
+    pub(super) fn of(graph: &Graph, node: Handle<Node>) -> Self {
+        let parent = graph
+            .try_get_node(node)
+            .map(|node| node.parent())
+            .unwrap_or_default();
+        Self {
+            rotation: Pose::world(graph, parent).rotation,
+            scale: graph.global_scale(parent),
+        }
+    }
+
+    fn vector_from_world(&self, vector: Vector3<f32>) -> Vector3<f32> {
+        let divide = |part: f32, scale: f32| if scale == 0.0 { 0.0 } else { part / scale };
+        (self.rotation.inverse() * vector).zip_map(&self.scale, divide)
+    }
+
+    pub(super) fn velocity_from_world(&self, velocity: Velocity) -> Velocity {
+        Velocity {
+            linear: self.vector_from_world(velocity.linear),
+            angular: self.rotation.inverse() * velocity.angular,
+        }
+    }
+
+    pub(super) fn velocity_in_world(&self, velocity: Velocity) -> Velocity {
+        Velocity {
+            linear: self.rotation * velocity.linear.component_mul(&self.scale),
+            angular: self.rotation * velocity.angular,
+        }
+    }
+}
+
+/// An object's two newest rows of lanes, and the seconds between them: zero if there is only one.
+pub(super) struct Newest<'a> {
+    pub(super) tick: f64,
+    pub(super) lanes: &'a [i32],
+    pub(super) earlier: &'a [i32],
+    pub(super) seconds: f32,
+}
+
+/// Where the newest state says that a node is heading, in its parent's space.
+#[derive(Clone, Copy)]
+pub(super) struct Course {
+    tick: f64,
+    pose: Pose,
+    velocity: Velocity,
+    acceleration: Vector3<f32>,
+    teleports: i32,
+    /// How far it may be carried forward.
+    limit_seconds: f32,
+}
+
+impl Course {
+    pub(super) fn new(
+        graph: &Graph,
+        handle: Handle<Node>,
+        schema: &Schema,
+        (part, pose): (&Part, &PosePart),
+        newest: &Newest,
+    ) -> Self {
+        let (node, space) = (&graph[handle], ParentSpace::of(graph, handle));
+        let (now, before) = (
+            &newest.lanes[part.lanes.clone()],
+            &newest.earlier[part.lanes.clone()],
+        );
+        let has_earlier =
+            newest.seconds > 0.0 && PosePart::teleports(now) == PosePart::teleports(before);
+        let mut course = Self {
+            tick: newest.tick,
+            pose: pose.pose(now, Pose::local(node)),
+            velocity: Velocity::default(),
+            acceleration: Vector3::zeros(),
+            teleports: PosePart::teleports(now),
+            limit_seconds: pose.extrapolation_seconds.unwrap_or_default(),
+        };
+        let Some([earlier, velocity]) =
+            observed_velocities(schema, pose, [newest.earlier, newest.lanes])
+        else {
+            if has_earlier {
+                course.velocity = velocity_between(
+                    &pose.pose(before, Pose::local(node)),
+                    &course.pose,
+                    newest.seconds,
+                );
+            }
+            return course;
+        };
+        course.velocity = space.velocity_from_world(velocity);
+        // Of all accelerations only free fall is steady enough to carry forward. With one state, a
+        // body that rises or falls is taken to be in flight.
+        let gravity = body::gravity(graph, node);
+        let in_flight = if has_earlier {
+            ((velocity.linear - earlier.linear) / newest.seconds - gravity).norm()
+                < gravity.norm() * FREE_FALL_TOLERANCE
+        } else {
+            velocity.linear.y != 0.0
+        };
+        if in_flight {
+            course.acceleration = space.vector_from_world(gravity);
+        }
+        course
+    }
+
+    /// The pose at `time`, in ticks.
+    pub(super) fn at(&self, time: f64, tick_seconds: f32) -> Pose {
+        let age = ((time - self.tick) as f32 * tick_seconds)
+            .clamp(-self.limit_seconds, self.limit_seconds);
+        Pose::new(
+            self.pose.position + (self.velocity.linear + self.acceleration * (age / 2.0)) * age,
+            UnitQuaternion::from_scaled_axis(self.velocity.angular * age) * self.pose.rotation,
+        )
+    }
+
+    pub(super) fn tick(&self) -> f64 {
+        self.tick
+    }
+
+    pub(super) fn velocity(&self) -> Velocity {
+        self.velocity
+    }
+
+    pub(super) fn teleports(&self) -> i32 {
+        self.teleports
+    }
+}
+
+/// The velocities in the world that go with a pose, in two rows of an object's lanes.
+pub(super) fn observed_velocities(
+    schema: &Schema,
+    pose: &PosePart,
+    rows: [&[i32]; 2],
+) -> Option<[Velocity; 2]> {
+    schema.parts.iter().find_map(|part| match &part.kind {
+        PartKind::Velocity(velocity) if velocity.motion == pose.motion && part.reaches(false) => {
+            Some(rows.map(|lanes| velocity.velocity(&lanes[part.lanes.clone()])))
+        }
+        _ => None,
+    })
+}
+
+pub(super) fn velocity_between(from: &Pose, to: &Pose, seconds: f32) -> Velocity {
+    let turn = (to.rotation * from.rotation.inverse()).scaled_axis();
+    Velocity {
+        linear: (to.position - from.position) / seconds,
+        angular: turn / seconds,
+    }
+}

@@ -1,0 +1,361 @@
+//! Places the objects that another peer simulates: interpolated between the two states around the
+//! view time, or extrapolated from the newest to the player's present. An object that has come to rest
+//! is left alone until the server says something new about it.
+
+use super::course::{Course, Newest, ParentSpace, observed_velocities, velocity_between};
+use crate::{
+    api::{NetId, PlayerId, Pose},
+    physics::{Physics, body::Velocity},
+    schema::{Part, PartKind, PosePart, State},
+    sim::{Object, Stage},
+    view::Offset,
+};
+use fyrox::{fxhash::FxHashMap, graph::SceneGraph, scene::graph::Graph};
+use fyrox_naia_core::{
+    Tick,
+    session::Client,
+    state::{Span, Track},
+};
+use std::collections::BTreeSet;
+
+/// Interpolation runs on past the newest state for at most this long, to ride out a late packet.
+const OVERRUN_SECONDS: f32 = 0.1;
+/// A reliable part that moves has a state for every tick, so a silence this long means rest.
+const RELIABLE_REST_TICKS: i64 = 8;
+
+/// How one remote object is being shown.
+#[derive(Default)]
+struct Shown {
+    /// This client simulated it until this tick. The states before it are older than the picture.
+    resume: Option<Tick>,
+    /// The lanes before the last reliable state, and that state's tick.
+    previous: Option<(Tick, Vec<i32>)>,
+    /// For each observed pose.
+    nodes: Vec<ShownNode>,
+}
+
+#[derive(Clone, Default)]
+struct ShownNode {
+    course: Option<Course>,
+    /// The part of past corrections that the picture has yet to catch up with.
+    error: Offset,
+}
+
+#[derive(Default)]
+pub(super) struct Interpolator {
+    objects: FxHashMap<NetId, Shown>,
+    moving: BTreeSet<NetId>,
+}
+
+impl Interpolator {
+    /// Begins to show a remote object; if this client simulated it until `resume`, from that tick on.
+    pub(super) fn start(&mut self, id: NetId, object: &Object, resume: Option<Tick>) {
+        let nodes = vec![ShownNode::default(); object.schema().poses().count()];
+        self.objects.insert(
+            id,
+            Shown {
+                resume,
+                previous: None,
+                nodes,
+            },
+        );
+        self.moving.insert(id);
+    }
+
+    pub(super) fn forget(&mut self, id: NetId) {
+        self.objects.remove(&id);
+        self.moving.remove(&id);
+    }
+
+    pub(super) fn wake(&mut self, id: NetId) {
+        if self.objects.contains_key(&id) {
+            self.moving.insert(id);
+        }
+    }
+
+    /// Notes an object's state before the reliable changes of `tick`, to blend from.
+    pub(super) fn before_slot(&mut self, id: NetId, tick: Tick, state: &State) {
+        if let Some(shown) = self.objects.get_mut(&id)
+            && shown
+                .previous
+                .as_ref()
+                .is_none_or(|(known, _)| *known != tick)
+        {
+            shown.previous = Some((tick, state.lanes.clone()));
+        }
+        self.wake(id);
+    }
+
+    /// Places every object that moves. `present` is in ticks. Returns those whose fields changed.
+    pub(super) fn place(&mut self, core: &Client, stage: &mut Stage, present: f64) -> Vec<NetId> {
+        let (sim, mut changed) = (&mut *stage.sim, Vec::new());
+        self.moving.retain(|id| {
+            let (Some(object), Some(shown)) = (sim.objects.get_mut(*id), self.objects.get_mut(id))
+            else {
+                return false;
+            };
+            let Some(track) = track_of(core, *id, object) else {
+                return false;
+            };
+            let mut placing = Placing {
+                graph: &mut stage.scene.graph,
+                physics: &mut sim.physics,
+                object,
+                shown,
+                track,
+                player: sim.local.player(),
+                present,
+                tick_seconds: sim.clock.tick_seconds(),
+                frame_seconds: sim.clock.frame_seconds(),
+                still: true,
+                fields_changed: false,
+            };
+            placing.place(sim.clock.view_time());
+            if placing.fields_changed {
+                changed.push(*id);
+            }
+            !placing.still
+        });
+        changed
+    }
+
+    /// Puts extrapolated bodies where they are at a tick, for predicted ones to run into.
+    pub(super) fn place_obstacles(&self, stage: &mut Stage, tick: Tick) {
+        let sim = &*stage.sim;
+        for id in &self.moving {
+            let (Some(object), Some(shown)) = (sim.objects.get(*id), self.objects.get(id)) else {
+                continue;
+            };
+            let schema = object.schema();
+            if !schema.is_extrapolated()
+                || schema.bodies.colliders().is_empty()
+                || object.is_carried()
+            {
+                continue;
+            }
+            for ((part, _), shown) in schema.poses().zip(&shown.nodes) {
+                if let (Some(course), Ok(node)) = (
+                    shown.course,
+                    stage
+                        .scene
+                        .graph
+                        .try_get_node_mut(object.nodes()[part.node]),
+                ) {
+                    course
+                        .at(tick.0.into(), sim.clock.tick_seconds())
+                        .set_local(node);
+                }
+            }
+        }
+    }
+}
+
+/// The track may be of a later life of the same id, and a server can give that any layout.
+pub(super) fn track_of<'a>(core: &'a Client, id: NetId, object: &Object) -> Option<&'a Track> {
+    let lanes = object.schema().layout.lanes.len();
+    core.track(id.core())
+        .filter(|track| track.newest().1.len() == lanes)
+}
+
+/// One object, while it is being placed for one frame.
+struct Placing<'a> {
+    graph: &'a mut Graph,
+    physics: &'a mut Physics,
+    object: &'a mut Object,
+    shown: &'a mut Shown,
+    track: &'a Track,
+    player: Option<PlayerId>,
+    present: f64,
+    tick_seconds: f32,
+    frame_seconds: f32,
+    /// Whether it will stay as it is until something new arrives.
+    still: bool,
+    fields_changed: bool,
+}
+
+impl Placing<'_> {
+    fn place(&mut self, view_time: f64) {
+        let (schema, track) = (self.object.schema().clone(), self.track);
+        let time = if schema.is_extrapolated() {
+            f64::from(track.newest().0.0)
+        } else {
+            view_time
+        };
+        if self
+            .shown
+            .resume
+            .is_some_and(|tick| time < f64::from(tick.0))
+        {
+            self.still = false;
+            return;
+        }
+        let resumed = self.shown.resume.take().is_some();
+        let (current, previous) = (
+            self.object.state().lanes.clone(),
+            self.shown.previous.clone(),
+        );
+        let unreliable = track.around(time);
+        // A reliable part has a state for every tick, and is shown one tick behind it.
+        let reliable = match &previous {
+            Some((tick, before)) if !schema.is_extrapolated() => Span {
+                from: before,
+                to: &current,
+                fraction: (time - f64::from(tick.0)).clamp(0.0, 1.0) as f32,
+                ticks: 1.0,
+            },
+            _ => Span {
+                from: &current,
+                to: &current,
+                fraction: 0.0,
+                ticks: 0.0,
+            },
+        };
+        self.still = track
+            .at_rest_since()
+            .is_some_and(|since| f64::from(since.0) < time)
+            && previous
+                .as_ref()
+                .is_none_or(|(tick, _)| time > f64::from(tick.0) + 1.0);
+        for part in schema.parts.iter().filter(|part| !part.lanes.is_empty()) {
+            if self.object.takes(part, self.player) {
+                self.place_part(
+                    part,
+                    if part.slot.is_some() {
+                        reliable
+                    } else {
+                        unreliable
+                    },
+                    resumed,
+                );
+            }
+        }
+    }
+
+    /// `span` has whole rows of the object's lanes.
+    fn place_part(&mut self, part: &Part, span: Span, resumed: bool) {
+        let Ok(node) = self.graph.try_get_node_mut(self.object.nodes()[part.node]) else {
+            return;
+        };
+        let (from, to) = (&span.from[part.lanes.clone()], &span.to[part.lanes.clone()]);
+        let reached = if span.fraction < 1.0 { from } else { to };
+        match &part.kind {
+            PartKind::Pose(pose) => {
+                pose.write_scale(node, from, to, span.fraction);
+                self.place_pose(part, pose, span, resumed);
+            }
+            // It comes after its pose, and so replaces the velocity that was worked out from that.
+            PartKind::Velocity(velocity) => {
+                self.object
+                    .set_node_velocity(self.graph, part.node, velocity.velocity(reached))
+            }
+            PartKind::Animation(animation) => animation.write(node, from, to, span.fraction),
+            PartKind::Machine(machine) => machine.write(node, from, to, span.fraction),
+            PartKind::Field(_) | PartKind::Switches => {
+                let lanes = &mut self.object.observed_mut().state_mut().lanes[part.lanes.clone()];
+                if part.slot.is_none() && lanes != reached {
+                    lanes.copy_from_slice(reached);
+                    self.fields_changed |=
+                        self.object.write(part, self.graph, self.physics).is_ok();
+                }
+            }
+            PartKind::Custom(_) => {}
+        }
+    }
+
+    fn place_pose(&mut self, part: &Part, pose: &PosePart, span: Span, resumed: bool) {
+        let handle = self.object.nodes()[part.node];
+        let (shown, space) = (
+            Pose::local(&self.graph[handle]),
+            ParentSpace::of(self.graph, handle),
+        );
+        let (mut target, velocity) = match pose.extrapolation_seconds {
+            Some(_) => self.extrapolate(part, pose),
+            None => self.interpolate(part, pose, span, shown, space),
+        };
+        self.object
+            .set_node_velocity(self.graph, part.node, space.velocity_in_world(velocity));
+        let error = &mut self.shown.nodes[pose.motion].error;
+        if resumed {
+            error.absorb(&shown, &target);
+        }
+        error.fade(self.frame_seconds);
+        if !error.is_zero() {
+            (target, self.still) = (error.applied_to(target), false);
+        }
+        target.set_local(&mut self.graph[handle]);
+    }
+
+    /// The pose and the velocity, in the parent's space.
+    fn interpolate(
+        &mut self,
+        part: &Part,
+        pose: &PosePart,
+        span: Span,
+        shown: Pose,
+        space: ParentSpace,
+    ) -> (Pose, Velocity) {
+        let (from, to) = (&span.from[part.lanes.clone()], &span.to[part.lanes.clone()]);
+        let reached = if span.fraction < 1.0 { from } else { to };
+        self.object.set_teleports(PosePart::teleports(reached));
+        if span.ticks == 0.0 || PosePart::teleports(from) != PosePart::teleports(to) {
+            return (pose.pose(reached, shown), Velocity::default());
+        }
+        let (from, to, seconds) = (
+            pose.pose(from, shown),
+            pose.pose(to, shown),
+            span.ticks * self.tick_seconds,
+        );
+        let velocities = observed_velocities(self.object.schema(), pose, [span.from, span.to])
+            .unwrap_or_default();
+        let [first, second] =
+            velocities.map(|velocity| space.velocity_from_world(velocity).angular);
+        let fraction = span.fraction.min(1.0 + OVERRUN_SECONDS / seconds);
+        let placed = from.lerp_turning(&to, (first + second) * (seconds / 2.0), fraction);
+        (placed, velocity_between(&from, &to, seconds))
+    }
+
+    /// The pose and the velocity, in the parent's space.
+    fn extrapolate(&mut self, part: &Part, pose: &PosePart) -> (Pose, Velocity) {
+        let handle = self.object.nodes()[part.node];
+        let course = Course::new(
+            self.graph,
+            handle,
+            self.object.schema(),
+            (part, pose),
+            &self.newest(part),
+        );
+        let target = course.at(self.present, self.tick_seconds);
+        let shown = &mut self.shown.nodes[pose.motion];
+        match shown.course.replace(course) {
+            Some(old) if old.teleports() != course.teleports() => shown.error = Offset::default(),
+            Some(old) if old.tick() != course.tick() => shown
+                .error
+                .absorb(&old.at(self.present, self.tick_seconds), &target),
+            _ => {}
+        }
+        self.object.set_teleports(course.teleports());
+        self.still &= course.velocity() == Velocity::default();
+        (target, course.velocity())
+    }
+
+    fn newest(&self, part: &Part) -> Newest<'_> {
+        let (tick, lanes) = self.track.newest();
+        let current = &self.object.state().lanes[..];
+        let (tick, lanes, earlier, ticks) = match (part.slot, &self.shown.previous) {
+            (None, _) => {
+                let span = self.track.around(f64::from(tick.0) - 0.5);
+                (tick, lanes, span.from, span.ticks)
+            }
+            (Some(_), Some((changed, before))) if tick.since(*changed) < RELIABLE_REST_TICKS => {
+                (*changed, current, &before[..], 1.0)
+            }
+            (Some(_), _) => (tick, current, current, 0.0),
+        };
+        Newest {
+            tick: tick.0.into(),
+            lanes,
+            earlier,
+            seconds: ticks * self.tick_seconds,
+        }
+    }
+}

@@ -1,0 +1,310 @@
+//! A client's connection, its ticks and its frames.
+
+use super::{
+    events::{Batch, Events, What},
+    owned::send,
+    replicas::{Replicas, draw_server_poses},
+};
+use crate::{
+    api::{Controls, Diagnostics, NetId, Player, PlayerId, TickTimes, plain_text},
+    protocol::{self, Down, Inputs, LevelOffer, Origin, Successor, Up, Welcome, encode},
+    script::Scripts,
+    sim::{Group, Mode, Sim, Stage, picture},
+    snapshot::Snapshot,
+    stopwatch::Stopwatch,
+};
+use fyrox_naia_core::{
+    DisconnectReason, Tick,
+    session::{Client, ClientEvent},
+};
+use serde_bytes::ByteBuf;
+use std::{collections::BTreeMap, time::Duration};
+
+pub(crate) struct ClientSide {
+    core: Client,
+    scripts: Scripts,
+    player: PlayerId,
+    welcome: Welcome,
+    /// Why the connection has ended, or must.
+    ended: Option<DisconnectReason>,
+    /// The level to load. Nothing after it is played until it has been.
+    offer: Option<LevelOffer>,
+    successors: Vec<Successor>,
+    /// On a successor, the newest, still encoded.
+    snapshot: Option<ByteBuf>,
+    events: Events,
+    replicas: Replicas,
+}
+
+impl ClientSide {
+    pub(crate) fn new(core: Client, scripts: &Scripts, player: PlayerId, welcome: Welcome) -> Self {
+        Self {
+            core,
+            scripts: scripts.clone(),
+            player,
+            welcome,
+            ended: None,
+            offer: None,
+            successors: Vec::new(),
+            snapshot: None,
+            events: Events::default(),
+            replicas: Replicas::new(scripts.clone()),
+        }
+    }
+
+    pub(crate) fn core(&self) -> &Client {
+        &self.core
+    }
+
+    pub(crate) fn player(&self) -> PlayerId {
+        self.player
+    }
+
+    pub(crate) fn welcome(&self) -> &Welcome {
+        &self.welcome
+    }
+
+    /// The level that the server wants this client to load.
+    pub(crate) fn offer(&self) -> Option<&LevelOffer> {
+        self.offer.as_ref()
+    }
+
+    pub(crate) fn successors(&self) -> &[Successor] {
+        &self.successors
+    }
+
+    /// The newest snapshot from the host, if this client has one that can be read.
+    pub(crate) fn take_snapshot(&mut self) -> Option<Snapshot> {
+        protocol::decode(&self.snapshot.take()?, self.core.limits()).ok()
+    }
+
+    /// Why the connection has ended, once.
+    pub(crate) fn take_end(&mut self) -> Option<DisconnectReason> {
+        self.ended.take()
+    }
+
+    pub(crate) fn close(&mut self, reason: DisconnectReason) {
+        self.core.disconnect(reason);
+    }
+
+    /// Sends a reliable message that is about no object.
+    pub(crate) fn tell(&mut self, message: &Up) {
+        send(&mut self.core, None, true, message);
+    }
+
+    /// Before there is a level, only the offer of one means anything, and it comes first.
+    pub(crate) fn receive(&mut self, now: Duration, in_level: bool) {
+        self.core.receive(now);
+        while let Some(event) = self.core.poll_event() {
+            if let ClientEvent::Disconnected { reason } = event {
+                self.ended.get_or_insert(reason);
+            } else if let Err(error) = self.events.push(event, self.core.limits()) {
+                self.fail(error.to_string());
+            }
+        }
+        if self.events.is_overfull(self.core.limits()) {
+            let cause = "the server sent more than could be played (queue_bytes)".to_owned();
+            self.ended.get_or_insert(DisconnectReason::OverLimit(cause));
+        }
+        if !in_level && self.offer.is_none() {
+            match self.events.take_first_offer() {
+                Ok(offer) => self.offer = offer,
+                Err(cause) => self.fail(cause),
+            }
+        }
+    }
+
+    /// The offered level is in place.
+    pub(crate) fn begin_level(&mut self, sim: &mut Sim) {
+        if let Some(offer) = self.offer.take() {
+            sim.clock.set_tick(self.core.tick());
+            self.replicas.restart_prediction();
+            self.tell(&Up::Loaded(offer.number));
+        }
+    }
+
+    /// Keeps the connection and its clock going while there is no level to play in.
+    pub(crate) fn idle(&mut self, now: Duration) {
+        while self.core.next_tick(now).is_some() {}
+        self.core.flush(now);
+    }
+
+    /// Plays what has arrived, and runs every tick that is due.
+    pub(crate) fn step(
+        &mut self,
+        stage: &mut Stage,
+        controls: &mut Controls,
+        watch: &mut Stopwatch,
+        diagnostics: Diagnostics,
+        now: Duration,
+    ) {
+        picture::undraw(stage);
+        self.play_events(stage, self.core.view_time(now));
+        if self.offer.is_some() {
+            return self.idle(now);
+        }
+        let mut times = TickTimes {
+            receive: watch.lap(),
+            ..TickTimes::default()
+        };
+        while let Some(tick) = self.core.next_tick(now) {
+            if stage.sim.clock.is_waiting() {
+                stage.sim.clock.set_tick(tick);
+                self.send_input(stage.sim, tick, &Inputs::new());
+                continue;
+            }
+            self.replicas
+                .reconcile(&self.core, stage, tick - 1, diagnostics.log_mispredictions);
+            times.rollback = watch.lap();
+            stage.sim.clock.set_tick(tick);
+            let inputs = self.scripts.sample_local_inputs(stage, controls);
+            self.send_input(stage.sim, tick, &inputs);
+            times.scripts = watch.lap();
+            self.replicas.run_tick(&mut self.core, stage, inputs, now);
+            times.physics = watch.lap();
+            self.send_calls(stage);
+            stage.sim.log.tick_took(std::mem::take(&mut times));
+        }
+        self.send_calls(stage);
+        self.core.flush(now);
+    }
+
+    /// The server needs no input for an object that this client has authority over.
+    fn send_input(&mut self, sim: &Sim, tick: Tick, inputs: &Inputs) {
+        let wanted = |id: NetId| {
+            !id.is_provisional()
+                && sim
+                    .objects
+                    .get(id)
+                    .is_some_and(|object| object.mode() != Mode::Authority)
+        };
+        let sent: BTreeMap<_, _> = inputs.iter().filter(|(id, _)| wanted(**id)).collect();
+        // Predicted objects are confirmed on every update only while input flows.
+        if !sent.is_empty() || !sim.objects.group(Group::Predicted).is_empty() {
+            self.core
+                .send_input(tick, &encode(&sent), sim.clock.view_time());
+        }
+    }
+
+    fn send_calls(&mut self, stage: &mut Stage) {
+        let calls = stage.sim.calls.take(0);
+        // First, so that the server's handler sees the fields that were set before the call.
+        if !calls.is_empty() {
+            self.replicas.report_owned(&mut self.core, stage);
+        }
+        for call in calls {
+            send(
+                &mut self.core,
+                Some(call.object),
+                call.reliable,
+                &call.message,
+            );
+        }
+    }
+
+    /// Places every object for a frame.
+    pub(crate) fn draw(&mut self, stage: &mut Stage, diagnostics: Diagnostics, now: Duration) {
+        picture::undraw(stage);
+        let fraction = self.core.tick_fraction(now);
+        self.play_events(stage, self.core.view_time(now));
+        stage.sim.clock.set_view_time(self.core.view_time(now));
+        // A predicted object is drawn between its last two ticks, so that is the player's present.
+        let present = f64::from(stage.sim.clock.tick().0) - 1.0 + f64::from(fraction);
+        self.replicas.place(&mut self.core, stage, present);
+        picture::draw(stage, fraction);
+        stage.scene.drawing_context.clear_lines();
+        if diagnostics.draw_server_poses {
+            draw_server_poses(&self.core, stage);
+        }
+    }
+
+    fn play_events(&mut self, stage: &mut Stage, view_time: f64) {
+        let shown = stage.sim.clock.view_time();
+        while self.offer.is_none() {
+            // The timeline first: after a stall, its batches are older than all that has arrived.
+            let Some(batches) = self
+                .events
+                .take_due(view_time)
+                .map(|due| vec![due])
+                .or_else(|| self.events.take_arrived(stage.sim))
+            else {
+                break;
+            };
+            for batch in batches {
+                // Its callbacks read timers by its own tick, as they did on the server.
+                stage.sim.clock.set_view_time(batch[0].tick.0.into());
+                self.play(stage, batch);
+            }
+        }
+        stage.sim.clock.set_view_time(shown);
+    }
+
+    fn play(&mut self, stage: &mut Stage, mut batch: Batch) {
+        let about_match: Vec<_> = batch
+            .extract_if(.., |event| event.id == NetId::NONE)
+            .collect();
+        for event in about_match {
+            if let What::Message(message) = event.what {
+                self.read(stage.sim, message);
+            }
+        }
+        if let Err(id) = self.replicas.play(&self.core, stage, batch) {
+            self.fail(format!("object {id} does not fit this level"));
+        }
+        if self.offer.is_some() {
+            self.replicas
+                .drop_stand_ins(&self.core, stage, stage.sim.objects.provisional());
+        }
+    }
+
+    fn read(&mut self, sim: &mut Sim, message: Down) {
+        match message {
+            Down::Level(offer) => self.offer = Some(offer),
+            Down::Player {
+                id,
+                name,
+                connected,
+            } => {
+                let name = plain_text(&name, sim.local.limits().name_chars as usize);
+                sim.players.insert(Player {
+                    id,
+                    name,
+                    connected,
+                    payload: Vec::new(),
+                });
+                if sim.players.iter().len() > usize::from(u16::MAX) {
+                    self.fail("the server lists too many players".to_owned());
+                }
+            }
+            Down::PlayerLeft(id) => drop(sim.players.remove(id)),
+            Down::Pause(pause) => {
+                sim.clock.set_pause(pause);
+                self.replicas.restart_prediction();
+            }
+            Down::Successors(successors) => self.successors = successors,
+            Down::Snapshot(snapshot) => self.snapshot = Some(snapshot),
+            Down::Call { .. }
+            | Down::Answer { .. }
+            | Down::Effect { .. }
+            | Down::Adopt { .. }
+            | Down::Despawning => {}
+        }
+    }
+
+    pub(crate) fn bytes_by_prefab(&self, sim: &Sim) -> BTreeMap<String, u64> {
+        self.replicas.bytes_by_prefab(&self.core, sim)
+    }
+
+    /// The local player's last input, by the kind of object that it was for.
+    pub(crate) fn last_inputs(&self, sim: &Sim) -> Vec<(Origin, Vec<ByteBuf>)> {
+        let last = self.replicas.last_inputs().into_iter().flatten();
+        last.filter_map(|(id, values)| {
+            Some((sim.objects.get(*id)?.header().origin, values.clone()))
+        })
+        .collect()
+    }
+
+    fn fail(&mut self, cause: String) {
+        self.ended.get_or_insert(DisconnectReason::Malformed(cause));
+    }
+}

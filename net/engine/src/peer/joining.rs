@@ -1,0 +1,305 @@
+//! Getting a connection: the first time, after losing it, and to a host's successor.
+
+use super::transport::Transport;
+use crate::{
+    api::{NetError, PlayerId, Settings, plain_text},
+    client::ClientSide,
+    protocol::{JoinInfo, Token},
+    script::Scripts,
+    snapshot::Snapshot,
+};
+use fyrox_naia_core::{
+    DisconnectReason, pack,
+    session::{Client, ClientEvent},
+    socket::ClientSocket,
+};
+use fyrox_naia_io::quic::Fingerprint;
+use std::time::Duration;
+
+const RETRY_PAUSE: Duration = Duration::from_millis(100);
+/// QUIC backs off when unanswered, so an attempt that has heard nothing for this long starts over.
+const SILENT_ATTEMPT: Duration = Duration::from_secs(2);
+/// Each successor gives those before it this long to answer.
+const SUCCESSOR_PATIENCE: Duration = Duration::from_secs(1);
+/// A later successor steps down if an earlier one answers within this time, even with players.
+const CONTEST_TIME: Duration = Duration::from_secs(3);
+
+/// A host names fewer, unless it is hostile.
+const MAX_SUCCESSORS: usize = 4;
+
+#[derive(Clone)]
+pub(super) struct Target {
+    address: String,
+    pin: Option<Fingerprint>,
+}
+
+impl Target {
+    pub(super) fn address(&self) -> &str {
+        &self.address
+    }
+}
+
+struct Attempt {
+    target: Target,
+    socket: Option<Box<dyn ClientSocket>>,
+    client: Option<Client>,
+    /// When the client was started, or when the next may be.
+    since: Duration,
+    /// Its answer was final.
+    refused: bool,
+}
+
+pub(super) enum Progress {
+    Waiting,
+    Joined(Box<ClientSide>, Target),
+    TakeOver(Box<Snapshot>, PlayerId),
+    Failed(DisconnectReason),
+}
+
+/// Tries every place where the match may be at once, and takes the first that lets it in.
+pub(super) struct Joining {
+    join_info: Vec<u8>,
+    attempts: Vec<Attempt>,
+    recovery: Option<Recovery>,
+}
+
+struct Recovery {
+    player: PlayerId,
+    cause: DisconnectReason,
+    since: Duration,
+    /// The successors that come before this one, and its snapshot until it takes over.
+    earlier_successors: Vec<PlayerId>,
+    snapshot: Option<Box<Snapshot>>,
+}
+
+impl Recovery {
+    /// When this peer may take over.
+    fn turn(&self) -> Duration {
+        self.since + SUCCESSOR_PATIENCE * self.earlier_successors.len() as u32
+    }
+}
+
+impl Attempt {
+    fn new(target: Target, socket: Option<Box<dyn ClientSocket>>) -> Self {
+        Self {
+            target,
+            socket,
+            client: None,
+            since: Duration::ZERO,
+            refused: false,
+        }
+    }
+}
+
+pub(crate) fn join_info(
+    game: &str,
+    settings: &Settings,
+    resume: Option<(PlayerId, Token)>,
+) -> Vec<u8> {
+    let name = plain_text(&settings.name, settings.limits.name_chars as usize);
+    JoinInfo {
+        game: game.to_owned(),
+        name,
+        payload: settings.payload.clone(),
+        resume,
+    }
+    .encode()
+}
+
+impl Joining {
+    pub(super) fn first(
+        address: &str,
+        game: &str,
+        settings: &Settings,
+        transport: &mut dyn Transport,
+    ) -> Result<Self, NetError> {
+        let socket = transport.connect(address, settings.pin, settings)?;
+        let target = Target {
+            address: address.to_owned(),
+            pin: settings.pin,
+        };
+        Ok(Self {
+            join_info: join_info(game, settings, None),
+            attempts: vec![Attempt::new(target, Some(socket))],
+            recovery: None,
+        })
+    }
+
+    /// `None` if the match cannot be found again after a connection that ended for this cause.
+    pub(super) fn again(
+        lost: &mut ClientSide,
+        server: Target,
+        cause: &DisconnectReason,
+        game: &str,
+        settings: &Settings,
+        now: Duration,
+    ) -> Option<Self> {
+        let server_may_live = matches!(cause, DisconnectReason::TimedOut);
+        if !server_may_live && *cause != DisconnectReason::ServerClosed {
+            return None;
+        }
+        let snapshot = lost.take_snapshot().map(Box::new);
+        let successors = if settings.host_migration {
+            lost.successors()
+        } else {
+            &[]
+        };
+        let rank = successors
+            .iter()
+            .position(|successor| successor.player == lost.player());
+        let snapshot = rank.and(snapshot);
+        let others = successors
+            .iter()
+            .filter(|successor| successor.player != lost.player())
+            .take(MAX_SUCCESSORS);
+        let earlier_successors = successors
+            .iter()
+            .take(rank.unwrap_or(0).min(MAX_SUCCESSORS));
+        // Later ones too: if this peer is late itself, the match has gone on under one of them.
+        let targets = others.map(|successor| Target {
+            address: successor.address.to_string(),
+            pin: Some(successor.fingerprint),
+        });
+        let attempts: Vec<_> = server_may_live
+            .then_some(server)
+            .into_iter()
+            .chain(targets)
+            .map(|target| Attempt::new(target, None))
+            .collect();
+        if snapshot.is_none() && (attempts.is_empty() || settings.rejoin_time.is_zero()) {
+            return None;
+        }
+        let recovery = Recovery {
+            player: lost.player(),
+            cause: cause.clone(),
+            since: now,
+            earlier_successors: earlier_successors
+                .map(|successor| successor.player)
+                .collect(),
+            snapshot,
+        };
+        Some(Self {
+            join_info: join_info(game, settings, Some((lost.player(), lost.welcome().token))),
+            attempts,
+            recovery: Some(recovery),
+        })
+    }
+
+    pub(super) fn earlier_successors(&self) -> Vec<PlayerId> {
+        self.recovery
+            .as_ref()
+            .map(|recovery| recovery.earlier_successors.clone())
+            .unwrap_or_default()
+    }
+
+    pub(super) fn is_recovery(&self) -> bool {
+        self.recovery.is_some()
+    }
+
+    /// Whether a peer that has taken over can stop looking for a better claim. While it is alone it
+    /// cannot tell a dead host from its own dead link, so it keeps looking.
+    pub(super) fn can_stop(&self, has_players: bool, now: Duration) -> bool {
+        let contested = |recovery: &Recovery| {
+            !recovery.earlier_successors.is_empty() && now < recovery.turn() + CONTEST_TIME
+        };
+        self.attempts.is_empty() || (has_players && !self.recovery.as_ref().is_some_and(contested))
+    }
+
+    pub(super) fn poll(
+        &mut self,
+        transport: &mut dyn Transport,
+        scripts: &Scripts,
+        settings: &Settings,
+        now: Duration,
+    ) -> Progress {
+        let mut refusal = None;
+        for attempt in &mut self.attempts {
+            match attempt.poll(
+                &self.join_info,
+                self.recovery.is_some(),
+                transport,
+                scripts,
+                settings,
+                now,
+            ) {
+                Some(Ok(client)) => return Progress::Joined(client, attempt.target.clone()),
+                Some(Err(reason)) => refusal = Some(reason),
+                None => {}
+            }
+        }
+        self.attempts.retain(|attempt| !attempt.refused);
+        let Some(recovery) = &mut self.recovery else {
+            return refusal.map_or(Progress::Waiting, Progress::Failed);
+        };
+        let my_turn = now >= recovery.turn();
+        match (recovery.snapshot.take_if(|_| my_turn), refusal) {
+            (Some(snapshot), _) => Progress::TakeOver(snapshot, recovery.player),
+            (None, Some(reason)) if recovery.snapshot.is_none() => Progress::Failed(reason),
+            _ if my_turn && now >= recovery.since.saturating_add(settings.rejoin_time) => {
+                Progress::Failed(recovery.cause.clone())
+            }
+            _ => Progress::Waiting,
+        }
+    }
+}
+
+impl Attempt {
+    /// An `Err` is final. With `retry`, failing to get through is not.
+    fn poll(
+        &mut self,
+        join_info: &[u8],
+        retry: bool,
+        transport: &mut dyn Transport,
+        scripts: &Scripts,
+        settings: &Settings,
+        now: Duration,
+    ) -> Option<Result<Box<ClientSide>, DisconnectReason>> {
+        if self.client.is_none() && now >= self.since {
+            self.since = now + RETRY_PAUSE;
+            let socket = self.socket.take().or_else(|| {
+                transport
+                    .connect(&self.target.address, self.target.pin, settings)
+                    .ok()
+            })?;
+            let config = settings.client_config();
+            (self.client, self.since) = (
+                Some(Client::new(socket, config, join_info.to_vec(), now)),
+                now,
+            );
+        }
+        let client = self.client.as_mut()?;
+        client.receive(now);
+        let reason = match client.poll_event() {
+            Some(ClientEvent::Connected { player, welcome }) => {
+                match pack::decode(&welcome, &settings.limits) {
+                    Ok(welcome) => {
+                        return Some(Ok(Box::new(ClientSide::new(
+                            self.client.take()?,
+                            scripts,
+                            PlayerId(player.0),
+                            welcome,
+                        ))));
+                    }
+                    Err(error) => DisconnectReason::Malformed(error.to_string()),
+                }
+            }
+            Some(ClientEvent::Disconnected { reason }) => reason,
+            _ if retry && now >= self.since + SILENT_ATTEMPT && client.stats().bytes_in == 0 => {
+                DisconnectReason::TimedOut
+            }
+            _ => {
+                client.flush(now);
+                return None;
+            }
+        };
+        (self.client, self.since) = (None, now + RETRY_PAUSE);
+        let passing = matches!(
+            reason,
+            DisconnectReason::TimedOut
+                | DisconnectReason::Unreachable(_)
+                | DisconnectReason::ServerClosed
+        );
+        self.refused = !(retry && passing);
+        self.refused.then_some(Err(reason))
+    }
+}

@@ -1,0 +1,140 @@
+//! Loading a level.
+
+use super::venue::{Surroundings, Venue};
+use crate::{
+    check,
+    event_log::EventLog,
+    physics::Physics,
+    script::Game,
+    sim::{Level, Sim, Stage, lifecycle, load_error},
+};
+use fyrox::{
+    asset::manager::ResourceManager,
+    gui::UserInterface,
+    resource::model::{Model, ModelResource},
+    scene::Scene,
+};
+use std::path::Path;
+
+/// A level on its way from the disk.
+pub(super) struct LevelLoad {
+    path: String,
+    /// `None` if there is no such scene.
+    model: Option<ModelResource>,
+    resources: ResourceManager,
+}
+
+/// A level that is ready to be entered.
+pub(super) struct LoadedLevel {
+    level: Level,
+    scene: Scene,
+    hud: Option<UserInterface>,
+}
+
+impl LevelLoad {
+    /// Only a scene in the registry is opened, since a client gets this path from the network.
+    pub(super) fn start(path: String, resources: &ResourceManager) -> Self {
+        let registry = resources.state().resource_registry.clone();
+        let known = path.ends_with(".rgs") && registry.lock().is_registered(Path::new(&path));
+        let model = known.then(|| resources.request::<Model>(&path));
+        Self {
+            path,
+            model,
+            resources: resources.clone(),
+        }
+    }
+
+    /// The level's file, while it is being read.
+    pub(super) fn pending(&self) -> Option<&ModelResource> {
+        self.model.as_ref().filter(|model| model.is_loading())
+    }
+
+    /// An `Err` is one line that names the file and the cause.
+    pub(super) fn finish(
+        self,
+        game: &Game,
+        presents: bool,
+        log: &mut EventLog,
+    ) -> Result<LoadedLevel, String> {
+        let Self {
+            path,
+            model,
+            resources,
+        } = self;
+        let Some(model) = model else {
+            return Err(format!(
+                "cannot load the level {path:?}: there is no such scene under data/"
+            ));
+        };
+        if let Some(cause) = load_error(&model) {
+            return Err(format!("cannot load {path}: {cause}"));
+        }
+        let mut scene = model.data_ref().get_scene().clone();
+        let level = Level::new(game.catalog(), path, model, &scene.graph, &resources)?;
+        log_mistakes(game, &level, &scene, &resources, log);
+        let mut hud = None;
+        if let Some(interface) = &*level.manager().hud {
+            if let Some(cause) = load_error(interface) {
+                return Err(format!(
+                    "cannot load the interface of {}: {cause}",
+                    level.path()
+                ));
+            }
+            hud = presents.then(|| interface.data_ref().clone());
+        }
+        level.prepare(&mut scene.graph, presents);
+        Ok(LoadedLevel { level, scene, hud })
+    }
+}
+
+fn log_mistakes(
+    game: &Game,
+    level: &Level,
+    scene: &Scene,
+    resources: &ResourceManager,
+    log: &mut EventLog,
+) {
+    for (file, prefab) in level.prefabs() {
+        let model = prefab.data_ref();
+        let graph = &model.get_scene().graph;
+        for mistake in check::objects(game, graph, graph.get_root()) {
+            log.mistake(format!("{file}: {mistake}"));
+        }
+    }
+    for schema in level.schemas() {
+        for mistake in schema.rival_handlers(game.catalog()) {
+            log.mistake(format!("{}: {mistake}", schema.name));
+        }
+    }
+    for mistake in check::scene(game, &scene.graph, scene.graph.get_root(), resources) {
+        log.mistake(format!("{}: {mistake}", level.path()));
+    }
+}
+
+impl LoadedLevel {
+    pub(super) fn level(&self) -> &Level {
+        &self.level
+    }
+
+    /// Makes it the match's level, in place of the one before.
+    pub(super) fn enter(self, sim: &mut Sim, venue: &mut Venue, at: &mut Surroundings) {
+        let Self {
+            level,
+            mut scene,
+            hud,
+        } = self;
+        let physics = Physics::new(&mut scene.graph);
+        let old = at.scenes.try_get_mut(venue.scene()).ok();
+        lifecycle::enter_level(
+            &mut Stage {
+                sim,
+                scene: &mut scene,
+                hud: None,
+            },
+            level,
+            physics,
+            old,
+        );
+        venue.replace(at, scene, hud);
+    }
+}

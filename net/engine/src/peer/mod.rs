@@ -1,0 +1,15 @@
+//! One peer's life: starting, joining, loading, recovering and leaving.
+
+pub(crate) mod joining;
+mod loading;
+mod network;
+mod standby;
+mod state;
+mod stats;
+mod step;
+mod transport;
+mod venue;
+
+pub use network::Network;
+pub use transport::{Quic, Transport};
+pub use venue::Surroundings;

@@ -1,0 +1,374 @@
+//! One peer: what game code calls to start, join and leave matches.
+
+use super::{
+    joining::Joining,
+    state::{Opening, State},
+    stats,
+    transport::{Quic, Transport},
+    venue::{Surroundings, Venue},
+};
+use crate::{
+    api::{
+        ControlEvent, Controls, Diagnostics, NetError, NetId, Player, PlayerId, Report, Role,
+        Settings, Stats, Status, TickTimes,
+    },
+    client::ClientSide,
+    script::{Game, NetContext, Scripts, Situation},
+    server::ServerSide,
+    sim::{LocalPeer, Sim, Stage, picture},
+};
+use fyrox::{
+    asset::manager::ResourceManager,
+    core::pool::Handle,
+    gui::UserInterface,
+    resource::model::ModelResource,
+    scene::{Scene, SceneContainer},
+};
+use fyrox_naia_core::{
+    DisconnectReason, session,
+    socket::{NoSocket, ServerSocket},
+};
+use fyrox_naia_io::quic::{Fingerprint, ServerKey};
+use std::{net::SocketAddr, time::Duration};
+
+/// One peer. It can serve, host, join and leave any number of matches in turn.
+///
+/// [`NetworkPlugin`](crate::NetworkPlugin) and the [test kit](crate::testkit) each own one and call
+/// [`step`](Self::step) and [`frame`](Self::frame). Times are measured from any fixed moment.
+pub struct Network {
+    /// How this peer plays.
+    pub settings: Settings,
+    /// Switches for debugging.
+    pub diagnostics: Diagnostics,
+    pub(super) scripts: Scripts,
+    pub(super) resources: ResourceManager,
+    pub(super) transport: Box<dyn Transport>,
+    pub(super) state: State,
+    /// Always there, so that its log and counters outlive a match.
+    pub(super) sim: Sim,
+    pub(super) venue: Venue,
+    /// False while a driver on virtual time keeps a level from counting as loaded.
+    pub(super) may_finish_loading: bool,
+    pub(super) tick_controls: Controls,
+    pub(super) frame_controls: Controls,
+    pub(super) last_frame: Option<Duration>,
+}
+
+fn offline(settings: &Settings) -> LocalPeer {
+    LocalPeer::client(settings, None, settings.limits.clone())
+}
+
+impl Network {
+    /// An offline peer. The game's scripts must be registered with the engine that owns `resources`.
+    pub fn new(game: Game, resources: ResourceManager) -> Self {
+        let settings = Settings::default();
+        Self {
+            sim: Sim::new(game.catalog().clone(), offline(&settings)),
+            settings,
+            diagnostics: Diagnostics::default(),
+            scripts: Scripts::new(game),
+            resources,
+            transport: Box::new(Quic),
+            state: State::Offline,
+            venue: Venue::default(),
+            may_finish_loading: true,
+            tick_controls: Controls::default(),
+            frame_controls: Controls::default(),
+            last_frame: None,
+        }
+    }
+
+    /// Replaces QUIC for the matches that follow.
+    pub fn set_transport(&mut self, transport: Box<dyn Transport>) {
+        self.transport = transport;
+    }
+
+    /// Becomes a dedicated server of a level, given by name or path, and returns the bound address.
+    /// A level that fails to load ends the match later, with [`Status::Ended`].
+    pub fn serve(&mut self, level: &str, bind: SocketAddr) -> Result<SocketAddr, NetError> {
+        self.listen(level, bind, None)
+    }
+
+    /// As [`serve`](Self::serve), with a local player.
+    pub fn host(&mut self, level: &str, bind: SocketAddr) -> Result<SocketAddr, NetError> {
+        self.listen(level, bind, Some(ServerSide::HOST))
+    }
+
+    /// Hosts with no socket.
+    pub fn play_alone(&mut self, level: &str) -> Result<(), NetError> {
+        let path = self.sim.catalog.level_path(level)?;
+        self.leave();
+        self.open(path, Box::new(NoSocket), None, Some(ServerSide::HOST));
+        Ok(())
+    }
+
+    /// Joins the server at a host name or IP address, with or without a port.
+    pub fn join(&mut self, address: &str) -> Result<(), NetError> {
+        let joining = Joining::first(
+            address,
+            &self.sim.catalog.name,
+            &self.settings,
+            &mut *self.transport,
+        )?;
+        self.leave();
+        self.state = State::Joining(joining, None);
+        Ok(())
+    }
+
+    /// Leaves the match, and tells the others at once. Its scene goes at the next step.
+    pub fn leave(&mut self) {
+        if self.role().is_some() {
+            self.end(DisconnectReason::Left);
+        }
+    }
+
+    /// As [`leave`](Self::leave), but a server whose match ends with it first runs
+    /// [`on_player_left`](crate::NetScript::on_player_left) for everyone, so that a game can save.
+    pub fn shut_down(&mut self, at: &mut Surroundings) {
+        if let (State::Serving(serving), Some(mut stage)) =
+            (&mut self.state, self.venue.stage(&mut self.sim, at))
+        {
+            serving.server.dismiss_players(&mut stage);
+        }
+        self.leave();
+    }
+
+    /// Passes on something that the local player did.
+    pub fn control(&mut self, event: &ControlEvent) {
+        self.tick_controls.handle(event);
+        self.frame_controls.handle(event);
+    }
+
+    /// Where this peer stands.
+    pub fn status(&self) -> Status {
+        match &self.state {
+            State::Offline => Status::Offline,
+            State::Ended(reason) => Status::Ended(reason.clone()),
+            State::Joining(joining, _) if joining.is_recovery() => Status::Reconnecting,
+            State::Joining(..) => Status::Connecting,
+            State::Opening(_) => Status::Loading,
+            State::Connected(connected)
+                if !connected.in_level || connected.client.offer().is_some() =>
+            {
+                Status::Loading
+            }
+            _ if self.sim.clock.is_waiting() && self.sim.local.player().is_some() => {
+                Status::Waiting
+            }
+            State::Serving(_) | State::Connected(_) => Status::Playing,
+        }
+    }
+
+    /// What this peer is, while it is in a match.
+    pub fn role(&self) -> Option<Role> {
+        let player = match &self.state {
+            State::Offline | State::Ended(_) => return None,
+            State::Joining(..) | State::Connected(_) => return Some(Role::Client),
+            State::Opening(opening) => opening.player,
+            State::Serving(_) => self.sim.local.player(),
+        };
+        Some(if player.is_some() {
+            Role::Host
+        } else {
+            Role::Server
+        })
+    }
+
+    /// This peer's player, once it is in a level.
+    pub fn local_player(&self) -> Option<PlayerId> {
+        self.sim.local.player().filter(|_| self.scene().is_some())
+    }
+
+    /// The address that this peer listens on or sends from.
+    pub fn local_addr(&self) -> Option<SocketAddr> {
+        match &self.state {
+            State::Opening(opening) => opening.socket.local_addr(),
+            State::Serving(serving) => serving.server.core().local_addr(),
+            State::Connected(connected) => connected.client.core().local_addr(),
+            _ => None,
+        }
+    }
+
+    /// On a server, the fingerprint of its key, for clients to pin.
+    pub fn fingerprint(&self) -> Option<Fingerprint> {
+        match &self.state {
+            State::Opening(opening) => opening.fingerprint,
+            State::Serving(serving) => serving.fingerprint,
+            _ => None,
+        }
+    }
+
+    /// The level's scene, or `Handle::NONE`.
+    pub fn scene(&self) -> Handle<Scene> {
+        self.venue.scene()
+    }
+
+    /// The level's interface, or `Handle::NONE`.
+    pub fn hud(&self) -> Handle<UserInterface> {
+        self.venue.hud()
+    }
+
+    /// The name of the level that is being played, or its path if it has none.
+    pub fn level(&self) -> Option<&str> {
+        let path = self.sim.level.path();
+        (!path.is_empty()).then(|| self.sim.catalog.level_name(path))
+    }
+
+    /// The game that this peer plays.
+    pub fn game(&self) -> &Game {
+        self.scripts.game()
+    }
+
+    /// Everyone in the match, in the order of their ids.
+    pub fn players(&self) -> impl Iterator<Item = &Player> {
+        self.sim.players.iter()
+    }
+
+    /// What scripts last told [`NetContext::set_round_in_progress`].
+    pub fn round_in_progress(&self) -> bool {
+        self.sim.orders.round_in_progress()
+    }
+
+    /// The set-up mistakes and script errors so far, up to the newest 1,024. Each has been logged once.
+    pub fn mistakes(&self) -> impl Iterator<Item = &str> {
+        self.sim.log.mistakes()
+    }
+
+    /// What has happened since the last call, as lines for a log. The first 1,024 are kept.
+    pub fn take_events(&mut self) -> Vec<String> {
+        self.sim.log.take_events()
+    }
+
+    /// The ticks since the last call. The first 1,024 are kept.
+    pub fn take_tick_times(&mut self) -> Vec<TickTimes> {
+        self.sim.log.take_tick_times()
+    }
+
+    /// This peer's view of the match; `None` outside one.
+    pub fn report(&self, scenes: &SceneContainer) -> Option<Report> {
+        let graph = &scenes.try_get(self.scene()).ok()?.graph;
+        Some(Report {
+            role: self.role()?,
+            level: self.level()?.to_owned(),
+            tick: self.sim.clock.tick(),
+            you: self.sim.local.player(),
+            players: stats::players(&self.sim),
+            objects: stats::objects(&self.sim, graph),
+            stats: self.stats(),
+        })
+    }
+
+    /// This peer's measurements.
+    pub fn stats(&self) -> Stats {
+        stats::stats(&self.state, &self.sim)
+    }
+
+    /// Runs code with an object's context, or with one of no object. `None` if there is no such
+    /// object, or no match.
+    pub fn with_context<R>(
+        &mut self,
+        at: &mut Surroundings,
+        id: Option<NetId>,
+        run: impl FnOnce(&mut NetContext) -> R,
+    ) -> Option<R> {
+        let scripts = self.scripts.clone();
+        let mut stage = self.stage(at)?;
+        let node = match id {
+            Some(id) => stage.sim.objects.living(id)?.root(),
+            None => Handle::NONE,
+        };
+        let situation = Situation::outside(stage.sim.local.is_server());
+        let result = run(&mut NetContext::new(
+            stage.reborrow(),
+            id.unwrap_or(NetId::NONE),
+            node,
+            situation,
+        ));
+        scripts.announce_spawns(&mut stage);
+        Some(result)
+    }
+
+    /// The match as it is simulated, with nothing moved for the picture.
+    pub(crate) fn stage<'a>(&'a mut self, at: &'a mut Surroundings) -> Option<Stage<'a>> {
+        let mut stage = self
+            .venue
+            .stage(&mut self.sim, at)
+            .filter(|_| self.state.is_in_level())?;
+        picture::undraw(&mut stage);
+        Some(stage)
+    }
+
+    /// Each connection's own figures.
+    pub(crate) fn connections(&self) -> Vec<(PlayerId, session::Stats)> {
+        stats::connections(&self.state)
+    }
+
+    pub(crate) fn sim(&self) -> &Sim {
+        &self.sim
+    }
+
+    pub(crate) fn server(&self) -> Option<&ServerSide> {
+        self.state.server()
+    }
+
+    pub(crate) fn client(&self) -> Option<&ClientSide> {
+        self.state.client()
+    }
+
+    pub(crate) fn transport(&mut self) -> &mut dyn Transport {
+        &mut *self.transport
+    }
+
+    /// For a driver on virtual time, where the disk must not decide how a run goes. A level counts as
+    /// loaded only if it is `allowed`, and was asked for in an earlier step. Returns the file to wait for.
+    pub(crate) fn pace_loading(&mut self, allowed: bool) -> Option<ModelResource> {
+        let load = self.state.load().and_then(|load| load.as_ref());
+        self.may_finish_loading = allowed && load.is_some();
+        load?.pending().cloned()
+    }
+
+    fn listen(
+        &mut self,
+        level: &str,
+        bind: SocketAddr,
+        player: Option<PlayerId>,
+    ) -> Result<SocketAddr, NetError> {
+        let path = self.sim.catalog.level_path(level)?;
+        // First, so that a match can be restarted on the same port.
+        self.leave();
+        let key = self
+            .settings
+            .key
+            .clone()
+            .map_or_else(ServerKey::generate, Ok)?;
+        let socket = self.transport.listen(bind, &key, &self.settings)?;
+        let address = socket.local_addr().unwrap_or(bind);
+        self.open(path, socket, Some(key.fingerprint()), player);
+        Ok(address)
+    }
+
+    fn open(
+        &mut self,
+        level: String,
+        socket: Box<dyn ServerSocket>,
+        fingerprint: Option<Fingerprint>,
+        player: Option<PlayerId>,
+    ) {
+        let opening = Opening {
+            socket,
+            fingerprint,
+            player,
+            level,
+            load: None,
+            snapshot: None,
+            rivals: None,
+        };
+        self.state = State::Opening(Box::new(opening));
+    }
+
+    pub(super) fn end(&mut self, reason: DisconnectReason) {
+        self.state.close(&reason, State::Ended(reason.clone()));
+        self.sim.restart(offline(&self.settings));
+        self.sim.counters = Default::default();
+    }
+}

@@ -1,0 +1,114 @@
+//! What a peer is doing, with all that it needs only then.
+
+use super::{
+    joining::{Joining, Target},
+    loading::LevelLoad,
+    standby::Standby,
+};
+use crate::{api::PlayerId, client::ClientSide, server::ServerSide, snapshot::Snapshot};
+use fyrox_naia_core::{DisconnectReason, socket::ServerSocket};
+use fyrox_naia_io::quic::Fingerprint;
+
+pub(super) enum State {
+    Offline,
+    Ended(DisconnectReason),
+    /// For the first time, or after a lost connection. A successor keeps its socket meanwhile.
+    Joining(Joining, Option<Standby>),
+    Opening(Box<Opening>),
+    Serving(Box<Serving>),
+    Connected(Box<Connected>),
+}
+
+/// A server that has yet to enter its first level.
+pub(super) struct Opening {
+    pub(super) socket: Box<dyn ServerSocket>,
+    pub(super) fingerprint: Option<Fingerprint>,
+    pub(super) player: Option<PlayerId>,
+    pub(super) level: String,
+    pub(super) load: Option<LevelLoad>,
+    /// On a successor, the match to carry on.
+    pub(super) snapshot: Option<Snapshot>,
+    /// See [`Serving::rivals`].
+    pub(super) rivals: Option<Joining>,
+}
+
+pub(super) struct Serving {
+    pub(super) server: ServerSide,
+    pub(super) fingerprint: Option<Fingerprint>,
+    pub(super) load: Option<LevelLoad>,
+    /// A successor that has taken over still tries the old host and the other successors for a time,
+    /// and steps down if one lets it in.
+    pub(super) rivals: Option<Joining>,
+}
+
+pub(super) struct Connected {
+    pub(super) client: ClientSide,
+    pub(super) target: Target,
+    pub(super) standby: Option<Standby>,
+    pub(super) load: Option<LevelLoad>,
+    /// Whether the match on the screen is this connection's, and not that of one that was lost.
+    pub(super) in_level: bool,
+}
+
+impl State {
+    /// Whether scripts can run.
+    pub(super) fn is_in_level(&self) -> bool {
+        match self {
+            Self::Serving(_) => true,
+            Self::Connected(connected) => connected.in_level,
+            _ => false,
+        }
+    }
+
+    pub(super) fn server(&self) -> Option<&ServerSide> {
+        match self {
+            Self::Serving(serving) => Some(&serving.server),
+            _ => None,
+        }
+    }
+
+    pub(super) fn client(&self) -> Option<&ClientSide> {
+        match self {
+            Self::Connected(connected) => Some(&connected.client),
+            _ => None,
+        }
+    }
+
+    /// The level that is being loaded.
+    pub(super) fn load(&mut self) -> Option<&mut Option<LevelLoad>> {
+        match self {
+            Self::Opening(opening) => Some(&mut opening.load),
+            Self::Serving(serving) => Some(&mut serving.load),
+            Self::Connected(connected) => Some(&mut connected.load),
+            _ => None,
+        }
+    }
+
+    /// The search for a server to join, if there is one.
+    pub(super) fn joining(&mut self) -> Option<&mut Joining> {
+        match self {
+            Self::Joining(joining, _) => Some(joining),
+            Self::Opening(opening) => opening.rivals.as_mut(),
+            Self::Serving(serving) => serving.rivals.as_mut(),
+            _ => None,
+        }
+    }
+
+    pub(super) fn standby(&mut self) -> Option<&mut Standby> {
+        match self {
+            Self::Joining(_, standby) => standby.as_mut(),
+            Self::Connected(connected) => connected.standby.as_mut(),
+            _ => None,
+        }
+    }
+
+    /// Moves on to `next`, and tells whoever is at the other end.
+    pub(super) fn close(&mut self, reason: &DisconnectReason, next: Self) {
+        match self {
+            Self::Serving(serving) => serving.server.close(),
+            Self::Connected(connected) => connected.client.close(reason.clone()),
+            _ => {}
+        }
+        *self = next;
+    }
+}

@@ -1,0 +1,371 @@
+//! Advances a peer: its connection, its level loading and its ticks.
+
+use super::{
+    joining::{Joining, Progress},
+    loading::{LevelLoad, LoadedLevel},
+    network::Network,
+    standby::Standby,
+    state::{Connected, Opening, Serving, State},
+    transport::uptime,
+    venue::Surroundings,
+};
+use crate::{
+    api::{NetId, PlayerId, Role, Status},
+    script::{Notice, Situation},
+    server::ServerSide,
+    sim::{LocalPeer, picture},
+    snapshot::Snapshot,
+    stopwatch::Stopwatch,
+};
+use fyrox_naia_core::DisconnectReason;
+use std::time::Duration;
+
+/// How soon to step again while no tick clock runs.
+const IDLE_STEP: Duration = Duration::from_millis(10);
+/// After this much catching up, the rest of the program gets a turn.
+const LONGEST_CATCH_UP: Duration = Duration::from_millis(250);
+
+impl Network {
+    /// Receives, loads levels and runs every tick that is due, physics included. Call it at least
+    /// once per tick; more often costs little.
+    pub fn step(&mut self, at: &mut Surroundings, now: Duration) {
+        self.step_up_to(u32::MAX, at, now);
+    }
+
+    /// As [`step`](Self::step), on a clock that runs meanwhile. A server that is behind receives before
+    /// each tick: unread acknowledgements would make it repeat itself, and so fall further behind.
+    pub(crate) fn step_by_clock(&mut self, at: &mut Surroundings, clock: impl Fn() -> Duration) {
+        let deadline = clock() + LONGEST_CATCH_UP;
+        loop {
+            self.step_up_to(1, at, clock());
+            if self.state.server().is_none()
+                || !self.until_next_tick(clock()).is_zero()
+                || clock() >= deadline
+            {
+                break;
+            }
+        }
+    }
+
+    fn step_up_to(&mut self, server_ticks: u32, at: &mut Surroundings, now: Duration) {
+        self.poll_joining(now);
+        if let Some(standby) = self.state.standby() {
+            standby.turn_away(now);
+        }
+        if let State::Connected(connected) = &mut self.state {
+            connected.client.receive(now, connected.in_level);
+        }
+        if let Err(reason) = self.poll_level(at, now) {
+            self.end(reason);
+        }
+        let stage = self
+            .venue
+            .stage(&mut self.sim, at)
+            .filter(|_| self.state.is_in_level());
+        let (controls, watch) = (&mut self.tick_controls, &mut Stopwatch::start(uptime));
+        match (&mut self.state, stage) {
+            (State::Serving(serving), Some(mut stage)) => {
+                serving
+                    .server
+                    .step(&mut stage, controls, watch, now, server_ticks)
+            }
+            (State::Connected(connected), Some(mut stage)) => {
+                connected
+                    .client
+                    .step(&mut stage, controls, watch, self.diagnostics, now)
+            }
+            (State::Connected(connected), None) => connected.client.idle(now),
+            _ => {}
+        }
+        let status = self.status();
+        if status != Status::Playing {
+            self.tick_controls.consume();
+        }
+        if !matches!(status, Status::Playing | Status::Waiting) {
+            self.frame_controls.consume();
+        }
+        self.notice_loss(now);
+        if self.sim.orders.wants_to_leave() {
+            self.shut_down(at);
+        }
+        // A lost match stays on the screen while it may yet be found again.
+        if matches!(
+            self.status(),
+            Status::Offline | Status::Connecting | Status::Ended(_)
+        ) {
+            self.venue.clear(at);
+        }
+    }
+
+    /// Places objects for the picture and runs [`NetScript::frame`](crate::NetScript::frame). Call it
+    /// after [`step`](Self::step) and before each rendered frame; with no window, once per tick. It
+    /// does nothing on a dedicated server.
+    pub fn frame(&mut self, at: &mut Surroundings, now: Duration) {
+        let seconds = now
+            .saturating_sub(self.last_frame.replace(now).unwrap_or(now))
+            .as_secs_f32();
+        let shows = matches!(self.status(), Status::Playing | Status::Waiting)
+            && self.sim.local.player().is_some();
+        let Some(mut stage) = self.venue.stage(&mut self.sim, at).filter(|_| shows) else {
+            return;
+        };
+        stage.sim.clock.set_frame_seconds(seconds);
+        match &mut self.state {
+            State::Serving(serving) => {
+                picture::draw(&mut stage, serving.server.core().tick_fraction(now))
+            }
+            State::Connected(connected) => connected.client.draw(&mut stage, self.diagnostics, now),
+            _ => {}
+        }
+        self.scripts.notify_all(
+            &mut stage,
+            NetId::NONE,
+            Situation::Frame,
+            Notice::Frame(&self.frame_controls),
+        );
+        self.frame_controls.consume();
+        picture::finish(&mut stage, self.frame_controls.window_size());
+    }
+
+    /// How long the caller may sleep before the next [`step`](Self::step).
+    pub fn until_next_tick(&self, now: Duration) -> Duration {
+        match &self.state {
+            State::Serving(serving) => serving.server.core().until_next_tick(now),
+            State::Connected(connected) if connected.in_level => {
+                connected.client.core().until_next_tick(now)
+            }
+            _ => IDLE_STEP,
+        }
+    }
+
+    fn poll_joining(&mut self, now: Duration) {
+        let Some(joining) = self.state.joining() else {
+            return;
+        };
+        let verb = if joining.is_recovery() {
+            "rejoined"
+        } else {
+            "joined"
+        };
+        match joining.poll(&mut *self.transport, &self.scripts, &self.settings, now) {
+            Progress::Waiting => {}
+            Progress::Joined(client, target) => {
+                self.sim.log.event(format!(
+                    "{verb} {} as player {}",
+                    target.address(),
+                    client.player()
+                ));
+                let connected = Connected {
+                    client: *client,
+                    target,
+                    standby: None,
+                    load: None,
+                    in_level: false,
+                };
+                self.state.close(
+                    &DisconnectReason::Left,
+                    State::Connected(Box::new(connected)),
+                );
+            }
+            Progress::TakeOver(snapshot, player) => self.begin_taking_over(*snapshot, player),
+            Progress::Failed(reason) => match &mut self.state {
+                State::Opening(opening) => opening.rivals = None,
+                State::Serving(serving) => serving.rivals = None,
+                _ => self.end(reason),
+            },
+        }
+        if let State::Serving(serving) = &mut self.state {
+            let has_players = serving.server.connections().next().is_some();
+            serving
+                .rivals
+                .take_if(|rivals| rivals.can_stop(has_players, now));
+            serving
+                .server
+                .set_earlier_successors(serving.rivals.as_ref().map(Joining::earlier_successors));
+        }
+    }
+
+    fn begin_taking_over(&mut self, snapshot: Snapshot, player: PlayerId) {
+        self.state = match std::mem::replace(&mut self.state, State::Offline) {
+            State::Joining(rivals, Some(standby)) => {
+                let (socket, fingerprint) = standby.into_parts();
+                let address = socket.local_addr().map(|address| format!(" on {address}"));
+                self.sim.log.event(format!(
+                    "taking over as host{}",
+                    address.unwrap_or_default()
+                ));
+                State::Opening(Box::new(Opening {
+                    socket,
+                    fingerprint: Some(fingerprint),
+                    player: Some(player),
+                    level: snapshot.level().to_owned(),
+                    load: None,
+                    snapshot: Some(snapshot),
+                    rivals: Some(rivals),
+                }))
+            }
+            other => other,
+        };
+    }
+
+    fn notice_loss(&mut self, now: Duration) {
+        let State::Connected(connected) = &mut self.state else {
+            return;
+        };
+        let Some(cause) = connected.client.take_end() else {
+            return;
+        };
+        let (server, game) = (connected.target.clone(), &self.sim.catalog.name);
+        let Some(joining) = Joining::again(
+            &mut connected.client,
+            server,
+            &cause,
+            game,
+            &self.settings,
+            now,
+        ) else {
+            return self.end(cause);
+        };
+        self.sim.log.event(format!("reconnecting: {cause}"));
+        let standby = connected.standby.take();
+        self.state.close(&cause, State::Joining(joining, standby));
+    }
+
+    /// Starts to load the level that this peer needs, and enters it once it is there.
+    fn poll_level(&mut self, at: &mut Surroundings, now: Duration) -> Result<(), DisconnectReason> {
+        // A successor that is in the snapshot's level already keeps its scene.
+        if let State::Opening(opening) = &self.state
+            && opening.snapshot.is_some()
+            && opening.level == self.sim.level.path()
+        {
+            self.start_serving(at, None, now);
+        }
+        let Some(load) = self.take_finished_load() else {
+            return Ok(());
+        };
+        let presents = self.settings.presents && self.role() != Some(Role::Server);
+        match (
+            load.finish(self.scripts.game(), presents, &mut self.sim.log),
+            &mut self.state,
+        ) {
+            // A match that is under way outlives a script's mistake.
+            (Err(cause), State::Serving(serving)) => {
+                self.sim.log.mistake(cause);
+                serving.server.abandon_loading();
+            }
+            (Err(cause), _) => return Err(DisconnectReason::Failed(cause)),
+            (Ok(loaded), State::Serving(serving)) => {
+                if let Some(mut stage) = self.venue.stage(&mut self.sim, at) {
+                    serving.server.end_level(&mut stage, loaded.level());
+                }
+                loaded.enter(&mut self.sim, &mut self.venue, at);
+                if let Some(mut stage) = self.venue.stage(&mut self.sim, at) {
+                    serving.server.begin_level(&mut stage);
+                }
+            }
+            (Ok(loaded), State::Opening(_)) => self.start_serving(at, Some(loaded), now),
+            (Ok(loaded), _) => return self.enter_as_client(at, loaded),
+        }
+        Ok(())
+    }
+
+    fn take_finished_load(&mut self) -> Option<LevelLoad> {
+        if self.state.load()?.is_none() {
+            let path = match &mut self.state {
+                State::Opening(opening) => opening.level.clone(),
+                State::Serving(serving) => serving.server.start_loading()?,
+                state => state.client()?.offer()?.path.clone(),
+            };
+            *self.state.load()? = Some(LevelLoad::start(path, &self.resources));
+        }
+        self.state
+            .load()?
+            .take_if(|load| load.pending().is_none() && self.may_finish_loading)
+    }
+
+    /// `loaded` is `None` for a successor that is in the level already.
+    fn start_serving(&mut self, at: &mut Surroundings, loaded: Option<LoadedLevel>, now: Duration) {
+        let State::Opening(opening) = std::mem::replace(&mut self.state, State::Offline) else {
+            return;
+        };
+        let Opening {
+            socket,
+            fingerprint,
+            player,
+            snapshot,
+            rivals,
+            ..
+        } = *opening;
+        let settings = snapshot.as_ref().map_or_else(
+            || self.settings.clone(),
+            |snapshot| snapshot.settings_from(&self.settings),
+        );
+        if let Some(loaded) = loaded {
+            // A snapshot is restored by a client.
+            self.sim.restart(LocalPeer::client(
+                &settings,
+                player,
+                settings.limits.clone(),
+            ));
+            self.sim.begin_match(
+                *loaded.level().manager().tick_rate,
+                settings.seed.unwrap_or_else(|| fastrand::u64(..)),
+            );
+            loaded.enter(&mut self.sim, &mut self.venue, at);
+        }
+        let Some(mut stage) = self.venue.stage(&mut self.sim, at) else {
+            return self.end(DisconnectReason::Failed(
+                "the level's scene has been removed".to_owned(),
+            ));
+        };
+        picture::undraw(&mut stage);
+        match &snapshot {
+            Some(snapshot) => snapshot.restore(&self.scripts, &mut stage),
+            None => stage.sim.objects.set_next_id(NetId::FIRST),
+        }
+        stage.sim.local = LocalPeer::server(&settings, player);
+        let mut server = ServerSide::new(socket, &self.scripts, &settings, stage.sim, now);
+        server.set_earlier_successors(rivals.as_ref().map(Joining::earlier_successors));
+        match &snapshot {
+            Some(snapshot) => server.take_over(&mut stage, snapshot),
+            None => server.open(&mut stage, &settings),
+        }
+        self.state = State::Serving(Box::new(Serving {
+            server,
+            fingerprint,
+            load: None,
+            rivals,
+        }));
+    }
+
+    fn enter_as_client(
+        &mut self,
+        at: &mut Surroundings,
+        loaded: LoadedLevel,
+    ) -> Result<(), DisconnectReason> {
+        let State::Connected(connected) = &mut self.state else {
+            return Ok(());
+        };
+        let client = &mut connected.client;
+        if let Some(difference) = client
+            .offer()
+            .and_then(|offer| loaded.level().mismatch(&offer.manifest))
+        {
+            return Err(DisconnectReason::Mismatch(difference));
+        }
+        if !std::mem::replace(&mut connected.in_level, true) {
+            let limits = client.core().limits().clone();
+            self.sim.restart(LocalPeer::client(
+                &self.settings,
+                Some(client.player()),
+                limits,
+            ));
+            self.sim
+                .begin_match(client.core().tick_rate(), client.welcome().seed);
+            connected.standby = Standby::offer(client, &mut *self.transport, &self.settings);
+        }
+        loaded.enter(&mut self.sim, &mut self.venue, at);
+        client.begin_level(&mut self.sim);
+        Ok(())
+    }
+}

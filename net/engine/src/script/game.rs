@@ -1,0 +1,120 @@
+//! The description of a game: its scripts, value types and levels.
+
+use super::{
+    hooks::{self, Lend},
+    net_script::NetScript,
+    rpc::{Rpc, Rpcs},
+};
+use crate::{api::components, schema::Catalog};
+use fyrox::{
+    core::reflect::Reflect, gui::inspector::editors::PropertyEditorDefinitionContainer,
+    script::constructor::ScriptConstructorContainer,
+};
+use serde::{Serialize, de::DeserializeOwned};
+use std::{fmt, sync::Arc};
+
+/// What the library needs to know about a game. Every peer must build the same one.
+#[derive(Clone)]
+#[must_use]
+pub struct Game {
+    catalog: Arc<Catalog>,
+    /// One for each of the catalog's calls.
+    rpcs: Vec<Rpc>,
+    /// One of each for each of the catalog's scripts.
+    lenders: Vec<Lend>,
+    constructors: Vec<fn(&ScriptConstructorContainer, &str)>,
+}
+
+impl Game {
+    /// A game with no scripts or levels yet. Only peers with the same `name` can play together, so
+    /// put a version in it when the rules change in a way that scripts and prefabs do not show.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            catalog: Arc::new(Catalog::new(name.into())),
+            rpcs: Vec::new(),
+            lenders: Vec::new(),
+            constructors: Vec::new(),
+        }
+    }
+
+    /// Adds a script, under its type's name. Do not also register it with Fyrox.
+    pub fn script<T: NetScript>(mut self) -> Self {
+        let catalog = Arc::make_mut(&mut self.catalog);
+        T::rpcs(&mut Rpcs::new(&mut self.rpcs, catalog.scripts.len()));
+        catalog.calls = self.rpcs.iter().map(Rpc::call_type).collect();
+        catalog.scripts.push(hooks::script_type::<T>());
+        self.lenders.push(hooks::lender::<T>());
+        self.constructors.push(|container, name| {
+            container.add::<T>(name);
+        });
+        self
+    }
+
+    /// Lets fields of type `T`, `Option<T>` and `Vec<T>` be observed.
+    ///
+    /// Numbers, `bool`, `String`, vectors, quaternions, colours, the library's ids and timers, and
+    /// structs of those need no such call. Enums and maps do, as does a struct inside a collection.
+    pub fn value<T>(mut self) -> Self
+    where
+        T: Serialize + DeserializeOwned + Reflect + Clone + PartialEq,
+    {
+        Arc::make_mut(&mut self.catalog)
+            .codecs
+            .add_with_collections::<T>();
+        self
+    }
+
+    /// Adds a level: a scene under `data/` with a [`NetworkManager`](crate::NetworkManager). The
+    /// first is the default.
+    pub fn level(mut self, name: impl Into<String>, path: impl Into<String>) -> Self {
+        Arc::make_mut(&mut self.catalog)
+            .levels
+            .push((name.into(), path.into()));
+        self
+    }
+
+    /// The name given to [`Game::new`].
+    pub fn name(&self) -> &str {
+        &self.catalog.name
+    }
+
+    /// Each level's name and path, in the order added.
+    pub fn levels(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.catalog
+            .levels
+            .iter()
+            .map(|(name, path)| (name.as_str(), path.as_str()))
+    }
+
+    /// Registers the library's scripts and the game's with Fyrox.
+    pub(crate) fn register(&self, container: &ScriptConstructorContainer) {
+        components::register(container);
+        for (add, kind) in self.constructors.iter().zip(&self.catalog.scripts) {
+            add(container, kind.name);
+        }
+    }
+
+    pub(crate) fn register_property_editors(&self, editors: &PropertyEditorDefinitionContainer) {
+        components::register_property_editors(editors);
+    }
+
+    pub(crate) fn catalog(&self) -> &Arc<Catalog> {
+        &self.catalog
+    }
+
+    pub(super) fn lender(&self, script: usize) -> Lend {
+        self.lenders[script]
+    }
+
+    pub(super) fn rpc(&self, call: usize) -> &Rpc {
+        &self.rpcs[call]
+    }
+}
+
+impl fmt::Debug for Game {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Game")
+            .field("name", &self.name())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,20 @@
+//! A game's scripts: the trait that they implement, the context that they act through, and the
+//! routines that call them.
+
+mod context;
+mod game;
+mod hooks;
+mod net_script;
+mod rpc;
+mod scripts;
+mod situation;
+pub(crate) mod tick;
+
+pub use context::NetContext;
+pub use game::Game;
+pub(crate) use hooks::{Notice, Question};
+pub use net_script::NetScript;
+pub(crate) use rpc::Outcome;
+pub use rpc::{Rpc, Rpcs};
+pub(crate) use scripts::Scripts;
+pub(crate) use situation::Situation;

@@ -1,0 +1,90 @@
+//! The steps of one tick, which the server, prediction and a replay share: each object's `tick`, one
+//! step of physics, then `on_collision`.
+
+use super::{hooks::Notice, scripts::Scripts, situation::Situation};
+use crate::{
+    api::NetId,
+    sim::{Mode, Object, Stage, carrying},
+};
+use fyrox::core::algebra::Vector3;
+use serde_bytes::ByteBuf;
+
+/// Whether a tick runs for the first time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pass {
+    First,
+    Replay,
+}
+
+/// The objects that hear of collisions in a step, with their velocities before it.
+pub(crate) struct Colliding(Vec<(NetId, Vector3<f32>)>);
+
+/// For `on_collision`, and for `tick` unless the owner has authority.
+fn simulation(object: &Object, pass: Pass) -> Situation {
+    match (object.mode(), pass) {
+        (_, Pass::Replay) => Situation::Replay,
+        (Mode::Predicted, _) => Situation::Prediction,
+        _ => Situation::ServerTick {
+            controller: object.header().controlling_player(),
+        },
+    }
+}
+
+/// Runs an object's `tick`, if it still lives.
+pub(crate) fn run_object(
+    scripts: &Scripts,
+    stage: &mut Stage,
+    id: NetId,
+    inputs: &[ByteBuf],
+    pass: Pass,
+) {
+    let Some(object) = stage.sim.objects.living(id) else {
+        return;
+    };
+    let owner_decides = object.mode() == Mode::Authority
+        && object.header().owner_decides(&object.schema().identity);
+    let situation = if owner_decides {
+        Situation::OwnerTick
+    } else {
+        simulation(object, pass)
+    };
+    scripts.tick(stage, id, situation, inputs);
+    scripts.announce_spawns(stage);
+}
+
+/// Steps physics by one tick. Of `listeners`, those with scripts and colliders will hear of collisions.
+pub(crate) fn step_physics(stage: &mut Stage, listeners: &[NetId]) -> Colliding {
+    let (sim, graph) = (&mut *stage.sim, &mut stage.scene.graph);
+    let mut colliding = Vec::new();
+    for &id in listeners {
+        if let Some(object) = sim.objects.living(id)
+            && !object.schema().scripts.is_empty()
+            && !object.schema().bodies.colliders().is_empty()
+        {
+            colliding.push((id, object.velocity(graph).linear));
+        }
+    }
+    sim.physics.step(graph, sim.clock.tick_seconds());
+    carrying::follow_carriers(stage);
+    Colliding(colliding)
+}
+
+pub(crate) fn report_collisions(
+    scripts: &Scripts,
+    stage: &mut Stage,
+    colliding: &Colliding,
+    pass: Pass,
+) {
+    // All are found first, so that both sides hear of a contact even if one despawns the other.
+    let sim = &mut *stage.sim;
+    let begun = sim
+        .contacts
+        .begun(&sim.objects, &stage.scene.graph, &colliding.0);
+    for (id, collision) in begun {
+        if let Some(object) = stage.sim.objects.living(id) {
+            let situation = simulation(object, pass);
+            scripts.notify(stage, id, situation, Notice::Collided(&collision));
+            scripts.announce_spawns(stage);
+        }
+    }
+}

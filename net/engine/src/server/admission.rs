@@ -1,0 +1,81 @@
+//! Whether someone may join, as far as the request itself decides.
+
+use crate::{
+    api::{MAX_PAYLOAD_BYTES, Player, PlayerId, plain_text},
+    protocol::{JoinInfo, Token, VERSION, Versioned},
+    sim::Sim,
+};
+use fyrox_naia_core::{DisconnectReason, pack};
+
+/// The longest reason that a player is shown.
+pub(super) const REASON_CHARS: usize = 200;
+
+/// Refuses another protocol or game.
+pub(super) fn read_request(sim: &Sim, bytes: &[u8]) -> Result<JoinInfo, DisconnectReason> {
+    let malformed = |error: pack::PackError| DisconnectReason::Malformed(error.to_string());
+    let Versioned(version, bytes) = pack::decode(bytes, sim.local.limits()).map_err(malformed)?;
+    if version != VERSION {
+        return Err(DisconnectReason::Mismatch(format!(
+            "it speaks protocol {version}, and the server {VERSION}"
+        )));
+    }
+    let info: JoinInfo = pack::decode(&bytes, sim.local.limits()).map_err(malformed)?;
+    if info.game != sim.catalog.name {
+        let (theirs, ours) = (plain_text(&info.game, REASON_CHARS), &sim.catalog.name);
+        return Err(DisconnectReason::Mismatch(format!(
+            "it is {theirs:?}, and the server runs {ours:?}"
+        )));
+    }
+    Ok(info)
+}
+
+/// Refuses a newcomer whose payload is too large, or for whom there is no place.
+pub(super) fn check_room(sim: &Sim, info: &JoinInfo) -> Result<(), DisconnectReason> {
+    if info.payload.len() > MAX_PAYLOAD_BYTES {
+        return Err(DisconnectReason::OverLimit(format!(
+            "a join payload is at most {MAX_PAYLOAD_BYTES} bytes"
+        )));
+    }
+    let most = sim
+        .local
+        .limits()
+        .players
+        .min(*sim.level.manager().max_players);
+    if sim.players.iter().len() >= most as usize {
+        return Err(DisconnectReason::Refused(format!(
+            "the game is full, with {most} players"
+        )));
+    }
+    Ok(())
+}
+
+pub(super) fn new_player(sim: &Sim, id: PlayerId, name: &str, payload: Vec<u8>) -> Player {
+    let name = plain_text(name, sim.local.limits().name_chars as usize);
+    let name = if name.is_empty() {
+        format!("Player {id}")
+    } else {
+        name
+    };
+    Player {
+        id,
+        name,
+        connected: true,
+        payload,
+    }
+}
+
+pub(super) fn new_token() -> Result<Token, DisconnectReason> {
+    let mut token = Token::default();
+    getrandom::fill(&mut *token).map_err(|error| {
+        DisconnectReason::Failed(format!("the server has no random numbers: {error}"))
+    })?;
+    Ok(token)
+}
+
+/// Without an early exit, so that the time taken says nothing about the token.
+pub(super) fn tokens_match(a: &Token, b: &Token) -> bool {
+    a.iter()
+        .zip(b.iter())
+        .fold(0, |differ, (a, b)| differ | (a ^ b))
+        == 0
+}

@@ -1,0 +1,78 @@
+//! Moving the match to another level. Play stands still from the order until every player has loaded.
+
+use crate::{
+    api::NetId,
+    protocol::{Down, LevelOffer},
+    sim::Level,
+};
+use std::time::Duration;
+
+/// How long play waits for a player to load a new level. The others then go on without that player.
+const LOAD_PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Default)]
+pub(super) struct LevelChange {
+    /// Counts the match's levels.
+    number: u32,
+    /// The objects from here on belong to this level, and the ones before outlived another.
+    first_object: NetId,
+    /// The level that a script has asked for, and the one that this peer is loading.
+    wanted: Option<String>,
+    loading: Option<String>,
+    wait_until: Duration,
+}
+
+impl LevelChange {
+    pub(super) fn number(&self) -> u32 {
+        self.number
+    }
+
+    pub(super) fn first_object(&self) -> NetId {
+        self.first_object
+    }
+
+    /// Asking again for the level that is on its way changes nothing.
+    pub(super) fn request(&mut self, path: String) {
+        if self.loading.as_ref() != Some(&path) {
+            self.wanted = Some(path);
+        }
+    }
+
+    pub(super) fn next_level(&self) -> Option<&String> {
+        self.wanted.as_ref().or(self.loading.as_ref())
+    }
+
+    /// The level that this peer must now load, if any.
+    pub(super) fn start_loading(&mut self) -> Option<String> {
+        self.loading = self.wanted.take();
+        self.loading.clone()
+    }
+
+    pub(super) fn abandon_loading(&mut self) {
+        self.loading = None;
+    }
+
+    /// The level is in place here, and the players have yet to load it.
+    pub(super) fn begin(&mut self, first_object: NetId, now: Duration) {
+        self.number += 1;
+        self.first_object = first_object;
+        self.loading = None;
+        self.wait_until = now + LOAD_PATIENCE;
+    }
+
+    /// Whether play must stand still. Once all have loaded, a later joiner does not stop it again.
+    pub(super) fn holds_play(&mut self, all_loaded: bool, now: Duration) -> bool {
+        if all_loaded {
+            self.wait_until = Duration::ZERO;
+        }
+        self.next_level().is_some() || now < self.wait_until
+    }
+
+    pub(super) fn offer(&self, level: &Level) -> Down {
+        Down::Level(LevelOffer {
+            number: self.number,
+            path: level.path().to_owned(),
+            manifest: level.manifest().clone(),
+        })
+    }
+}

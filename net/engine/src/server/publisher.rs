@@ -1,0 +1,246 @@
+//! Hands each tick's spawns, state, messages and despawns to the core, in that order, and tells it
+//! who may see what.
+
+use super::{resting::Resting, roster::Roster};
+use crate::{
+    api::{Interest, NetId, PlayerId, Prediction},
+    protocol::{Down, encode},
+    schema::Schema,
+    script::{Question, Scripts},
+    sim::{Group, Mode, Object, Stage, lifecycle},
+};
+use fyrox::{fxhash::FxHashSet, graph::SceneGraph};
+use fyrox_naia_core::{
+    Tick,
+    session::{Message, Server, SessionError},
+    state::{self, LayoutId, ObjectInfo},
+};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(super) struct Publisher {
+    scripts: Scripts,
+    layouts: BTreeMap<Vec<String>, LayoutId>,
+    /// The objects that the core has been told about.
+    published: FxHashSet<NetId>,
+    /// Every object is either captured on each tick, or resting.
+    awake: BTreeSet<NetId>,
+    resting: Resting,
+    /// They have heard `on_despawn`, and go once this tick's messages are out.
+    finished: Vec<NetId>,
+}
+
+impl Publisher {
+    pub(super) fn new(scripts: Scripts) -> Self {
+        Self {
+            scripts,
+            layouts: BTreeMap::new(),
+            published: FxHashSet::default(),
+            awake: BTreeSet::new(),
+            resting: Resting::default(),
+            finished: Vec::new(),
+        }
+    }
+
+    pub(super) fn has_published(&self, id: NetId) -> bool {
+        self.published.contains(&id)
+    }
+
+    pub(super) fn finish(&mut self, id: NetId) {
+        self.finished.push(id);
+    }
+
+    /// Captures every object that may have changed, and gives the core what has.
+    pub(super) fn publish_state(&mut self, core: &mut Server, stage: &mut Stage) {
+        let touched = stage.sim.objects.take_touched();
+        let mut woken: BTreeSet<_> = touched
+            .iter()
+            .copied()
+            .filter(|id| self.has_published(*id) && !self.awake.contains(id))
+            .collect();
+        self.resting.wake(&stage.scene.graph, &mut woken);
+        let mut awake = std::mem::take(&mut self.awake);
+        awake.extend(woken.iter().chain(&touched));
+        awake.retain(|id| self.publish_object(core, stage, *id, touched.contains(id)));
+        self.awake = awake;
+    }
+
+    /// Returns whether the object stays awake.
+    fn publish_object(
+        &mut self,
+        core: &mut Server,
+        stage: &mut Stage,
+        id: NetId,
+        touched: bool,
+    ) -> bool {
+        let (sim, graph) = (&mut *stage.sim, &mut stage.scene.graph);
+        let Some(object) = sim.objects.get_mut(id) else {
+            return false;
+        };
+        let has_nodes = match graph.try_get_node_mut(object.root()) {
+            Ok(root) => {
+                sim.lifetimes.take_from(id, root, &sim.clock);
+                true
+            }
+            Err(_) => false,
+        };
+        for mistake in object.capture(graph) {
+            sim.log.mistake(mistake);
+        }
+        let is_driven = object.mode() == Mode::Remote || object.is_carried();
+        if is_driven {
+            // A script may have changed a body's type, which counts only once it is let go.
+            object.write_switches(graph, &mut sim.physics);
+        }
+        let changed = touched || object.is_carried() || object.observed().has_changed();
+        if changed {
+            sim.rewind.record(
+                id,
+                object,
+                graph,
+                &sim.clock,
+                sim.level.max_rewind_seconds(),
+            );
+            if let Err(error) = self.send_changes(core, id, object, touched, sim.clock.tick()) {
+                sim.log
+                    .mistake(format!("{}: cannot be sent: {error}", object.schema().name));
+            }
+            core.set_position(id.core(), object.pose(graph).position.into());
+        }
+        sim.smoothing
+            .advance(id, object.teleports(), graph, sim.clock.tick_seconds());
+        if !has_nodes {
+            lifecycle::despawn(sim, id);
+            return true;
+        }
+        if changed || is_driven || object.is_despawned() || !object.schema().is_only_physical() {
+            return true;
+        }
+        self.resting.add(id, object, graph);
+        sim.smoothing.stop(id);
+        false
+    }
+
+    fn send_changes(
+        &mut self,
+        core: &mut Server,
+        id: NetId,
+        object: &mut Object,
+        touched: bool,
+        tick: Tick,
+    ) -> Result<(), SessionError> {
+        let schema = object.schema().clone();
+        let sent_slots = &schema.layout.slots;
+        let changed_slots: Vec<_> = object
+            .observed()
+            .changed_slots()
+            .filter(|index| *index < sent_slots.len())
+            .collect();
+        let stamp_is_private = *schema.identity.prediction == Prediction::Controller;
+        if let Some(stamp) = schema.stamp_lane
+            && changed_slots
+                .iter()
+                .any(|index| stamp_is_private || !sent_slots[*index].owner_only)
+        {
+            object.observed_mut().state_mut().lanes[stamp] = tick.0.cast_signed();
+        }
+        object.observed_mut().mark_sent();
+        let state = object.state();
+        let lanes = &state.lanes[..schema.layout.lanes.len()];
+        if !self.has_published(id) {
+            let (layout, slots) = (
+                self.layout(core, &schema),
+                state.slots[..sent_slots.len()].to_vec(),
+            );
+            core.spawn(
+                id.core(),
+                layout,
+                info(object),
+                interest(&schema),
+                lanes,
+                slots,
+            )?;
+            self.published.insert(id);
+            return Ok(());
+        }
+        if touched {
+            core.set_info(id.core(), info(object));
+        }
+        core.set_lanes(id.core(), lanes);
+        let mut result = Ok(());
+        for index in changed_slots {
+            result = result.and(core.set_slot(id.core(), index, state.slots[index].clone()));
+        }
+        result
+    }
+
+    fn layout(&mut self, core: &mut Server, schema: &Schema) -> LayoutId {
+        if let Some(layout) = self.layouts.get(&schema.description) {
+            return *layout;
+        }
+        let layout = core.add_layout(schema.layout.clone());
+        self.layouts.insert(schema.description.clone(), layout);
+        layout
+    }
+
+    /// Tells the core where each player looks from, and who may see the objects whose scripts decide that.
+    pub(super) fn publish_interest(&self, core: &mut Server, stage: &mut Stage, roster: &Roster) {
+        for player in stage.sim.players.iter() {
+            let eye = stage.sim.objects.viewpoint_of(player.id);
+            let viewpoint = eye.map(|object| object.pose(&stage.scene.graph).position.into());
+            core.set_viewpoint(player.id.core(), viewpoint);
+        }
+        for id in stage.sim.objects.select(Group::Hooked, |_| true) {
+            for player in roster.online() {
+                let visible = self
+                    .scripts
+                    .all_agree(stage, id, Question::VisibleTo(player));
+                core.set_visible(id.core(), player.core(), visible);
+            }
+        }
+    }
+
+    /// Sends the tick's messages, and then its despawns.
+    pub(super) fn publish_events(&mut self, core: &mut Server, stage: &mut Stage, roster: &Roster) {
+        let online: Vec<_> = roster.online().collect();
+        for outgoing in stage.sim.outbox.take() {
+            let message = Message {
+                object: Some(outgoing.object.core()),
+                reliable: outgoing.reliable,
+                bytes: encode(&outgoing.message),
+            };
+            let addressed = |player: fyrox_naia_core::PlayerId| {
+                let player = PlayerId(player.0);
+                outgoing.is_for(player) && online.binary_search(&player).is_ok()
+            };
+            // Its size was checked when it was queued. It fails only for an object that is gone.
+            let _ = match outgoing.message {
+                Down::Effect { .. } => core.send_with_update(addressed, &message),
+                _ => core.send_to_each(addressed, &message),
+            };
+        }
+        for id in std::mem::take(&mut self.finished) {
+            core.despawn(id.core());
+            self.published.remove(&id);
+            self.awake.remove(&id);
+            lifecycle::remove(stage, id);
+        }
+    }
+}
+
+fn info(object: &Object) -> ObjectInfo {
+    let header = object.header();
+    ObjectInfo {
+        owner: header.owner.map(PlayerId::core),
+        controller: header.controlling_player().map(PlayerId::core),
+        header: encode(header),
+    }
+}
+
+fn interest(schema: &Schema) -> state::Interest {
+    match *schema.identity.interest {
+        Interest::Everyone => state::Interest::Everyone,
+        Interest::OwnerOnly => state::Interest::OwnerOnly,
+        Interest::Radius => state::Interest::Radius(*schema.identity.interest_radius),
+        Interest::Hook => state::Interest::Listed,
+    }
+}

@@ -1,0 +1,569 @@
+//! The server's tick, which puts its parts to work in order.
+
+use super::{
+    admission,
+    calls::{Calls, Held},
+    claims::Claims,
+    level_change::LevelChange,
+    publisher::Publisher,
+    roster::Roster,
+    succession::Succession,
+};
+use crate::{
+    api::{Controller, Controls, NetId, PlayerId, Settings, TickTimes, To},
+    protocol::{self, Down, Inputs, Token, Up, Welcome, encode},
+    script::{
+        Notice, Scripts, Situation,
+        tick::{self, Pass},
+    },
+    sim::{
+        Caller, Group, Level, Mode, Object, Order, Sim, Stage, authority, carrying, lifecycle,
+        picture,
+    },
+    snapshot::Snapshot,
+    stopwatch::Stopwatch,
+};
+use fyrox_naia_core::{
+    DisconnectReason, Tick, pack,
+    session::{JoinRequest, Message, Server, ServerConfig, ServerEvent, Stats},
+    socket::ServerSocket,
+};
+use std::{collections::BTreeMap, time::Duration};
+
+/// A bound on callbacks that set each other off within one tick. The rest waits for the next.
+const MAX_ROUNDS: usize = 16;
+
+pub(crate) struct ServerSide {
+    core: Server,
+    scripts: Scripts,
+    roster: Roster,
+    calls: Calls,
+    claims: Claims,
+    publisher: Publisher,
+    level_change: LevelChange,
+    /// On a host that can be succeeded.
+    succession: Option<Succession>,
+    now: Duration,
+    /// Since the last tick.
+    received: Vec<ServerEvent>,
+    times: TickTimes,
+}
+
+impl ServerSide {
+    /// The player that a new match's host is.
+    pub(crate) const HOST: PlayerId = Roster::FIRST_PLAYER;
+
+    /// `sim` must be in its level, with its clock set.
+    pub(crate) fn new(
+        socket: Box<dyn ServerSocket>,
+        scripts: &Scripts,
+        settings: &Settings,
+        sim: &Sim,
+        now: Duration,
+    ) -> Self {
+        let tick_rate = sim.clock.tick_rate();
+        let send_rate = settings
+            .send_rate
+            .unwrap_or(*sim.level.manager().send_rate)
+            .clamp(1, tick_rate);
+        let config = ServerConfig {
+            tick_rate,
+            send_rate,
+            timeout: settings.timeout,
+            budget_bytes_per_s: settings.budget_bytes_per_second,
+            password: settings.password.clone(),
+            limits: settings.limits.clone(),
+            first_tick: sim.clock.tick() + 1,
+        };
+        let can_be_succeeded = settings.host_migration && sim.local.player().is_some();
+        Self {
+            core: Server::new(socket, config, now),
+            scripts: scripts.clone(),
+            roster: Roster::new(scripts.clone(), settings.rejoin_time),
+            calls: Calls::new(scripts.clone()),
+            claims: Claims::new(scripts.clone()),
+            publisher: Publisher::new(scripts.clone()),
+            level_change: LevelChange::default(),
+            succession: can_be_succeeded.then(|| Succession::new(settings, send_rate)),
+            now,
+            received: Vec::new(),
+            times: TickTimes::default(),
+        }
+    }
+
+    /// Starts a new match.
+    pub(crate) fn open(&mut self, stage: &mut Stage, settings: &Settings) {
+        if stage.sim.local.player().is_some() {
+            self.roster.seat_host(stage.sim, settings);
+        }
+        self.begin_level(stage);
+    }
+
+    /// Carries on the match of a host that has gone, from a snapshot that has been restored.
+    pub(crate) fn take_over(&mut self, stage: &mut Stage, snapshot: &Snapshot) {
+        let (players, next_player) = snapshot.players();
+        self.roster
+            .restore(stage.sim, players, next_player, self.now);
+        self.level_change.begin(NetId::NONE, self.now);
+        if let Some(path) = snapshot.next_level() {
+            self.level_change.request(path.clone());
+        }
+        authority::become_server(stage);
+        self.scripts.notify_all(
+            stage,
+            NetId::NONE,
+            Situation::outside(true),
+            Notice::HostMigrated,
+        );
+        for request in stage.sim.calls.unanswered_requests() {
+            self.scripts.answer(
+                stage,
+                request,
+                Err("the host left before it answered"),
+                Situation::Local,
+            );
+        }
+        self.roster
+            .remove(&mut self.core, stage, snapshot.host(), "was the host");
+        // Now, so that what these callbacks changed counts as a change, and not as a first value.
+        self.publisher.publish_state(&mut self.core, stage);
+    }
+
+    /// Receives, and runs the ticks that are due, up to `most_ticks`.
+    pub(crate) fn step(
+        &mut self,
+        stage: &mut Stage,
+        controls: &mut Controls,
+        watch: &mut Stopwatch,
+        now: Duration,
+        most_ticks: u32,
+    ) {
+        self.now = now;
+        self.core.receive(now);
+        self.received
+            .extend(std::iter::from_fn(|| self.core.poll_event()));
+        self.times.receive += watch.lap();
+        for _ in 0..most_ticks {
+            let Some(tick) = self.core.next_tick(now) else {
+                break;
+            };
+            picture::undraw(stage);
+            stage.sim.clock.set_tick(tick);
+            self.run_tick(stage, controls, watch);
+            stage.sim.log.tick_took(std::mem::take(&mut self.times));
+        }
+    }
+
+    fn run_tick(&mut self, stage: &mut Stage, controls: &mut Controls, watch: &mut Stopwatch) {
+        self.calls.begin_tick();
+        for event in std::mem::take(&mut self.received) {
+            self.handle(stage, event);
+            self.scripts.announce_spawns(stage);
+        }
+        self.roster
+            .enforce_deadlines(&mut self.core, stage, self.now);
+        let waiting = self
+            .level_change
+            .holds_play(self.roster.all_have_loaded(), self.now);
+        if stage.sim.clock.set_waiting(waiting) {
+            self.roster
+                .broadcast(&mut self.core, &Down::Pause(stage.sim.clock.pause()));
+        }
+        if !waiting {
+            self.roster
+                .let_enter(stage, self.level_change.first_object());
+            self.claims.apply_due(stage);
+            self.calls.run_due(stage, &self.roster);
+            self.run_scripts(stage, controls);
+            self.times.scripts += watch.lap();
+            let listeners = stage.sim.objects.select(Group::Scripted, |_| true);
+            let colliding = tick::step_physics(stage, &listeners);
+            self.times.physics += watch.lap();
+            tick::report_collisions(&self.scripts, stage, &colliding, Pass::First);
+            while let Some(id) = stage.sim.lifetimes.pop_ended(stage.sim.clock.play_tick()) {
+                lifecycle::despawn(stage.sim, id);
+            }
+        }
+        self.run_consequences(stage);
+        self.times.scripts += watch.lap();
+        self.publish(stage);
+        if let Some(succession) = &mut self.succession {
+            succession.update(
+                &mut self.core,
+                stage,
+                &self.roster,
+                self.level_change.next_level(),
+                self.now,
+            );
+        }
+        self.times.capture += watch.lap();
+        self.core.encode(self.now);
+        self.times.encode += watch.lap();
+        self.core.flush(self.now);
+        self.times.send += watch.lap();
+    }
+
+    fn handle(&mut self, stage: &mut Stage, event: ServerEvent) {
+        match event {
+            ServerEvent::Joining { request, hello } => self.answer_join(stage, request, &hello),
+            ServerEvent::Joined { player } => {
+                let offer = self.level_change.offer(&stage.sim.level);
+                self.roster
+                    .bring_online(&mut self.core, stage.sim, PlayerId(player.0), &offer);
+            }
+            ServerEvent::Left { player, reason } => {
+                let player = PlayerId(player.0);
+                if self.roster.entered_at(player).is_some() {
+                    self.calls.run_held(stage, player, Tick(u32::MAX));
+                }
+                self.forget_standby(player);
+                self.roster
+                    .lose(&mut self.core, stage, player, &reason, self.now);
+            }
+            ServerEvent::Message { player, message } => {
+                self.read_message(stage, PlayerId(player.0), message)
+            }
+        }
+    }
+
+    fn forget_standby(&mut self, player: PlayerId) {
+        if let Some(succession) = &mut self.succession {
+            succession.forget(player);
+        }
+    }
+
+    fn answer_join(&mut self, stage: &mut Stage, request: JoinRequest, bytes: &[u8]) {
+        match self.admit(stage, bytes) {
+            Ok((player, token)) => {
+                self.forget_standby(player);
+                let address = self
+                    .core
+                    .request_addr(request)
+                    .filter(|_| self.succession.is_some());
+                let welcome = Welcome {
+                    token,
+                    seed: stage.sim.random.seed(),
+                    standby_on: address.map(|address| address.ip()),
+                };
+                self.core.accept(request, player.core(), &encode(&welcome));
+            }
+            Err(reason) => self.core.refuse(request, reason),
+        }
+    }
+
+    fn admit(
+        &mut self,
+        stage: &mut Stage,
+        bytes: &[u8],
+    ) -> Result<(PlayerId, Token), DisconnectReason> {
+        let info = admission::read_request(stage.sim, bytes)?;
+        if let (Some((player, _)), Some(succession)) = (info.resume, &self.succession)
+            && succession.defers_to(player)
+        {
+            return Err(DisconnectReason::Unreachable(
+                "this player would rather join you".to_owned(),
+            ));
+        }
+        self.roster.admit(stage, info)
+    }
+
+    fn read_message(&mut self, stage: &mut Stage, player: PlayerId, message: Message) {
+        if !self.roster.is_seated(player) {
+            return;
+        }
+        match protocol::decode(&message.bytes, stage.sim.local.limits()) {
+            Ok(Up::Loaded(level)) => {
+                if level == self.level_change.number() && self.roster.confirm_load(player) {
+                    self.claims.restart_for(stage.sim, player);
+                }
+            }
+            Ok(Up::Standby { port, fingerprint }) => {
+                if let Some(succession) = &mut self.succession {
+                    succession.enlist(&self.core, player, port, fingerprint);
+                }
+            }
+            Ok(Up::States(states)) => {
+                for state in states {
+                    self.claims.receive(stage.sim, player, state);
+                }
+            }
+            Ok(call) => self.read_call(stage, player, call, &message),
+            Err(error) => self.core.disconnect(
+                player.core(),
+                DisconnectReason::Malformed(error.to_string()),
+            ),
+        }
+    }
+
+    /// A call waits until the player has entered the level, and until the states that its object's
+    /// owner sent before it have been applied. The player's later calls wait behind it.
+    fn read_call(&mut self, stage: &mut Stage, player: PlayerId, call: Up, message: &Message) {
+        let object = message.object.map_or(NetId::NONE, |id| NetId(id.0));
+        let entered = self.roster.entered_at(player).is_some();
+        let is_owner = stage
+            .sim
+            .objects
+            .get(object)
+            .is_some_and(|object| object.header().owner == Some(player));
+        let states_due = self.claims.last_due(object).filter(|_| is_owner);
+        if entered && states_due.is_none() && !self.calls.holds_any_from(player) {
+            return self.calls.run(stage, Caller::Player(player), object, call);
+        }
+        if !entered && !message.reliable {
+            stage.sim.counters.dropped_rpcs += 1;
+            return;
+        }
+        let bytes = message.bytes.len() + size_of::<Held>();
+        let held = Held {
+            not_before: states_due.unwrap_or_default(),
+            object,
+            call,
+            bytes,
+        };
+        if self.calls.hold(player, held) / 2 > stage.sim.local.limits().message_bytes as usize {
+            let cause = "too many calls before the level began (message_bytes)".to_owned();
+            self.core
+                .disconnect(player.core(), DisconnectReason::OverLimit(cause));
+        }
+    }
+
+    /// Gives each object its controller's input, and runs its `tick`.
+    fn run_scripts(&mut self, stage: &mut Stage, controls: &mut Controls) {
+        let mut inputs = self.scripts.sample_local_inputs(stage, controls);
+        self.read_inputs(stage.sim, &mut inputs);
+        for id in stage
+            .sim
+            .objects
+            .select(Group::Scripted, |object| object.mode() == Mode::Authority)
+        {
+            let values = match stage
+                .sim
+                .objects
+                .living(id)
+                .map(|object| object.header().controller())
+            {
+                Some(Controller::Bot) => self.scripts.sample_input(stage, id, None),
+                _ => inputs.remove(&id).unwrap_or_default(),
+            };
+            let earlier_calls = stage.sim.calls.queued();
+            tick::run_object(&self.scripts, stage, id, &values, Pass::First);
+            self.calls.run_own(stage, earlier_calls);
+        }
+    }
+
+    fn read_inputs(&self, sim: &mut Sim, inputs: &mut Inputs) {
+        let mut view_times = BTreeMap::new();
+        for player in sim.players.iter().map(|player| player.id) {
+            let Some(input) = self.core.input(player.core()) else {
+                continue;
+            };
+            view_times.insert(player, input.view_time);
+            let Ok(given) = pack::decode::<Inputs>(input.bytes, sim.local.limits()) else {
+                sim.counters.dropped_inputs += 1;
+                continue;
+            };
+            for (id, values) in given {
+                if sim
+                    .objects
+                    .get(id)
+                    .is_some_and(|object| object.header().controlling_player() == Some(player))
+                {
+                    inputs.insert(id, values);
+                } else if !input.repeated {
+                    sim.counters.dropped_inputs += 1;
+                }
+            }
+        }
+        sim.rewind.set_view_times(view_times);
+    }
+
+    /// Runs what this tick's callbacks have set off, in the order in which a client hears of it:
+    /// spawns, changes, calls, despawns.
+    fn run_consequences(&mut self, stage: &mut Stage) {
+        for _ in 0..MAX_ROUNDS {
+            self.calls.run_own(stage, 0);
+            for order in stage.sim.orders.take() {
+                match order {
+                    Order::Kick(player, reason) => {
+                        self.roster.kick(&mut self.core, stage, player, &reason)
+                    }
+                    Order::ChangeLevel(path) => self.level_change.request(path),
+                }
+            }
+            self.scripts.announce_spawns(stage);
+            self.announce_changes(stage);
+            let mut ran = self.deliver_to_host(stage);
+            while let Some(id) = stage.sim.objects.pop_pending_despawn() {
+                self.announce_despawn(stage, id);
+                ran = true;
+            }
+            let sim = &*stage.sim;
+            if !ran && sim.calls.queued() == 0 && sim.orders.is_empty() && !sim.outbox.has_new() {
+                return;
+            }
+        }
+        self.deliver_to_host(stage);
+        stage.sim.log.mistake(
+            "callbacks keep calling each other within one tick; break the cycle".to_owned(),
+        );
+    }
+
+    fn announce_changes(&self, stage: &mut Stage) {
+        for id in stage
+            .sim
+            .objects
+            .group(Group::Watched)
+            .iter()
+            .copied()
+            .collect::<Vec<_>>()
+        {
+            // What changes in the tick of its spawn is an object's first value, as on a client.
+            if self.publisher.has_published(id) {
+                self.scripts.announce_changes(stage, id);
+            } else {
+                self.scripts.accept_changes(stage, id);
+            }
+        }
+        self.scripts.announce_spawns(stage);
+    }
+
+    fn announce_despawn(&mut self, stage: &mut Stage, id: NetId) {
+        carrying::detach_all_from(stage, id);
+        if stage.sim.objects.group(Group::Scripted).contains(&id) {
+            stage
+                .sim
+                .outbox
+                .push(To::All, id, None, true, Down::Despawning);
+            self.scripts
+                .notify(stage, id, Situation::Shared, Notice::Despawning);
+            self.deliver_to_host(stage);
+        }
+        self.publisher.finish(id);
+    }
+
+    /// Runs the new messages that are for this peer's own player. Returns whether a script ran.
+    fn deliver_to_host(&self, stage: &mut Stage) -> bool {
+        self.scripts.announce_spawns(stage);
+        let mut ran = false;
+        for (id, message) in stage.sim.outbox.take_local(stage.sim.local.player()) {
+            ran |= matches!(message, Down::Call { .. } | Down::Answer { .. });
+            self.scripts
+                .deliver(stage, stage.sim.clock.tick(), id, &message);
+            self.scripts.announce_spawns(stage);
+        }
+        ran
+    }
+
+    fn publish(&mut self, stage: &mut Stage) {
+        self.publisher.publish_state(&mut self.core, stage);
+        self.claims.update_owners(stage.sim, &self.roster);
+        self.publisher
+            .publish_interest(&mut self.core, stage, &self.roster);
+        self.publisher
+            .publish_events(&mut self.core, stage, &self.roster);
+    }
+
+    /// The level that this peer must now load, if a script has asked for one.
+    pub(crate) fn start_loading(&mut self) -> Option<String> {
+        self.level_change.start_loading()
+    }
+
+    /// The level could not be loaded, so play goes on in this one.
+    pub(crate) fn abandon_loading(&mut self) {
+        self.level_change.abandon_loading();
+    }
+
+    /// Despawns what does not go on to the next level.
+    pub(crate) fn end_level(&mut self, stage: &mut Stage, next: &Level) {
+        picture::undraw(stage);
+        let is_persistent = |object: &Object| *object.schema().identity.persistent;
+        // What `on_despawn` spawns must go too.
+        for _ in 0..MAX_ROUNDS {
+            let going = stage
+                .sim
+                .objects
+                .find_living(|object| !is_persistent(object) || next.origin_for(object).is_none());
+            for &id in &going {
+                if let Some(object) = stage
+                    .sim
+                    .objects
+                    .get(id)
+                    .filter(|object| is_persistent(object))
+                {
+                    let (name, level) = (&object.schema().name, next.path());
+                    stage.sim.log.mistake(format!(
+                        "{name}: it cannot outlive its level; list its prefab, unchanged, in the NetworkManager of {level}"
+                    ));
+                }
+                lifecycle::despawn(stage.sim, id);
+            }
+            self.run_consequences(stage);
+            if going.is_empty() {
+                break;
+            }
+        }
+        self.publish(stage);
+    }
+
+    /// Offers the level that has just been entered to the players, and waits for them.
+    pub(crate) fn begin_level(&mut self, stage: &mut Stage) {
+        self.level_change
+            .begin(stage.sim.objects.next_id(), self.now);
+        self.roster.begin_level(stage.sim.local.player());
+        self.roster
+            .broadcast(&mut self.core, &self.level_change.offer(&stage.sim.level));
+        lifecycle::spawn_placed(stage);
+        // Here, as part of loading, and not in a tick that a large level would make late.
+        self.run_consequences(stage);
+        self.publish(stage);
+    }
+
+    /// Lets the scripts hear of every player's leaving, unless a successor will carry the match on.
+    pub(crate) fn dismiss_players(&mut self, stage: &mut Stage) {
+        if !self
+            .succession
+            .as_ref()
+            .is_some_and(Succession::has_successor)
+        {
+            picture::undraw(stage);
+            self.roster.unseat_all(stage);
+        }
+    }
+
+    /// Tells the clients at once that the server has gone.
+    pub(crate) fn close(&mut self) {
+        self.core.shutdown(DisconnectReason::ServerClosed);
+    }
+
+    /// See [`Succession::defers_to`]. `None` once this host can no longer step down.
+    pub(crate) fn set_earlier_successors(&mut self, earlier: Option<Vec<PlayerId>>) {
+        if let Some(succession) = &mut self.succession {
+            succession.set_earlier_successors(earlier);
+        }
+    }
+
+    pub(crate) fn core(&self) -> &Server {
+        &self.core
+    }
+
+    /// Each connection's own figures.
+    pub(crate) fn connections(&self) -> impl Iterator<Item = (PlayerId, Stats)> {
+        self.roster
+            .online()
+            .filter_map(|player| Some((player, self.core.stats(player.core())?)))
+    }
+
+    /// The totals of the connections that have ended.
+    pub(crate) fn departed(&self) -> Stats {
+        self.roster.departed()
+    }
+
+    /// When the level's scripts heard of a player.
+    pub(crate) fn entered_at(&self, player: PlayerId) -> Option<Tick> {
+        self.roster.entered_at(player)
+    }
+
+    pub(crate) fn has_published(&self, id: NetId) -> bool {
+        self.publisher.has_published(id)
+    }
+}

@@ -1,0 +1,161 @@
+//! Who simulates an object on this peer, and the changes of header that decide it.
+
+use super::{
+    local_peer::LocalPeer,
+    object::{Mode, Object},
+    stage::Stage,
+};
+use crate::{
+    api::{NetId, PlayerId},
+    protocol::Header,
+    schema::Part,
+};
+
+fn mode_for(id: NetId, object: &Object, header: &Header, local: &LocalPeer) -> Mode {
+    let identity = &object.schema().identity;
+    if id.is_provisional() {
+        Mode::Predicted
+    } else if header.owner_decides(identity) {
+        // A client starts only when the server has handed it the state to start from.
+        let adopted = object.mode() == Mode::Authority && object.header().owner == header.owner;
+        if header.owner == local.player() && (local.is_server() || adopted) {
+            Mode::Authority
+        } else {
+            Mode::Remote
+        }
+    } else if local.is_server() {
+        Mode::Authority
+    } else if header.is_simulated_by(identity, local.player()) {
+        Mode::Predicted
+    } else {
+        Mode::Remote
+    }
+}
+
+pub(crate) fn edit_header(stage: &mut Stage, id: NetId, edit: impl FnOnce(&mut Header)) {
+    let Some(object) = stage.sim.objects.get_mut(id) else {
+        return;
+    };
+    let mut header = object.header().clone();
+    edit(&mut header);
+    let mode = mode_for(id, object, &header, &stage.sim.local);
+    if header == *object.header() && mode == object.mode() {
+        return;
+    }
+    // What a script has just done to a body must not be lost with the change.
+    object.capture_switches(&stage.scene.graph);
+    if stage.sim.local.is_server() && header.owner != object.header().owner {
+        stage.sim.objects.overrule(id);
+    }
+    set_control(stage, id, header, mode);
+}
+
+pub(crate) fn set_owner(stage: &mut Stage, id: NetId, owner: Option<PlayerId>) {
+    let owner = stage.sim.players.present(owner);
+    edit_header(stage, id, |header| header.owner = owner);
+}
+
+/// On a client, takes the server's header for an object.
+pub(crate) fn receive_header(stage: &mut Stage, id: NetId, mut header: Header) {
+    let Some(object) = stage.sim.objects.get(id) else {
+        return;
+    };
+    // Its origin changes only with the level, and this peer has followed that itself.
+    header.origin = object.header().origin;
+    if let Some(pose) = header
+        .pose
+        .filter(|pose| Some(*pose) != object.header().pose)
+    {
+        stage
+            .sim
+            .physics
+            .place(&mut stage.scene.graph, object.root(), pose);
+    }
+    edit_header(stage, id, |own| *own = header);
+}
+
+/// Works out every object's mode anew, on a client that has just been made the server.
+pub(crate) fn become_server(stage: &mut Stage) {
+    for id in stage.sim.objects.find_all(|_| true) {
+        edit_header(stage, id, |_| {});
+        restart_smoothing(stage, id);
+        stage.sim.objects.touch(id);
+        stage.sim.objects.overrule(id);
+    }
+}
+
+/// Gives a new object its header and its first mode.
+pub(super) fn begin(stage: &mut Stage, id: NetId, header: Header) {
+    if let Some(object) = stage.sim.objects.get(id) {
+        let mode = mode_for(id, object, &header, &stage.sim.local);
+        set_control(stage, id, header, mode);
+    }
+}
+
+/// On the owner's client, starts to simulate an object with owner authority.
+pub(crate) fn adopt(stage: &mut Stage, id: NetId) {
+    if let Some(object) = stage.sim.objects.get(id) {
+        let header = object.header().clone();
+        set_control(stage, id, header, Mode::Authority);
+    }
+}
+
+fn set_control(stage: &mut Stage, id: NetId, header: Header, mode: Mode) {
+    let (sim, graph) = (&mut *stage.sim, &mut stage.scene.graph);
+    let carrier = header
+        .attachment
+        .as_ref()
+        .map(|attachment| attachment.carrier);
+    let mut moves_otherwise = false;
+    sim.objects.change(id, |object| {
+        moves_otherwise = object.mode() != mode || object.is_carried() != carrier.is_some();
+        sim.attachments
+            .set_carrier(id, carrier, graph, object.root());
+        object.set_control(header, mode, graph, &mut sim.physics);
+    });
+    if moves_otherwise {
+        restart_smoothing(stage, id);
+    }
+}
+
+/// Starts an object's picture afresh from where its nodes are.
+pub(crate) fn restart_smoothing(stage: &mut Stage, id: NetId) {
+    let sim = &mut *stage.sim;
+    let Some(object) = sim.objects.get(id) else {
+        return;
+    };
+    // A client's remote objects move on frames, not on ticks.
+    let moves_on_ticks = sim.local.is_server() || object.mode() != Mode::Remote;
+    if !moves_on_ticks || sim.local.player().is_none() {
+        return sim.smoothing.forget(id);
+    }
+    let poses = object.schema().poses().map(|(part, _)| part);
+    let free = poses.filter(|part| !(part.follows_carrier && object.is_carried()));
+    let nodes = free.map(|part| object.nodes()[part.node]);
+    sim.smoothing
+        .restart(id, nodes, object.teleports(), &stage.scene.graph);
+}
+
+/// Writes the chosen parts of an object's state to its nodes, exactly.
+pub(crate) fn write_state(stage: &mut Stage, id: NetId, chosen: impl Fn(&Part) -> bool) {
+    let sim = &mut *stage.sim;
+    let Some(object) = sim.objects.get_mut(id) else {
+        return;
+    };
+    let schema = object.schema().clone();
+    for part in schema.parts.iter().filter(|part| chosen(part)) {
+        if let Err(mistake) = object.write(part, &mut stage.scene.graph, &mut sim.physics) {
+            sim.log.mistake(mistake);
+        }
+    }
+}
+
+/// Reads an object's nodes into its state, and logs what cannot be sent.
+pub(crate) fn capture_state(stage: &mut Stage, id: NetId) {
+    let sim = &mut *stage.sim;
+    if let Some(object) = sim.objects.get_mut(id) {
+        for mistake in object.capture(&stage.scene.graph) {
+            sim.log.mistake(mistake);
+        }
+    }
+}

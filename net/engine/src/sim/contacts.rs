@@ -1,0 +1,211 @@
+//! What each object touches, from which `on_collision` follows.
+//!
+//! Fyrox has no contact events, so an object's contacts after a step are compared with those before.
+//! On the server, the body of an owner with authority is kinematic, and physics finds no contact
+//! between it and scenery. Its owner reports those, and they count as if physics had found them.
+
+use super::objects::Objects;
+use crate::{
+    api::{Collision, NetId},
+    physics::body,
+    protocol::ColliderId,
+};
+use fyrox::{
+    core::{algebra::Vector3, pool::Handle},
+    fxhash::FxHashMap,
+    graph::SceneGraph,
+    scene::{graph::Graph, node::Node},
+};
+use std::collections::BTreeMap;
+
+/// One of an object's own colliders, and a collider that it touches.
+type Pair = (Handle<Node>, Handle<Node>);
+
+#[derive(Default)]
+struct Report {
+    pairs: Vec<Pair>,
+    /// Replaced before a step could see them. They count for that step, however brief they were.
+    passed: Vec<Pair>,
+    /// Before the impact, in metres per second; `None` once a step has used it.
+    velocity: Option<Vector3<f32>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Contacts {
+    /// Sorted by pool index.
+    touching: FxHashMap<NetId, Vec<Handle<Node>>>,
+    reports: BTreeMap<NetId, Report>,
+}
+
+impl Contacts {
+    pub(crate) fn touching(&self, id: NetId) -> &[Handle<Node>] {
+        self.touching.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    /// For a rollback or a migration: these contacts have begun already.
+    pub(crate) fn set_touching(&mut self, id: NetId, colliders: &[Handle<Node>]) {
+        let touching = self.touching.entry(id).or_default();
+        colliders.clone_into(touching);
+        touching.sort_by_key(|collider| collider.index());
+    }
+
+    /// Takes an owner's word for what its object touches from now on.
+    pub(crate) fn report(&mut self, id: NetId, pairs: Vec<Pair>, velocity: Vector3<f32>) {
+        let report = self.reports.entry(id).or_default();
+        let replaced = std::mem::replace(&mut report.pairs, pairs);
+        if report.velocity.is_some() {
+            report.passed.extend(replaced);
+        }
+        report.velocity.get_or_insert(velocity);
+    }
+
+    pub(crate) fn is_reported(&self, id: NetId, pair: Pair) -> bool {
+        self.reports
+            .get(&id)
+            .is_some_and(|report| report.pairs.contains(&pair))
+    }
+
+    /// Until an object's new owner reports, its contacts stay as they are, and so do not begin again.
+    pub(crate) fn await_report(&mut self, id: NetId, own_collider: Handle<Node>) {
+        if !self.reports.contains_key(&id) {
+            let pairs = self
+                .touching(id)
+                .iter()
+                .map(|other| (own_collider, *other))
+                .collect();
+            self.reports.insert(
+                id,
+                Report {
+                    pairs,
+                    ..Report::default()
+                },
+            );
+        }
+    }
+
+    pub(crate) fn end_reports(&mut self, id: NetId) {
+        self.reports.remove(&id);
+    }
+
+    pub(super) fn forget(&mut self, id: NetId) {
+        self.touching.remove(&id);
+        self.reports.remove(&id);
+    }
+
+    pub(super) fn rename(&mut self, stand_in: NetId, id: NetId) {
+        if let Some(touching) = self.touching.remove(&stand_in) {
+            self.touching.insert(id, touching);
+        }
+    }
+
+    /// The contacts that have begun in the last step, for these objects with their velocities before it.
+    pub(crate) fn begun(
+        &mut self,
+        objects: &Objects,
+        graph: &Graph,
+        movers: &[(NetId, Vector3<f32>)],
+    ) -> Vec<(NetId, Collision)> {
+        let reported = self.take_reported(objects, graph);
+        let (mut begun, mut now) = (Vec::new(), Vec::new());
+        for &(id, velocity) in movers {
+            let Some(object) = objects.living(id) else {
+                continue;
+            };
+            now.clear();
+            for collider in object.schema().bodies.colliders() {
+                body::touching(graph, object.nodes()[collider.node], &mut now);
+            }
+            now.extend(reported.get(&id).into_iter().flatten());
+            now.sort_by_key(|collider| collider.index());
+            now.dedup();
+            let before = self.touching(id);
+            if now == before {
+                continue;
+            }
+            let velocity = self
+                .reports
+                .get(&id)
+                .and_then(|report| report.velocity)
+                .unwrap_or(velocity);
+            // An object with several colliders is met once, and never meets itself.
+            let mut met = vec![id];
+            met.extend(
+                before
+                    .iter()
+                    .filter_map(|collider| objects.at_node(graph, *collider)),
+            );
+            for &collider in now.iter().filter(|collider| !before.contains(collider)) {
+                let other = objects.at_node(graph, collider);
+                if other.is_none_or(|other| !met.contains(&other)) {
+                    met.extend(other);
+                    begun.push((
+                        id,
+                        Collision {
+                            other,
+                            collider,
+                            velocity,
+                        },
+                    ));
+                }
+            }
+            self.set_touching(id, &now);
+        }
+        for report in self.reports.values_mut() {
+            report.velocity = None;
+        }
+        begun
+    }
+
+    /// The reported contacts of each object, on both of their sides.
+    fn take_reported(
+        &mut self,
+        objects: &Objects,
+        graph: &Graph,
+    ) -> FxHashMap<NetId, Vec<Handle<Node>>> {
+        let mut reported = FxHashMap::<_, Vec<_>>::default();
+        for (id, report) in &mut self.reports {
+            for (own, other) in report.passed.drain(..).chain(report.pairs.iter().copied()) {
+                reported.entry(*id).or_default().push(other);
+                if let Some(other_id) = objects.at_node(graph, other) {
+                    reported.entry(other_id).or_default().push(own);
+                }
+            }
+        }
+        reported
+    }
+}
+
+/// The name by which other peers know a collider. `None` for one that a script added to an object.
+pub(crate) fn collider_id(
+    objects: &Objects,
+    graph: &Graph,
+    collider: Handle<Node>,
+) -> Option<ColliderId> {
+    let Some(id) = objects.at_node(graph, collider) else {
+        return Some(ColliderId::Scenery(collider.index()));
+    };
+    let node = objects
+        .get(id)?
+        .nodes()
+        .iter()
+        .position(|node| *node == collider)?;
+    Some(ColliderId::Object(id, node))
+}
+
+/// The collider that another peer names, if this one has it.
+pub(crate) fn collider_handle(
+    objects: &Objects,
+    graph: &Graph,
+    id: ColliderId,
+) -> Option<Handle<Node>> {
+    let handle = match id {
+        ColliderId::Scenery(index) => Some(graph.handle_from_index(index))
+            .filter(|handle| objects.at_node(graph, *handle).is_none()),
+        ColliderId::Object(id, node) => objects.living(id)?.nodes().get(node).copied(),
+    };
+    handle.filter(|handle| {
+        graph
+            .try_get_node(*handle)
+            .is_ok_and(|node| body::is_sensor(node).is_some())
+    })
+}

@@ -1,0 +1,36 @@
+//! The match as it stands on one peer, and what every role does to it alike.
+//!
+//! [`Sim`] is made of parts that each own their data. What takes several parts is a function of the
+//! [`Stage`], in [`lifecycle`], [`authority`], [`motion`], [`carrying`] or [`picture`]. Nothing here
+//! calls a script.
+
+mod attachments;
+pub(crate) mod authority;
+pub(crate) mod carrying;
+mod clock;
+mod collider_history;
+mod contacts;
+mod level;
+pub(crate) mod lifecycle;
+mod lifetimes;
+mod local_peer;
+mod manifest;
+mod messages;
+pub(crate) mod motion;
+mod object;
+mod objects;
+mod observed;
+pub(crate) mod picture;
+mod players;
+mod random;
+mod rewind;
+mod spawn_points;
+mod stage;
+
+pub(crate) use contacts::{collider_handle, collider_id};
+pub(crate) use level::{Level, load_error};
+pub(crate) use local_peer::LocalPeer;
+pub(crate) use messages::{Caller, Order, Request, ServerCall};
+pub(crate) use object::{Home, Mode, Object};
+pub(crate) use objects::Group;
+pub(crate) use stage::{Counters, Sim, Stage};

@@ -1,0 +1,278 @@
+//! The whole match at one tick, from which another peer can carry it on.
+//!
+//! A successor plays a snapshot as the client that it is: the objects that it has keep their nodes and
+//! take the snapshot's values, and the others appear or go, with the usual callbacks. So whatever its
+//! scripts have painted or built stays. Only then does it become the server.
+
+use crate::{
+    api::{NetId, Player, PlayerId, Settings, plain_text},
+    protocol::{ColliderId, Header, Pause, Token},
+    schema::State,
+    script::{Notice, Scripts, Situation},
+    sim::{
+        Home, Stage, authority, carrying, collider_handle, collider_id,
+        lifecycle::{self, Start},
+    },
+};
+use fyrox_naia_core::Tick;
+use serde::{Deserialize, Serialize};
+use std::{collections::BTreeMap, time::Duration};
+
+/// The host's settings that belong to the match, and so outlive it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Rules {
+    has_password: bool,
+    players: u32,
+    message_bytes: u32,
+    rejoin_time: Duration,
+    send_rate: u32,
+}
+
+impl Rules {
+    pub(crate) fn new(settings: &Settings, send_rate: u32) -> Self {
+        Self {
+            has_password: settings
+                .password
+                .as_ref()
+                .is_some_and(|password| !password.is_empty()),
+            players: settings.limits.players,
+            message_bytes: settings.limits.message_bytes,
+            rejoin_time: settings.rejoin_time,
+            send_rate,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedPlayer {
+    pub(crate) id: PlayerId,
+    pub(crate) name: String,
+    #[serde(with = "serde_bytes")]
+    pub(crate) payload: Vec<u8>,
+    pub(crate) token: Token,
+    /// Whether this level's scripts have heard of the player, and whether any level's have.
+    pub(crate) entered: bool,
+    pub(crate) ever_entered: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedObject {
+    header: Header,
+    state: State,
+    touching: Vec<ColliderId>,
+    /// The play tick at which its lifetime ends.
+    end: Option<Tick>,
+    home: Option<Home>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Snapshot {
+    host: PlayerId,
+    rules: Rules,
+    tick: Tick,
+    tick_rate: u32,
+    pause: Pause,
+    seed: u64,
+    level: String,
+    /// The level that the match was about to move to.
+    next_level: Option<String>,
+    round_in_progress: bool,
+    next_object: NetId,
+    next_player: PlayerId,
+    players: Vec<SavedPlayer>,
+    objects: BTreeMap<NetId, SavedObject>,
+}
+
+impl Snapshot {
+    pub(crate) fn take(
+        stage: &Stage,
+        rules: Rules,
+        players: Vec<SavedPlayer>,
+        next_player: PlayerId,
+        next_level: Option<String>,
+    ) -> Self {
+        let (sim, graph) = (&*stage.sim, &stage.scene.graph);
+        let mut objects = BTreeMap::new();
+        for (id, object) in sim
+            .objects
+            .iter()
+            .filter(|(_, object)| !object.is_despawned())
+        {
+            let touching = sim.contacts.touching(id).iter();
+            let saved = SavedObject {
+                header: object.header().clone(),
+                state: object.state().clone(),
+                touching: touching
+                    .filter_map(|collider| collider_id(&sim.objects, graph, *collider))
+                    .collect(),
+                end: sim.lifetimes.end(id),
+                home: sim.objects.home(id).cloned(),
+            };
+            objects.insert(id, saved);
+        }
+        Self {
+            host: sim.local.player().unwrap_or_default(),
+            rules,
+            tick: sim.clock.tick(),
+            tick_rate: sim.clock.tick_rate(),
+            pause: sim.clock.pause(),
+            seed: sim.random.seed(),
+            level: sim.level.path().to_owned(),
+            next_level,
+            round_in_progress: sim.orders.round_in_progress(),
+            next_object: sim.objects.next_id(),
+            next_player,
+            players,
+            objects,
+        }
+    }
+
+    pub(crate) fn host(&self) -> PlayerId {
+        self.host
+    }
+
+    pub(crate) fn level(&self) -> &str {
+        &self.level
+    }
+
+    pub(crate) fn next_level(&self) -> Option<&String> {
+        self.next_level.as_ref()
+    }
+
+    /// Everyone in the match, and the id that the next player gets.
+    pub(crate) fn players(&self) -> (&[SavedPlayer], PlayerId) {
+        (&self.players, self.next_player)
+    }
+
+    /// This peer's settings, for carrying on the match. If that had a password, this peer knows it.
+    pub(crate) fn settings_from(&self, own: &Settings) -> Settings {
+        let (mut settings, rules) = (own.clone(), &self.rules);
+        settings.password.take_if(|_| !rules.has_password);
+        settings.limits.players = rules.players;
+        settings.limits.message_bytes = rules.message_bytes.min(own.limits.queue_bytes);
+        settings.rejoin_time = rules.rejoin_time;
+        settings.send_rate = Some(rules.send_rate);
+        settings
+    }
+
+    /// Brings a client that is in the snapshot's level to its tick. The snapshot came from the
+    /// network, so whatever does not fit the level is left out.
+    pub(crate) fn restore(&self, scripts: &Scripts, stage: &mut Stage) {
+        self.restore_match(stage);
+        self.remove_others(scripts, stage);
+        let next_object = self.next_object.min(NetId::FIRST_PROVISIONAL);
+        stage.sim.objects.set_next_id(next_object);
+        let mut restored = Vec::new();
+        for (&id, saved) in self.objects.range(..next_object) {
+            if restore_object(stage, id, saved) {
+                restored.push((id, saved));
+            }
+        }
+        carrying::follow_carriers(stage);
+        scripts.announce_spawns(stage);
+        for (id, _) in &restored {
+            scripts.announce_changes(stage, *id);
+        }
+        for (id, saved) in restored {
+            // Again, since the callbacks may have changed what only a host is told.
+            authority::write_state(stage, id, |part| part.is_script_data());
+            scripts.accept_changes(stage, id);
+            let sim = &mut *stage.sim;
+            let touching = saved.touching.iter().filter_map(|collider| {
+                collider_handle(&sim.objects, &stage.scene.graph, *collider)
+            });
+            sim.contacts.set_touching(id, &touching.collect::<Vec<_>>());
+            sim.lifetimes.set_end(id, saved.end);
+            sim.objects.set_home(id, saved.home.clone());
+        }
+        stage
+            .sim
+            .orders
+            .set_round_in_progress(self.round_in_progress);
+    }
+
+    fn restore_match(&self, stage: &mut Stage) {
+        let sim = &mut *stage.sim;
+        sim.begin_match(self.tick_rate, self.seed);
+        sim.clock.set_tick(self.tick);
+        sim.clock.set_view_time(self.tick.0.into());
+        sim.clock.set_pause(self.pause);
+        sim.players = Default::default();
+        for saved in &self.players {
+            sim.players.insert(Player {
+                id: saved.id,
+                name: plain_text(&saved.name, sim.local.limits().name_chars as usize),
+                connected: Some(saved.id) == sim.local.player(),
+                payload: saved.payload.clone(),
+            });
+        }
+    }
+
+    /// Ends the objects that the snapshot does not have.
+    fn remove_others(&self, scripts: &Scripts, stage: &mut Stage) {
+        for id in stage.sim.objects.find_all(|_| true) {
+            let Some(object) = stage.sim.objects.get_mut(id) else {
+                continue;
+            };
+            let stays = self.objects.get(&id).is_some_and(|saved| {
+                id < self.next_object
+                    && saved.header.origin == object.header().origin
+                    && object.schema().fits(&saved.state)
+            });
+            if !stays {
+                object.set_despawned(true);
+                scripts.notify(stage, id, Situation::Shared, Notice::Despawning);
+                lifecycle::remove(stage, id);
+            }
+        }
+    }
+}
+
+/// Returns whether the object fits the level.
+fn restore_object(stage: &mut Stage, id: NetId, saved: &SavedObject) -> bool {
+    let (header, state) = (saved.header.clone(), saved.state.clone());
+    if stage.sim.objects.get(id).is_none() {
+        let schema = stage.sim.level.schema(header.origin);
+        return schema.is_some_and(|schema| schema.fits(&state))
+            && lifecycle::create(stage, id, header, Start::Restored(state)).is_ok();
+    }
+    lifecycle::set_vanished(stage, id, false);
+    authority::receive_header(stage, id, header);
+    if let Some(object) = stage.sim.objects.get_mut(id) {
+        *object.observed_mut().state_mut() = state;
+    }
+    authority::write_state(stage, id, |_| true);
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::{Origin, decode, encode};
+    use fyrox_naia_core::{Limits, state::Value};
+
+    #[test]
+    fn snapshot_holds_a_value_of_the_full_depth_and_not_much_more() {
+        let limits = Limits::default();
+        let decodes = |depth: u32| {
+            let value = (0..depth).fold(Value::Int(1), |inner, _| Value::List(vec![inner]));
+            let object = SavedObject {
+                header: Header::new(Origin::Prefab(0)),
+                state: State {
+                    lanes: Vec::new(),
+                    slots: vec![value],
+                },
+                touching: Vec::new(),
+                end: None,
+                home: None,
+            };
+            let snapshot = Snapshot {
+                objects: [(NetId(1), object)].into(),
+                ..Snapshot::default()
+            };
+            decode::<Snapshot>(&encode(&snapshot), &limits).is_ok()
+        };
+        assert!(decodes(limits.message_depth));
+        assert!(!decodes(limits.message_depth + 4));
+    }
+}
