@@ -4,6 +4,7 @@ mod asteroids;
 mod board;
 mod bumpers;
 mod inspector;
+mod new_host;
 mod senses;
 mod table;
 mod tanks;

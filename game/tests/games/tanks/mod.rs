@@ -1,6 +1,7 @@
 //! Tanks. This file sets up the situations that its tests share.
 
 mod driving;
+mod gauges;
 mod presentation;
 mod rounds;
 mod weapons;

@@ -99,6 +99,22 @@ fn add_box(scene: &mut Scene, body: Handle<Node>, half: [f32; 3]) {
     );
 }
 
+/// Adds an empty node to a scene's root.
+pub(crate) fn add_node(scene: &mut Scene, name: &str, position: [f32; 3]) -> Handle<Node> {
+    add(scene, scene.graph.get_root(), pivot(base(name, position)))
+}
+
+/// Adds a static cube of 2 m, whose collider has this name.
+pub(crate) fn add_scenery(scene: &mut Scene, name: &str, position: [f32; 3], sensor: bool) {
+    let body =
+        RigidBodyBuilder::new(base("Scenery", position)).with_body_type(RigidBodyType::Static);
+    let body = add(scene, scene.graph.get_root(), body.build_node());
+    let collider = ColliderBuilder::new(base(name, [0.0; 3]))
+        .with_shape(ColliderShape::cuboid(1.0, 1.0, 1.0))
+        .with_sensor(sensor);
+    add(scene, body, collider.build_node());
+}
+
 fn body(base: BaseBuilder) -> RigidBodyBuilder {
     RigidBodyBuilder::new(base.with_script(ObservedRigidBody::default()))
 }

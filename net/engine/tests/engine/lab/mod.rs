@@ -1,15 +1,24 @@
 //! A game whose scripts note every callback, and the ways of running it.
 
+mod actor;
 mod files;
+mod lan;
 mod scripts;
 
+pub(crate) use actor::*;
+pub(crate) use files::{add_node, add_scenery};
+pub(crate) use lan::{Firewall, Lan};
 pub(crate) use scripts::*;
 
-use fyrox::{resource::model::Model, scene::Scene, script::ScriptTrait};
+use fyrox::{
+    resource::model::{Model, ModelResource},
+    scene::Scene,
+    script::ScriptTrait,
+};
 use fyrox_naia::{
     Conditions, DisconnectReason, NetworkIdentity, Status,
     prelude::*,
-    testkit::{BAD_LINK, Kit, KitBuilder},
+    testkit::{BAD_LINK, Kit, KitBuilder, Peer},
 };
 use std::collections::HashMap;
 
@@ -25,6 +34,7 @@ pub(crate) fn named(name: &str) -> Game {
         .script::<Blob>()
         .script::<Shot>()
         .script::<Director>()
+        .script::<Actor>()
         .value::<Mood>()
         .value::<HashMap<String, f32>>()
         .level("lab", "data/lab.rgs")
@@ -32,8 +42,14 @@ pub(crate) fn named(name: &str) -> Game {
 }
 
 pub(crate) fn lab() -> KitBuilder {
+    lab_of(game())
+}
+
+/// The lab's files, played by another build of its game.
+pub(crate) fn lab_of(game: Game) -> KitBuilder {
     forget();
-    Kit::builder(game()).root(files::folder())
+    forget_cues();
+    Kit::builder(game).root(files::folder())
 }
 
 /// Runs a test with a dedicated server and with a host, on a clean link and on a bad one.
@@ -46,15 +62,14 @@ pub(crate) fn everywhere(test: impl Fn(KitBuilder)) {
     }
 }
 
+pub(crate) fn prefab(kit: &Kit, name: &str) -> Option<ModelResource> {
+    let resources = &kit[0].engine.resource_manager;
+    Some(resources.request::<Model>(format!("data/{name}.rgs")))
+}
+
 /// Spawns a prefab on the server.
-pub(crate) fn spawn(kit: &mut Kit, prefab: &str, how: impl Into<Spawn>) -> NetId {
-    let server = kit.server().unwrap();
-    let prefab = Some(
-        kit[server]
-            .engine
-            .resource_manager
-            .request::<Model>(format!("data/{prefab}.rgs")),
-    );
+pub(crate) fn spawn(kit: &mut Kit, name: &str, how: impl Into<Spawn>) -> NetId {
+    let (server, prefab) = (kit.server().unwrap(), prefab(kit, name));
     kit[server]
         .with(None, |ctx| ctx.spawn(&prefab, how))
         .unwrap()
@@ -78,6 +93,44 @@ pub(crate) fn assert_ends_with_its_server(kit: &mut Kit) {
         kit[1].status(),
         Status::Ended(DisconnectReason::ServerClosed)
     );
+}
+
+/// The host leaves, and the next peer carries on with those after it.
+#[track_caller]
+pub(crate) fn migrate(kit: &mut Kit) {
+    kit.run(2.0);
+    let host = kit.server().unwrap();
+    kit[host].leave();
+    kit.run_until(5.0, "play resumes under a new host", |kit| {
+        let plays = |peer| kit[peer].status() == Status::Playing;
+        kit.server() == Some(host + 1) && (host + 1..kit.len()).all(plays)
+    });
+    kit.run(1.0);
+}
+
+/// The peers that have a player.
+pub(crate) fn players(kit: &Kit) -> Vec<usize> {
+    let plays = |peer: &usize| kit[*peer].network.local_player().is_some();
+    (0..kit.len()).filter(plays).collect()
+}
+
+/// How many effects each player has had played.
+pub(crate) fn effects(kit: &Kit) -> Vec<u64> {
+    let count = |peer: usize| kit[peer].network.stats().effects;
+    players(kit).into_iter().map(count).collect()
+}
+
+#[track_caller]
+pub(crate) fn assert_mistake(peer: &Peer, parts: &[&str]) {
+    let mistakes: Vec<_> = peer.network.mistakes().collect();
+    let fits = |mistake: &&str| parts.iter().all(|part| mistake.contains(part));
+    assert!(mistakes.iter().any(fits), "no {parts:?} in {mistakes:#?}");
+}
+
+#[track_caller]
+pub(crate) fn assert_near(actual: Vector3<f32>, expected: Vector3<f32>, within: f32) {
+    let off = (actual - expected).norm();
+    assert!(off <= within, "{actual:?} is not {expected:?}");
 }
 
 pub(crate) fn at(x: f32, y: f32, z: f32) -> Spawn {
