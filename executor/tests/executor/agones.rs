@@ -133,3 +133,9 @@ fn a_kept_place_counts_and_the_server_is_allocated() {
     let _second = Program::join(&address, "");
     sidecar.wait_for(r#"{"count":"2","capacity":"5"}"#);
 }
+
+#[test]
+fn the_capacity_is_the_levels() {
+    let (sidecar, _server) = Sidecar::serve("--game asteroids");
+    sidecar.wait_for(r#"{"count":"0","capacity":"8"}"#);
+}

@@ -98,3 +98,9 @@ fn a_file_without_end_is_refused() {
         Program::start(&format!("server {flag} /dev/zero")).fails(&["/dev/zero", "larger than"]);
     }
 }
+
+#[test]
+fn a_budget_that_lowers_the_send_rate_says_so() {
+    let server = Program::start("server --budget 1000");
+    assert_eq!(server.wait_for("lowers the send rate "), "from 30 to 3");
+}

@@ -8,6 +8,8 @@ fn a_signalled_server_tells_its_clients() {
         let server = Program::start("server --timeout 1000");
         let client = Program::join(&server.address(), "--name Ann --timeout 1000");
         server.signal(signal);
+        // Logged as the scripts hear of it.
+        server.wait_for(r#""Ann" is gone: the match has ended"#);
         assert_eq!(server.succeeds().names(), ["Ann"]);
         client.wait_for("the server closed the game");
         client.succeeds();

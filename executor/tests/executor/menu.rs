@@ -9,7 +9,6 @@ use std::fs;
 #[test]
 fn the_built_in_menu_hosts_leaves_and_joins_by_keyboard() {
     let folder = copy_of_data();
-    fs::remove_dir_all(folder.path().join("data/ui")).unwrap();
     let server = Program::start("server --timeout 60");
     let display = X11::open();
     let player = Program::spawn(
@@ -30,6 +29,7 @@ fn the_built_in_menu_hosts_leaves_and_joins_by_keyboard() {
     );
 
     display.xdotool("key Escape Return");
+    player.wait_for(r#""Ann" is gone: the match has ended"#);
     player.wait_for("back in the menu");
     display.xdotool("key Tab Tab");
     display.xdotool(&format!("type {}", server.address()));

@@ -1,6 +1,7 @@
 //! A process that is stopped for a while, and continued.
 
 use crate::program::{Program, play_for};
+use std::{thread, time::Duration};
 
 const BAD_LINK: &str = "--latency 150 --jitter 20 --loss 5";
 
@@ -55,4 +56,28 @@ fn in_a_short_match() {
 #[ignore = "takes ten minutes"]
 fn in_ten_minutes_with_bots() {
     nobody_is_lost(200, 2);
+}
+
+#[test]
+fn stalls_of_both_are_counted_and_logged_and_leave_no_lead() {
+    let server = Program::start("server --timeout 60");
+    let client = Program::join(&server.address(), "--timeout 60");
+    for _ in 0..20 {
+        for (signal, milliseconds) in [("STOP", 500), ("CONT", 40)] {
+            server.signal(signal);
+            client.signal(signal);
+            thread::sleep(Duration::from_millis(milliseconds));
+        }
+    }
+    // The client first, so that a busy machine can only make its lead look smaller.
+    client.wait_for("the clock waited for the server");
+    let view = client.leave();
+    server.wait_for("the server stalled, and the match lost");
+    let truth = server.leave();
+    assert!(
+        view.tick() < truth.tick() + 60,
+        "{view:#?} against {truth:#?}"
+    );
+    assert!(view["stats"]["clock_resyncs"].as_u64().unwrap() > 0);
+    assert!(truth["stats"]["time_lost_ms"].as_f64().unwrap() > 4000.0);
 }

@@ -94,6 +94,10 @@ pub struct Stats {
     pub inputs_used: u64,
     /// On a server, ticks for which it had not.
     pub inputs_missed: u64,
+    /// On a client, times that its clock waited for a server that had stalled or was cut off.
+    pub clock_resyncs: u64,
+    /// On a server, the time of stalls that it did not catch up.
+    pub time_lost_ms: f32,
     /// On a server, the mean time from an input's arrival to its use.
     pub input_wait_ticks: f32,
     /// On a server, objects that were left out of an update for want of budget.

@@ -21,3 +21,10 @@ pub enum Status {
     /// Its player is in a match, where play stands still until everyone has loaded the next level.
     Waiting,
 }
+
+impl Status {
+    /// Whether the level is in place, be it playing or waiting for others to load it.
+    pub(crate) fn is_in_match(&self) -> bool {
+        matches!(self, Self::Playing | Self::Waiting)
+    }
+}

@@ -1,10 +1,10 @@
 //! The program's life: starting the match that was asked for, watching it, and leaving.
 
-use super::load_bots::LoadBots;
 use super::{
     Outcome, asset_errors, assets,
     frame_limiter::FrameLimiter,
     frame_skipper::FrameSkipper,
+    load_bots::LoadBots,
     measurements::Measurements,
     options::{Command, Options},
     output::{self, FyroxLog},
@@ -12,6 +12,8 @@ use super::{
     plugin::NetworkPlugin,
     screens::Screens,
     services::Services,
+    stall_log::StallLog,
+    stepper::surroundings,
     stop::Stop,
     window,
 };
@@ -32,6 +34,7 @@ pub(super) struct AppLoop {
     options: Options,
     plugin: NetworkPlugin,
     fyrox_log: FyroxLog,
+    stall_log: StallLog,
     stop: Stop,
     limiter: FrameLimiter,
     services: Services,
@@ -63,6 +66,7 @@ impl AppLoop {
                 .as_deref()
                 .map(Measurements::new)
                 .transpose()?,
+            stall_log: StallLog::default(),
             screens: None,
             load_bots: None,
             state: None,
@@ -114,7 +118,7 @@ impl AppLoop {
                 network.settings.host_migration = false;
                 self.load_bots = Some(LoadBots::new(
                     address,
-                    usize::from(*count) - 1,
+                    *count,
                     network.settings.limits.clone(),
                 ));
                 network.join(address)
@@ -128,18 +132,11 @@ impl AppLoop {
     /// Returns whether to go on.
     fn watch(&mut self, network: &mut Network, context: &mut PluginContext) -> Outcome<bool> {
         let status = network.status();
-        if status == Status::Playing && self.played_as.is_none() {
+        if status.is_in_match() && self.played_as.is_none() {
             asset_errors::check_loaded(context.resource_manager)?;
             self.began.get_or_insert_with(Instant::now);
         }
-        // A failure to start is one line, without Fyrox's own account of it.
-        if self.began.is_some() || self.options.operation.verbose {
-            self.fyrox_log.flush();
-            network
-                .take_events()
-                .iter()
-                .for_each(|event| output::log(event));
-        }
+        self.flush_logs(network);
         self.log_changes(network);
         if let Some(load_bots) = &mut self.load_bots {
             load_bots.step(network)?;
@@ -178,13 +175,30 @@ impl AppLoop {
         Ok(!(time_is_up || self.stop.is_due(in_round) || self.services.match_is_over(network)))
     }
 
+    fn flush_logs(&mut self, network: &mut Network) {
+        // A failure to start is one line, without Fyrox's own account of it.
+        if self.began.is_some() || self.options.operation.verbose {
+            self.fyrox_log.flush();
+            network
+                .take_events()
+                .iter()
+                .for_each(|event| output::log(event));
+            self.stall_log.update(network);
+        }
+    }
+
     fn log_changes(&mut self, network: &Network) {
-        let state = Some((network.status(), network.role()));
+        // A wait for the others is no change: the player is in the match throughout.
+        let status = match network.status() {
+            Status::Waiting => Status::Playing,
+            status => status,
+        };
+        let state = Some((status.clone(), network.role()));
         if self.state == state {
             return;
         }
         self.state = state;
-        match network.status() {
+        match status {
             Status::Playing => {
                 let before = mem::replace(&mut self.played_as, network.role());
                 if before != self.played_as {
@@ -208,16 +222,14 @@ impl AppLoop {
         }
     }
 
-    fn finish(&mut self, mut outcome: Outcome, network: &mut Network, context: &PluginContext) {
-        if self.began.is_some() {
-            self.fyrox_log.flush();
-        }
+    fn finish(&mut self, mut outcome: Outcome, network: &mut Network, context: &mut PluginContext) {
         if let Some(measurements) = &mut self.measurements {
             measurements.take_snapshot(network, context.scenes);
             outcome = outcome.and(measurements.write(self.limiter.frames()));
         }
         self.load_bots = None;
-        network.leave();
+        network.shut_down(&mut surroundings(context));
+        self.flush_logs(network);
         self.services.stop();
         self.outcome = Some(outcome);
         context.loop_controller.exit();
@@ -294,7 +306,7 @@ impl Plugin for AppLoopPlugin {
                 ..
             } => {
                 if let Some(screens) = &mut app_loop.screens {
-                    screens.key(event, network, context.user_interfaces);
+                    screens.key(event, network, context);
                 }
                 Ok(true)
             }
@@ -319,7 +331,7 @@ impl Plugin for AppLoopPlugin {
             .borrow_mut()
             .attempt(context, |app_loop, network, context| {
                 if let Some(screens) = &mut app_loop.screens {
-                    screens.message(message, interface, network, context.user_interfaces);
+                    screens.message(message, interface, network, context);
                 }
                 Ok(true)
             });

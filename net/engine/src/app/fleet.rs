@@ -1,7 +1,7 @@
 //! A server in an Agones fleet, where a process is one match.
 
 use super::{Outcome, options::Operation, output};
-use crate::{api::Status, peer::Network};
+use crate::{api::Status, peer::Network, server::capacity};
 use fyrox_naia_io::agones::Agones;
 use std::time::Duration;
 
@@ -24,7 +24,7 @@ impl Fleet {
     }
 
     pub(super) fn update(&mut self, network: &Network, has_ticked: bool) {
-        self.is_ready |= network.status() == Status::Playing;
+        self.is_ready |= network.status().is_in_match();
         if !self.is_ready {
             return;
         }
@@ -34,8 +34,7 @@ impl Fleet {
         // A place that is kept for a lost player is not free.
         let taken = network.players().count() as u32;
         self.had_players |= taken > 0;
-        self.agones
-            .set_places(taken, network.settings.limits.players);
+        self.agones.set_places(taken, capacity(network.sim()));
         if let Some(error) = self.agones.poll_error() {
             output::log(&format!("warning: {error}"));
         }

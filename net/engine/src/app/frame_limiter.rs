@@ -3,11 +3,7 @@
 //! Only Fyrox's executor can enable plugins, so its loop is steered from inside: by sleeping in its
 //! callbacks, and by hiding the window from it for the frames that should not be drawn.
 
-use super::{
-    frame_skipper::FrameSkipper,
-    options,
-    plugin::{NetworkPlugin, UPDATE_PERIOD},
-};
+use super::{frame_skipper::FrameSkipper, options, plugin::NetworkPlugin, stepper::UPDATE_PERIOD};
 use fyrox::{
     engine::{GraphicsContext, InitializedGraphicsContext},
     event::{Event, WindowEvent},

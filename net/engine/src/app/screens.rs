@@ -1,12 +1,15 @@
 //! What a window has besides the game: the menu, the overlay and the volume.
 
-use super::{Outcome, interface::Interface, menu::Menu, options::Options, overlay::Overlay};
+use super::{
+    Outcome, interface::Interface, menu::Menu, options::Options, overlay::Overlay,
+    stepper::surroundings,
+};
 use crate::{api::Role, peer::Network};
 use fyrox::{
     core::pool::Handle,
     event::KeyEvent,
     graph::SceneGraph,
-    gui::{UiContainer, UserInterface, message::UiMessage},
+    gui::{UserInterface, message::UiMessage},
     keyboard::PhysicalKey,
     plugin::PluginContext,
     scene::{Scene, camera::Camera},
@@ -83,16 +86,18 @@ impl Screens {
         &mut self,
         event: &KeyEvent,
         network: &mut Network,
-        interfaces: &mut UiContainer,
+        context: &mut PluginContext,
     ) {
         if let PhysicalKey::Code(key) = event.physical_key
             && event.state.is_pressed()
             && !event.repeat
         {
             self.overlay.key(key, network);
-            if let Ok(ui) = interfaces.try_get_mut(self.menu_ui.handle) {
-                self.menu.key(key, network, ui);
-            }
+            // The key before this one may have asked to leave, and so to turn the page.
+            self.use_menu(network, context, Menu::drain);
+            self.use_menu(network, context, |menu, network, ui| {
+                menu.key(key, network, ui)
+            });
         }
     }
 
@@ -101,12 +106,27 @@ impl Screens {
         message: &UiMessage,
         interface: Handle<UserInterface>,
         network: &mut Network,
-        interfaces: &mut UiContainer,
+        context: &mut PluginContext,
     ) {
-        if interface == self.menu_ui.handle
-            && let Ok(ui) = interfaces.try_get_mut(interface)
-        {
-            self.menu.message(message, network, ui);
+        if interface == self.menu_ui.handle {
+            self.use_menu(network, context, |menu, network, ui| {
+                menu.message(message, network, ui)
+            });
+        }
+    }
+
+    /// Leaving runs scripts, which need the interfaces that the menu has borrowed until it is done.
+    fn use_menu(
+        &mut self,
+        network: &mut Network,
+        context: &mut PluginContext,
+        action: impl FnOnce(&mut Menu, &mut Network, &mut UserInterface),
+    ) {
+        if let Ok(ui) = context.user_interfaces.try_get_mut(self.menu_ui.handle) {
+            action(&mut self.menu, network, ui);
+        }
+        if self.menu.take_leave_request() {
+            network.shut_down(&mut surroundings(context));
         }
     }
 }

@@ -34,6 +34,8 @@ pub(crate) struct ClientSide {
     snapshot: Option<ByteBuf>,
     events: Events,
     replicas: Replicas,
+    /// Kept from the first `take_sent_calls` on.
+    sent_calls: Option<Vec<(NetId, bool, Up)>>,
 }
 
 impl ClientSide {
@@ -49,6 +51,7 @@ impl ClientSide {
             snapshot: None,
             events: Events::default(),
             replicas: Replicas::new(scripts.clone()),
+            sent_calls: None,
         }
     }
 
@@ -199,6 +202,9 @@ impl ClientSide {
                 call.reliable,
                 &call.message,
             );
+            if let Some(sent) = &mut self.sent_calls {
+                sent.push((call.object, call.reliable, call.message));
+            }
         }
     }
 
@@ -302,6 +308,11 @@ impl ClientSide {
             Some((sim.objects.get(*id)?.header().origin, values.clone()))
         })
         .collect()
+    }
+
+    /// What scripts have sent since the last call: the object, whether reliably, and the message.
+    pub(crate) fn take_sent_calls(&mut self) -> Vec<(NetId, bool, Up)> {
+        self.sent_calls.replace(Vec::new()).unwrap_or_default()
     }
 
     fn fail(&mut self, cause: String) {

@@ -315,6 +315,13 @@ impl Network {
         self.state.client()
     }
 
+    pub(crate) fn client_mut(&mut self) -> Option<&mut ClientSide> {
+        match &mut self.state {
+            State::Connected(connected) => Some(&mut connected.client),
+            _ => None,
+        }
+    }
+
     pub(crate) fn transport(&mut self) -> &mut dyn Transport {
         &mut *self.transport
     }

@@ -94,6 +94,10 @@ pub(super) fn stats(state: &State, sim: &Sim) -> Stats {
         bytes_out: total(|link| link.bytes_out),
         inputs_used: total(|link| link.inputs_used),
         inputs_missed: total(|link| link.inputs_missed),
+        clock_resyncs: total(|link| link.clock_resyncs),
+        time_lost_ms: state
+            .server()
+            .map_or(0.0, |server| ms(server.core().time_lost())),
         updates_deferred: total(|link| link.updates_deferred),
         rollbacks,
         replayed_ticks,

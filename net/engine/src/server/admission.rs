@@ -29,6 +29,12 @@ pub(super) fn read_request(sim: &Sim, bytes: &[u8]) -> Result<JoinInfo, Disconne
     Ok(info)
 }
 
+/// How many players the match takes.
+pub(crate) fn capacity(sim: &Sim) -> u32 {
+    let of_level = *sim.level.manager().max_players;
+    sim.local.limits().players.min(of_level)
+}
+
 /// Refuses a newcomer whose payload is too large, or for whom there is no place.
 pub(super) fn check_room(sim: &Sim, info: &JoinInfo) -> Result<(), DisconnectReason> {
     if info.payload.len() > MAX_PAYLOAD_BYTES {
@@ -36,11 +42,7 @@ pub(super) fn check_room(sim: &Sim, info: &JoinInfo) -> Result<(), DisconnectRea
             "a join payload is at most {MAX_PAYLOAD_BYTES} bytes"
         )));
     }
-    let most = sim
-        .local
-        .limits()
-        .players
-        .min(*sim.level.manager().max_players);
+    let most = capacity(sim);
     if sim.players.iter().len() >= most as usize {
         return Err(DisconnectReason::Refused(format!(
             "the game is full, with {most} players"

@@ -10,4 +10,5 @@ mod roster;
 mod side;
 mod succession;
 
+pub(crate) use admission::capacity;
 pub(crate) use side::ServerSide;

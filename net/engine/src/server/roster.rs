@@ -274,11 +274,8 @@ impl Roster {
         let Some(player) = self.unseat(stage, id) else {
             return;
         };
-        stage
-            .sim
-            .log
-            .event(format!("player {id} {:?} is gone: {why}", player.name));
-        core.set_viewpoint(id.core(), None);
+        log_gone(stage.sim, &player, why);
+        core.forget_player(id.core());
         self.broadcast(core, &Down::PlayerLeft(id));
         for object in stage
             .sim
@@ -309,7 +306,9 @@ impl Roster {
     /// The match ends, so the scripts hear of everyone's leaving. Nothing is sent.
     pub(super) fn unseat_all(&mut self, stage: &mut Stage) {
         while let Some(&id) = self.seats.keys().next_back() {
-            self.unseat(stage, id);
+            if let Some(player) = self.unseat(stage, id) {
+                log_gone(stage.sim, &player, "the match has ended");
+            }
         }
     }
 
@@ -446,6 +445,11 @@ fn spawn_player(stage: &mut Stage, player: PlayerId) {
             .log
             .mistake(format!("cannot spawn the player prefab: {error}"));
     }
+}
+
+fn log_gone(sim: &mut Sim, Player { id, name, .. }: &Player, why: &str) {
+    sim.log
+        .event(format!("player {id} {name:?} is gone: {why}"));
 }
 
 fn entry(player: &Player) -> Down {

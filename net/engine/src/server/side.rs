@@ -62,10 +62,7 @@ impl ServerSide {
         now: Duration,
     ) -> Self {
         let tick_rate = sim.clock.tick_rate();
-        let send_rate = settings
-            .send_rate
-            .unwrap_or(*sim.level.manager().send_rate)
-            .clamp(1, tick_rate);
+        let send_rate = wanted_send_rate(settings, sim);
         let config = ServerConfig {
             tick_rate,
             send_rate,
@@ -93,6 +90,13 @@ impl ServerSide {
 
     /// Starts a new match.
     pub(crate) fn open(&mut self, stage: &mut Stage, settings: &Settings) {
+        let (wanted, rate) = (wanted_send_rate(settings, stage.sim), self.core.send_rate());
+        if rate < wanted {
+            let budget = settings.budget_bytes_per_second;
+            stage.sim.log.event(format!(
+                "a budget of {budget} bytes a second lowers the send rate from {wanted} to {rate}"
+            ));
+        }
         if stage.sim.local.player().is_some() {
             self.roster.seat_host(stage.sim, settings);
         }
@@ -566,4 +570,12 @@ impl ServerSide {
     pub(crate) fn has_published(&self, id: NetId) -> bool {
         self.publisher.has_published(id)
     }
+}
+
+fn wanted_send_rate(settings: &Settings, sim: &Sim) -> u32 {
+    let of_level = *sim.level.manager().send_rate;
+    settings
+        .send_rate
+        .unwrap_or(of_level)
+        .clamp(1, sim.clock.tick_rate())
 }

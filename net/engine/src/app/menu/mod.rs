@@ -49,6 +49,7 @@ const PAGES: [(Page, &str, &str); 4] = [
 pub(super) struct Menu {
     pub(super) volume: f32,
     pub(super) wants_to_quit: bool,
+    wants_to_leave: bool,
     bind: SocketAddr,
     levels: Vec<String>,
     level: usize,
@@ -85,6 +86,7 @@ impl Menu {
         Self {
             volume: options.window.volume,
             wants_to_quit: false,
+            wants_to_leave: false,
             bind: options.connection.bind,
             level: levels
                 .iter()
@@ -104,6 +106,11 @@ impl Menu {
 
     pub(super) fn is_open(&self) -> bool {
         self.page != Some(Page::Closed)
+    }
+
+    /// Whether the player has asked to leave the match since the last call.
+    pub(super) fn take_leave_request(&mut self) -> bool {
+        std::mem::take(&mut self.wants_to_leave)
     }
 
     pub(super) fn update(&mut self, network: &Network, ui: &mut UserInterface) {
@@ -169,7 +176,7 @@ impl Menu {
         match (key, self.page) {
             (KeyCode::Escape, Some(Page::Closed | Page::Pause)) => self.paused = !self.paused,
             (KeyCode::Escape, Some(Page::Lan)) => self.browser = None,
-            (KeyCode::Escape, Some(Page::Waiting)) => network.leave(),
+            (KeyCode::Escape, Some(Page::Waiting)) => self.wants_to_leave = true,
             (_, Some(Page::Closed)) => {}
             (KeyCode::ArrowUp, _) => focus::shift(ui, self.focus, -1),
             (KeyCode::Tab, _) if ui.keyboard_modifiers().shift => focus::shift(ui, self.focus, -1),
@@ -187,7 +194,7 @@ impl Menu {
         ui.update_layout(ui.screen_size());
     }
 
-    fn drain(&mut self, network: &mut Network, ui: &mut UserInterface) {
+    pub(super) fn drain(&mut self, network: &mut Network, ui: &mut UserInterface) {
         while let Some(message) = ui.poll_message() {
             self.message(&message, network, ui);
         }
@@ -245,7 +252,7 @@ impl Menu {
             },
             "back" => self.browser = None,
             "resume" => self.paused = false,
-            "cancel" | "leave" => network.leave(),
+            "cancel" | "leave" => self.wants_to_leave = true,
             "quieter" => self.volume = (self.volume - VOLUME_STEP).max(0.0),
             "louder" => self.volume = (self.volume + VOLUME_STEP).min(1.0),
             "quit" => self.wants_to_quit = true,
@@ -289,7 +296,7 @@ impl Menu {
         match (network.status(), network.local_addr(), &self.joining) {
             (Status::Connecting, _, Some(address)) => format!("Connecting to {address}..."),
             (Status::Connecting, ..) => "Connecting...".into(),
-            (Status::Playing, Some(address), _) => {
+            (Status::Playing | Status::Waiting, Some(address), _) => {
                 let players = network.players().filter(|player| player.connected).count();
                 format!("Serving {} on {address}\nPlayers: {players}", self.level())
             }
