@@ -1,6 +1,7 @@
 //! Every peer sees the same world over a bad link.
 
-use crate::program::{Program, play_for};
+use crate::program::{Program, command, copy_of_data, play_for};
+use std::fs;
 
 const BAD_LINK: &str = "--latency 150 --loss 5";
 
@@ -92,4 +93,36 @@ fn the_editors_scene_is_played_alone() {
         crate::program::command("--headless --seconds 0.5 --name Solo --override-scene");
     let view = Program::spawn(command.arg(scene)).succeeds();
     assert_eq!(view.tank("Solo")["owner"], view["you"]);
+}
+
+#[test]
+fn every_game_has_the_same_data_in_two_processes() {
+    for game in ["tanks", "asteroids", "bumpers", "board"] {
+        let server = Program::start(&format!("server --game {game} --same-data"));
+        Program::join(&server.address(), "--seconds 1").succeeds();
+    }
+}
+
+#[test]
+fn client_with_another_tank_speed_is_named_or_refused() {
+    let copy = copy_of_data();
+    let tank = copy.path().join("data/tanks/tank.rgs");
+    let text = fs::read_to_string(&tank).unwrap();
+    let faster = text.replacen("Speed[Value<f32:10>", "Speed[Value<f32:20>", 1);
+    assert_ne!(faster, text);
+    fs::write(&tank, faster).unwrap();
+
+    let server = Program::start("server");
+    let join = |flags: &str| {
+        let arguments = format!("client {} --headless {flags}", server.address());
+        Program::spawn(command(&arguments).current_dir(copy.path()))
+    };
+    let client = join("");
+    for peer in [&client, &server] {
+        assert!(
+            peer.wait_for("other gameplay data")
+                .contains("data/tanks/tank.rgs")
+        );
+    }
+    join("--same-data").fails(&["gameplay data", "data/tanks/tank.rgs"]);
 }

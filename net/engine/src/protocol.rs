@@ -165,6 +165,9 @@ pub(crate) struct LevelOffer {
     pub(crate) number: u32,
     pub(crate) path: String,
     pub(crate) manifest: Manifest,
+    /// One for each of the level's data files, and whether a client with others must leave.
+    pub(crate) digests: Vec<u64>,
+    pub(crate) same_data: bool,
 }
 
 /// A player who would take over as host.
@@ -311,7 +314,11 @@ pub(crate) enum Down {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Up {
     #[serde(rename = "l")]
-    Loaded(u32),
+    Loaded {
+        number: u32,
+        /// The places among the offer's digests of those that differ here.
+        other_data: Vec<usize>,
+    },
     #[serde(rename = "c")]
     Call {
         /// See [`Schema::handler`](crate::schema::Schema::handler).

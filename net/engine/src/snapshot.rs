@@ -26,6 +26,7 @@ pub(crate) struct Rules {
     message_bytes: u32,
     rejoin_time: Duration,
     send_rate: u32,
+    same_data: bool,
 }
 
 impl Rules {
@@ -39,6 +40,7 @@ impl Rules {
             message_bytes: settings.limits.message_bytes,
             rejoin_time: settings.rejoin_time,
             send_rate,
+            same_data: settings.same_data,
         }
     }
 }
@@ -151,6 +153,7 @@ impl Snapshot {
         settings.limits.players = rules.players;
         settings.limits.message_bytes = rules.message_bytes.min(own.limits.queue_bytes);
         settings.rejoin_time = rules.rejoin_time;
+        settings.same_data = rules.same_data;
         settings.send_rate = Some(rules.send_rate);
         settings
     }

@@ -31,6 +31,9 @@ pub struct Settings {
     pub rejoin_time: Duration,
     /// Whether another player takes over when a host goes. A dedicated server is never replaced.
     pub host_migration: bool,
+    /// Whether to refuse to play with a peer whose levels or prefabs differ in what is simulated.
+    /// Without it, both sides only log the files. It is enough that one side sets it.
+    pub same_data: bool,
     /// The password that a server demands, and that a client gives.
     pub password: Option<String>,
     /// A server's key. Without one, it makes a new key for each match.
@@ -52,7 +55,7 @@ impl Settings {
     /// Sets what the server's scripts read from [`Player::payload`](crate::Player::payload): a value
     /// of up to 4 kB.
     pub fn set_payload(&mut self, payload: &impl Serialize) -> Result<(), NetError> {
-        let bytes = pack::encode(payload)?;
+        let bytes = pack::encode_checked(payload)?;
         if bytes.len() > MAX_PAYLOAD_BYTES {
             return Err(NetError::OverLimit(format!(
                 "a join payload is at most {MAX_PAYLOAD_BYTES} bytes"
@@ -82,6 +85,7 @@ impl Default for Settings {
             timeout: server.timeout,
             rejoin_time: Duration::from_secs(30),
             host_migration: true,
+            same_data: false,
             password: None,
             key: None,
             pin: None,

@@ -59,7 +59,7 @@ impl Spawn {
     /// [`NetContext::spawn_data`](crate::NetContext::spawn_data), late joiners too.
     pub fn data(self, data: &impl Serialize) -> Self {
         Self {
-            data: Some(pack::encode(data).map_err(|error| error.to_string())),
+            data: Some(pack::encode_checked(data).map_err(|error| error.to_string())),
             ..self
         }
     }

@@ -141,6 +141,10 @@ pub(super) struct Connection {
     #[arg(long, global = true)]
     #[serde(deserialize_with = "de::switch")]
     pub(super) no_migration: bool,
+    /// Refuses to play with a peer whose gameplay data differs
+    #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
+    pub(super) same_data: bool,
     /// Does not list the game on the local network
     #[arg(long, global = true)]
     #[serde(deserialize_with = "de::switch")]

@@ -33,6 +33,7 @@ pub(super) fn from_options(options: &Options) -> Outcome<Settings> {
         timeout: connection.timeout.unwrap_or(defaults.timeout),
         rejoin_time: connection.rejoin.unwrap_or(defaults.rejoin_time),
         host_migration: !connection.no_migration,
+        same_data: connection.same_data,
         password: password(access)?,
         key: key(access)?,
         pin: access.pin,

@@ -118,11 +118,14 @@ impl ClientSide {
     }
 
     /// The offered level is in place.
-    pub(crate) fn begin_level(&mut self, sim: &mut Sim) {
+    pub(crate) fn begin_level(&mut self, sim: &mut Sim, other_data: Vec<usize>) {
         if let Some(offer) = self.offer.take() {
             sim.clock.set_tick(self.core.tick());
             self.replicas.restart_prediction();
-            self.tell(&Up::Loaded(offer.number));
+            self.tell(&Up::Loaded {
+                number: offer.number,
+                other_data,
+            });
         }
     }
 

@@ -2,9 +2,11 @@
 
 use super::venue::{Surroundings, Venue};
 use crate::{
+    api::Settings,
     check,
     event_log::EventLog,
     physics::Physics,
+    protocol::LevelOffer,
     script::Game,
     sim::{Level, Sim, Stage, lifecycle, load_error},
 };
@@ -14,6 +16,7 @@ use fyrox::{
     resource::model::{Model, ModelResource},
     scene::Scene,
 };
+use fyrox_naia_core::DisconnectReason;
 use std::path::Path;
 
 /// A level on its way from the disk.
@@ -114,6 +117,28 @@ fn log_mistakes(
 impl LoadedLevel {
     pub(super) fn level(&self) -> &Level {
         &self.level
+    }
+
+    /// Whether a client can play the server's level with this one. Returns the places of the data
+    /// files that differ, and logs them.
+    pub(super) fn compare(
+        &self,
+        offer: &LevelOffer,
+        settings: &Settings,
+        log: &mut EventLog,
+    ) -> Result<Vec<usize>, DisconnectReason> {
+        if let Some(difference) = self.level.mismatch(&offer.manifest) {
+            return Err(DisconnectReason::Mismatch(difference));
+        }
+        let other_data = self.level.data().differing(&offer.digests);
+        if let Some(files) = self.level.data().list(&other_data) {
+            let difference = format!("other gameplay data in {files}");
+            if offer.same_data || settings.same_data {
+                return Err(DisconnectReason::Mismatch(format!("it has {difference}")));
+            }
+            log.event(format!("the server has {difference}"));
+        }
+        Ok(other_data)
     }
 
     /// Makes it the match's level, in place of the one before.

@@ -347,12 +347,10 @@ impl Network {
             return Ok(());
         };
         let client = &mut connected.client;
-        if let Some(difference) = client
-            .offer()
-            .and_then(|offer| loaded.level().mismatch(&offer.manifest))
-        {
-            return Err(DisconnectReason::Mismatch(difference));
-        }
+        let Some(offer) = client.offer() else {
+            return Ok(());
+        };
+        let other_data = loaded.compare(offer, &self.settings, &mut self.sim.log)?;
         if !std::mem::replace(&mut connected.in_level, true) {
             let limits = client.core().limits().clone();
             self.sim.restart(LocalPeer::client(
@@ -365,7 +363,7 @@ impl Network {
             connected.standby = Standby::offer(client, &mut *self.transport, &self.settings);
         }
         loaded.enter(&mut self.sim, &mut self.venue, at);
-        client.begin_level(&mut self.sim);
+        client.begin_level(&mut self.sim, other_data);
         Ok(())
     }
 }

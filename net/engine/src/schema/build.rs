@@ -5,7 +5,7 @@ use super::{
     animation::{AnimationPart, MachinePart},
     bodies::Bodies,
     catalog::Catalog,
-    field::{FieldPart, list_fields, short_name},
+    field::{FieldPart, list_fields},
     mistake::Mistake,
     motion::{PosePart, VelocityPart},
     part::{Part, PartKind, ScriptPlace},
@@ -365,7 +365,7 @@ impl<'a> Builder<'a> {
             let precision = self.precision(index, &format!("`{path}`"), asked, DEFAULT_PRECISION);
             match FieldPart::new(field, precision, self.schema.fields().count()) {
                 Some(part) => {
-                    let shape = format!("{path}: {} to {precision}", short_name(type_name));
+                    let shape = format!("{path}: {} to {precision}", part.shape());
                     self.add(index, path, shape, (audience, *observed.delivery), PartKind::Field(part));
                 }
                 None => self.mistake(

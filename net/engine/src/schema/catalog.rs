@@ -35,6 +35,8 @@ pub(crate) struct CallType {
     pub(crate) kind: CallKind,
     pub(crate) argument: TypeId,
     pub(crate) name: &'static str,
+    /// Describes its argument and its answer, for comparing builds.
+    pub(crate) shape: fn() -> String,
     pub(crate) reliable: bool,
     pub(crate) anyone: bool,
     pub(crate) at_once: bool,

@@ -1,6 +1,6 @@
 //! How each type of field becomes lanes or a value tree.
 
-use super::{motion, tree};
+use super::{motion, shape, tree};
 use crate::api::{NetId, NetRef, PlayerId, Timer, components::DEFAULT_DEGREES};
 use fyrox::{
     core::{
@@ -225,6 +225,8 @@ impl<T: Valued> Valued for Vec<T> {
 /// One type's conversions, with the type erased.
 #[derive(Clone, Copy)]
 pub(crate) struct Codec {
+    /// Describes the type, for comparing builds.
+    pub(super) shape: fn() -> String,
     pub(super) same: fn(&dyn Any, &dyn Any) -> bool,
     pub(super) to_value: fn(&dyn Any, f32) -> Option<Value>,
     pub(super) set_value: fn(&mut dyn Any, &Value, f32) -> Option<()>,
@@ -239,6 +241,12 @@ pub(super) struct LaneCodec {
     pub(super) kind: LaneKind,
     pub(super) read: fn(&dyn Any, f32, &mut [i32]) -> Option<()>,
     pub(super) write: fn(&mut dyn Any, &[i32], f32) -> Option<()>,
+}
+
+/// A standard type's name with its parameters, and without modules: `Vec<NetId>`.
+fn plain_name<T>() -> String {
+    let words = std::any::type_name::<T>().split_inclusive(['<', ',']);
+    words.filter_map(|word| word.rsplit("::").next()).collect()
 }
 
 fn same<T: PartialEq + 'static>(a: &dyn Any, b: &dyn Any) -> bool {
@@ -283,6 +291,7 @@ impl Codecs {
 
     fn add_serde<T: Serialize + DeserializeOwned + PartialEq + 'static>(&mut self) {
         self.0.entry(TypeId::of::<T>()).or_insert(Codec {
+            shape: shape::of::<T>,
             same: same::<T>,
             to_value: |field, precision| tree::to_value(field.downcast_ref::<T>()?, precision),
             set_value: |field, value, precision| {
@@ -310,6 +319,7 @@ impl Codecs {
 
     fn add_valued<T: Valued>(&mut self, lanes: Option<LaneCodec>) {
         let codec = Codec {
+            shape: plain_name::<T>,
             same: same::<T>,
             to_value: |field, precision| field.downcast_ref::<T>()?.to_value(precision),
             set_value: |field, value, precision| set(field, T::from_value(value, precision)?),

@@ -134,6 +134,10 @@ impl FieldPart {
         })
     }
 
+    pub(super) fn shape(&self) -> String {
+        (self.codec.shape)()
+    }
+
     /// Empty for a field that travels as a value tree.
     pub(super) fn lane_kinds(&self) -> Vec<LaneKind> {
         self.codec

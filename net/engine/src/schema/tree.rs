@@ -11,7 +11,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 pub(super) fn to_value<T: Serialize>(value: &T, precision: f32) -> Option<Value> {
     fold(
-        &rmpv::decode::read_value(&mut pack::encode(value).ok()?.as_slice()).ok()?,
+        &rmpv::decode::read_value(&mut pack::encode_checked(value).ok()?.as_slice()).ok()?,
         precision,
     )
 }

@@ -3,7 +3,7 @@
 use super::{context::NetContext, net_script::NetScript};
 use crate::{
     api::{Change, Claim, Collision, Controls, NetError, Player, PlayerId},
-    schema::{ScriptType, short_name},
+    schema::{ScriptType, shape, short_name},
 };
 use fyrox::plugin::error::GameResult;
 use fyrox_naia_core::pack;
@@ -83,7 +83,7 @@ impl<T: NetScript> Hooks for T {
             Some(controls) => self.input(controls, ctx),
             None => self.bot(ctx),
         };
-        Ok(pack::encode(&input)?)
+        Ok(pack::encode_checked(&input)?)
     }
 
     fn tick(&mut self, input: Option<&[u8]>, ctx: &mut NetContext) -> GameResult {
@@ -107,7 +107,8 @@ pub(super) fn script_type<T: NetScript>() -> ScriptType {
         uuid: T::type_uuid(),
         input: (size_of::<T::Input>() > 0).then_some(|| {
             let fields = serde_json::to_string(&T::Input::default()).unwrap_or_default();
-            format!("{} {fields}", short_name(type_name::<T::Input>()))
+            let (name, shape) = (short_name(type_name::<T::Input>()), shape::of::<T::Input>());
+            format!("{name} {fields} as {shape}")
         }),
         state_delivery: T::STATE_DELIVERY,
         write_state: |script| script.cast::<T>()?.write_state(),

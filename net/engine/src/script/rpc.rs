@@ -3,7 +3,7 @@
 use super::context::NetContext;
 use crate::{
     api::NetError,
-    schema::{CallKind, CallType, short_name},
+    schema::{CallKind, CallType, shape, short_name},
 };
 use fyrox::plugin::error::GameResult;
 use fyrox_naia_core::pack;
@@ -127,9 +127,10 @@ impl<'a, T: 'static> Rpcs<'a, T> {
         let rpc = self.add(CallKind::Request, move |script, argument, ctx| {
             let answer = decide(script, argument, ctx);
             Outcome::Answer(
-                answer.and_then(|answer| pack::encode(&answer).map_err(|e| e.to_string())),
+                answer.and_then(|answer| pack::encode_checked(&answer).map_err(|e| e.to_string())),
             )
         });
+        rpc.call.shape = || format!("{} -> {}", shape::of::<A>(), shape::of::<R>());
         rpc.answer_handler = Some(Arc::new(move |script, argument, answer, ctx| {
             let limits = ctx.limits();
             let answer = answer
@@ -153,6 +154,7 @@ impl<'a, T: 'static> Rpcs<'a, T> {
                 kind,
                 argument: TypeId::of::<A>(),
                 name: short_name(std::any::type_name::<A>()),
+                shape: shape::of::<A>,
                 reliable: true,
                 anyone: false,
                 at_once: false,

@@ -20,9 +20,18 @@ pub(super) struct LevelChange {
     wanted: Option<String>,
     loading: Option<String>,
     wait_until: Duration,
+    /// Whether players whose data files differ must leave.
+    same_data: bool,
 }
 
 impl LevelChange {
+    pub(super) fn new(same_data: bool) -> Self {
+        Self {
+            same_data,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn number(&self) -> u32 {
         self.number
     }
@@ -73,6 +82,8 @@ impl LevelChange {
             number: self.number,
             path: level.path().to_owned(),
             manifest: level.manifest().clone(),
+            digests: level.data().digests(),
+            same_data: self.same_data,
         })
     }
 }

@@ -80,7 +80,7 @@ impl ServerSide {
             calls: Calls::new(scripts.clone()),
             claims: Claims::new(scripts.clone()),
             publisher: Publisher::new(scripts.clone()),
-            level_change: LevelChange::default(),
+            level_change: LevelChange::new(settings.same_data),
             succession: can_be_succeeded.then(|| Succession::new(settings, send_rate)),
             now,
             received: Vec::new(),
@@ -276,9 +276,13 @@ impl ServerSide {
             return;
         }
         match protocol::decode(&message.bytes, stage.sim.local.limits()) {
-            Ok(Up::Loaded(level)) => {
-                if level == self.level_change.number() && self.roster.confirm_load(player) {
+            Ok(Up::Loaded { number, other_data }) => {
+                if number == self.level_change.number() && self.roster.confirm_load(player) {
                     self.claims.restart_for(stage.sim, player);
+                    if let Some(files) = stage.sim.level.data().list(&other_data) {
+                        let line = format!("player {player} has other gameplay data in {files}");
+                        stage.sim.log.event(line);
+                    }
                 }
             }
             Ok(Up::Standby { port, fingerprint }) => {

@@ -1,6 +1,6 @@
 //! What a level offers: its settings, prefabs, placed objects and spawn points.
 
-use super::{manifest, object::Object, spawn_points::SpawnPoints};
+use super::{data_files::DataFiles, manifest, object::Object, spawn_points::SpawnPoints};
 use crate::{
     api::{NetError, NetworkIdentity, NetworkManager},
     protocol::{Manifest, Origin},
@@ -40,6 +40,7 @@ pub(crate) struct Level {
     spawn_points: SpawnPoints,
     camera: Handle<Node>,
     manifest: Manifest,
+    data: DataFiles,
     /// Its file is held so that it stays cached, for a quick rejoin.
     source: Option<(ModelResource, ResourceManager)>,
 }
@@ -72,7 +73,12 @@ impl Level {
         let camera = active
             .iter()
             .find(|node| graph[**node].cast::<Camera>().is_some());
+        let spawnable = prefabs.iter().filter(|prefab| prefab.schema.is_some());
+        let spawnable: Vec<_> = spawnable
+            .map(|prefab| (prefab.resource.clone(), prefab.file.clone()))
+            .collect();
         Ok(Self {
+            data: DataFiles::new(catalog, &path, graph, &spawnable),
             manifest: manifest::describe(
                 catalog,
                 prefabs
@@ -125,6 +131,10 @@ impl Level {
 
     pub(crate) fn manifest(&self) -> &Manifest {
         &self.manifest
+    }
+
+    pub(crate) fn data(&self) -> &DataFiles {
+        &self.data
     }
 
     /// The first thing in which the server's level differs from this one.

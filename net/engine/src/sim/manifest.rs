@@ -16,7 +16,8 @@ pub(super) fn describe<'a>(
     for (index, kind) in catalog.scripts.iter().enumerate() {
         let input = kind.input.map(|describe| format!("input {}", describe()));
         let calls = catalog.calls.iter().filter(|call| call.script == index);
-        let calls = calls.map(|call| format!("{:?} RPC {}", call.kind, call.name));
+        let calls =
+            calls.map(|call| format!("{:?} RPC {} {}", call.kind, call.name, (call.shape)()));
         manifest.push((
             format!("script {}", kind.name),
             input.into_iter().chain(calls).collect(),

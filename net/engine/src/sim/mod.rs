@@ -10,6 +10,7 @@ pub(crate) mod carrying;
 mod clock;
 mod collider_history;
 mod contacts;
+mod data_files;
 mod level;
 pub(crate) mod lifecycle;
 mod lifetimes;

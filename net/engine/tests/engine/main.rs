@@ -20,6 +20,8 @@ mod misspelt;
 mod mistakes;
 mod motion;
 mod new_host;
+mod other_data;
+mod other_types;
 mod owners_tick;
 mod physics;
 mod players;

@@ -92,7 +92,14 @@ impl LightPlayer {
             ClientEvent::Despawn { id, .. } => drop(self.controlled.remove(&NetId(id.0))),
             ClientEvent::Message { message, .. } if message.object.is_none() => {
                 if let Ok(Down::Level(offer)) = decode(&message.bytes, limits) {
-                    self.send(None, true, encode(&Up::Loaded(offer.number)));
+                    self.send(
+                        None,
+                        true,
+                        encode(&Up::Loaded {
+                            number: offer.number,
+                            other_data: Vec::new(),
+                        }),
+                    );
                     self.calls_from = Some(now + CALLS_AFTER);
                 }
             }

@@ -118,7 +118,8 @@ impl NetContext<'_> {
             .handler(kind, TypeId::of::<A>())
             .ok_or(NetError::UnknownRpc(type_name::<A>()))?;
         let sim = &*self.stage.sim;
-        let argument = pack::encode(argument)?;
+        let argument = pack::encode_checked(argument)?;
+        pack::check_depth(&argument, sim.local.limits())?;
         sim.local.check_size(argument.len())?;
         Ok(Prepared {
             number: sim.catalog.call_number(call, place.ordinal),

@@ -244,6 +244,13 @@ impl<'a> NetContext<'a> {
     pub(super) fn decode_input<T: DeserializeOwned>(&mut self, bytes: &[u8]) -> Option<T> {
         let input = pack::decode(bytes, self.limits()).ok();
         self.stage.sim.counters.dropped_inputs += u64::from(input.is_none());
+        // An input that could not be written is empty, and its sender has logged why.
+        if input.is_none() && !bytes.is_empty() {
+            let name = crate::schema::short_name(std::any::type_name::<T>());
+            self.stage.sim.log.mistake(format!(
+                "an input `{name}` could not be read, and counts as neutral; a field that is skipped needs `#[serde(default)]`"
+            ));
+        }
         input
     }
 }
