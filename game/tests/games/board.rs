@@ -227,6 +227,8 @@ fn a_move_asked_of_a_host_that_goes_is_not_waited_for_for_ever() {
     let mut kit = for_two("board", true, BAD_LINK).start();
     kit.run(1.5);
     assert_eq!(play(&mut kit, 0, (0, 1), (0, 2)), "");
+    // Until a snapshot has that move.
+    kit.run(1.5);
     click(&mut kit, 1, (0, 4));
     kit[0].leave();
     click(&mut kit, 1, (0, 3));

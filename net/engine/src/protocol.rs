@@ -52,6 +52,9 @@ pub(crate) struct JoinInfo {
     #[serde(with = "serde_bytes")]
     pub(crate) payload: Vec<u8>,
     pub(crate) resume: Option<(PlayerId, Token)>,
+    /// From a peer that would otherwise host its own copy of the match with this seed. If its place
+    /// there is gone, it asks for a new one.
+    pub(crate) copy_of: Option<u64>,
 }
 
 impl JoinInfo {
@@ -66,6 +69,8 @@ pub(crate) struct Welcome {
     pub(crate) seed: u64,
     /// From a host that can be succeeded: the address that it sees this player at.
     pub(crate) standby_on: Option<IpAddr>,
+    /// `None` from a new host that may yet step down, whose players keep those of the old one.
+    pub(crate) successors: Option<Vec<Successor>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -169,6 +174,9 @@ pub(crate) struct LevelOffer {
     pub(crate) digests: Vec<u64>,
     pub(crate) same_data: bool,
 }
+
+/// How a player who could take over as host answers a connection until then.
+pub(crate) const NOT_HOSTING: &str = "this player is not hosting";
 
 /// A player who would take over as host.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

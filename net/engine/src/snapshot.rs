@@ -6,7 +6,7 @@
 
 use crate::{
     api::{NetId, Player, PlayerId, Settings, plain_text},
-    protocol::{ColliderId, Header, Pause, Token},
+    protocol::{ColliderId, Header, Pause, Successor, Token},
     schema::State,
     script::{Notice, Scripts, Situation},
     sim::{
@@ -82,6 +82,8 @@ pub(crate) struct Snapshot {
     next_object: NetId,
     next_player: PlayerId,
     players: Vec<SavedPlayer>,
+    /// Those of them who can be reached, and so could succeed the next host too.
+    candidates: Vec<Successor>,
     objects: BTreeMap<NetId, SavedObject>,
 }
 
@@ -91,6 +93,7 @@ impl Snapshot {
         rules: Rules,
         players: Vec<SavedPlayer>,
         next_player: PlayerId,
+        candidates: Vec<Successor>,
         next_level: Option<String>,
     ) -> Self {
         let (sim, graph) = (&*stage.sim, &stage.scene.graph);
@@ -125,6 +128,7 @@ impl Snapshot {
             next_object: sim.objects.next_id(),
             next_player,
             players,
+            candidates,
             objects,
         }
     }
@@ -144,6 +148,10 @@ impl Snapshot {
     /// Everyone in the match, and the id that the next player gets.
     pub(crate) fn players(&self) -> (&[SavedPlayer], PlayerId) {
         (&self.players, self.next_player)
+    }
+
+    pub(crate) fn candidates(&self) -> &[Successor] {
+        &self.candidates
     }
 
     /// This peer's settings, for carrying on the match. If that had a password, this peer knows it.

@@ -60,16 +60,21 @@ pub(super) struct Events {
 }
 
 impl Events {
+    /// Hands back a message about the host's succession, which must not wait for a level to load.
     pub(super) fn push(
         &mut self,
         event: ClientEvent,
         limits: &Limits,
-    ) -> Result<(), pack::PackError> {
-        if let Some(event) = decode(event, limits)? {
-            self.held_bytes += event.bytes;
-            self.inbox.push_back(event);
+    ) -> Result<Option<Down>, pack::PackError> {
+        let Some(event) = decode(event, limits)? else {
+            return Ok(None);
+        };
+        if let What::Message(message @ (Down::Successors(_) | Down::Snapshot(_))) = event.what {
+            return Ok(Some(message));
         }
-        Ok(())
+        self.held_bytes += event.bytes;
+        self.inbox.push_back(event);
+        Ok(None)
     }
 
     pub(super) fn is_overfull(&self, limits: &Limits) -> bool {

@@ -7,10 +7,9 @@ use super::{
 };
 use crate::{
     api::{Controls, Diagnostics, NetId, Player, PlayerId, TickTimes, plain_text},
-    protocol::{self, Down, Inputs, LevelOffer, Origin, Successor, Up, Welcome, encode},
+    protocol::{Down, Inputs, LevelOffer, Origin, Successor, Up, Welcome, encode},
     script::Scripts,
     sim::{Group, Mode, Sim, Stage, picture},
-    snapshot::Snapshot,
     stopwatch::Stopwatch,
 };
 use fyrox_naia_core::{
@@ -29,8 +28,8 @@ pub(crate) struct ClientSide {
     ended: Option<DisconnectReason>,
     /// The level to load. Nothing after it is played until it has been.
     offer: Option<LevelOffer>,
-    successors: Vec<Successor>,
-    /// On a successor, the newest, still encoded.
+    /// The newest list of successors and the newest snapshot, until they are taken.
+    successors: Option<Vec<Successor>>,
     snapshot: Option<ByteBuf>,
     events: Events,
     replicas: Replicas,
@@ -39,15 +38,20 @@ pub(crate) struct ClientSide {
 }
 
 impl ClientSide {
-    pub(crate) fn new(core: Client, scripts: &Scripts, player: PlayerId, welcome: Welcome) -> Self {
+    pub(crate) fn new(
+        core: Client,
+        scripts: &Scripts,
+        player: PlayerId,
+        mut welcome: Welcome,
+    ) -> Self {
         Self {
             core,
             scripts: scripts.clone(),
             player,
+            successors: welcome.successors.take(),
             welcome,
             ended: None,
             offer: None,
-            successors: Vec::new(),
             snapshot: None,
             events: Events::default(),
             replicas: Replicas::new(scripts.clone()),
@@ -72,13 +76,9 @@ impl ClientSide {
         self.offer.as_ref()
     }
 
-    pub(crate) fn successors(&self) -> &[Successor] {
-        &self.successors
-    }
-
-    /// The newest snapshot from the host, if this client has one that can be read.
-    pub(crate) fn take_snapshot(&mut self) -> Option<Snapshot> {
-        protocol::decode(&self.snapshot.take()?, self.core.limits()).ok()
+    /// The successors and the encoded snapshot, each if the host has sent one since the last call.
+    pub(crate) fn take_succession(&mut self) -> (Option<Vec<Successor>>, Option<ByteBuf>) {
+        (self.successors.take(), self.snapshot.take())
     }
 
     /// Why the connection has ended, once.
@@ -101,8 +101,13 @@ impl ClientSide {
         while let Some(event) = self.core.poll_event() {
             if let ClientEvent::Disconnected { reason } = event {
                 self.ended.get_or_insert(reason);
-            } else if let Err(error) = self.events.push(event, self.core.limits()) {
-                self.fail(error.to_string());
+                continue;
+            }
+            match self.events.push(event, self.core.limits()) {
+                Ok(Some(Down::Successors(successors))) => self.successors = Some(successors),
+                Ok(Some(Down::Snapshot(snapshot))) => self.snapshot = Some(snapshot),
+                Ok(_) => {}
+                Err(error) => self.fail(error.to_string()),
             }
         }
         if self.events.is_overfull(self.core.limits()) {
@@ -290,9 +295,9 @@ impl ClientSide {
                 sim.clock.set_pause(pause);
                 self.replicas.restart_prediction();
             }
-            Down::Successors(successors) => self.successors = successors,
-            Down::Snapshot(snapshot) => self.snapshot = Some(snapshot),
-            Down::Call { .. }
+            Down::Successors(_)
+            | Down::Snapshot(_)
+            | Down::Call { .. }
             | Down::Answer { .. }
             | Down::Effect { .. }
             | Down::Adopt { .. }

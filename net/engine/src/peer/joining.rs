@@ -1,10 +1,10 @@
 //! Getting a connection: the first time, after losing it, and to a host's successor.
 
-use super::transport::Transport;
+use super::{standby::Standby, transport::Transport};
 use crate::{
     api::{NetError, PlayerId, Settings, plain_text},
     client::ClientSide,
-    protocol::{JoinInfo, Token},
+    protocol::{JoinInfo, Successor, Token},
     script::Scripts,
     snapshot::Snapshot,
 };
@@ -24,9 +24,6 @@ const SUCCESSOR_PATIENCE: Duration = Duration::from_secs(1);
 /// A later successor steps down if an earlier one answers within this time, even with players.
 const CONTEST_TIME: Duration = Duration::from_secs(3);
 
-/// A host names fewer, unless it is hostile.
-const MAX_SUCCESSORS: usize = 4;
-
 #[derive(Clone)]
 pub(super) struct Target {
     address: String,
@@ -34,6 +31,13 @@ pub(super) struct Target {
 }
 
 impl Target {
+    fn of(successor: &Successor) -> Self {
+        Self {
+            address: successor.address.to_string(),
+            pin: Some(successor.fingerprint),
+        }
+    }
+
     pub(super) fn address(&self) -> &str {
         &self.address
     }
@@ -53,7 +57,10 @@ pub(super) enum Progress {
     Waiting,
     Joined(Box<ClientSide>, Target),
     TakeOver(Box<Snapshot>, PlayerId),
+    /// Nobody has let it in.
     Failed(DisconnectReason),
+    /// The match has gone on under a successor, which does not let its old host in.
+    Deposed(DisconnectReason),
 }
 
 /// Tries every place where the match may be at once, and takes the first that lets it in.
@@ -70,6 +77,7 @@ struct Recovery {
     /// The successors that come before this one, and its snapshot until it takes over.
     earlier_successors: Vec<PlayerId>,
     snapshot: Option<Box<Snapshot>>,
+    was_host: bool,
 }
 
 impl Recovery {
@@ -95,6 +103,7 @@ pub(crate) fn join_info(
     game: &str,
     settings: &Settings,
     resume: Option<(PlayerId, Token)>,
+    copy_of: Option<u64>,
 ) -> Vec<u8> {
     let name = plain_text(&settings.name, settings.limits.name_chars as usize);
     JoinInfo {
@@ -102,6 +111,7 @@ pub(crate) fn join_info(
         name,
         payload: settings.payload.clone(),
         resume,
+        copy_of,
     }
     .encode()
 }
@@ -119,7 +129,7 @@ impl Joining {
             pin: settings.pin,
         };
         Ok(Self {
-            join_info: join_info(game, settings, None),
+            join_info: join_info(game, settings, None, None),
             attempts: vec![Attempt::new(target, Some(socket))],
             recovery: None,
         })
@@ -127,7 +137,8 @@ impl Joining {
 
     /// `None` if the match cannot be found again after a connection that ended for this cause.
     pub(super) fn again(
-        lost: &mut ClientSide,
+        lost: &ClientSide,
+        standby: &Standby,
         server: Target,
         cause: &DisconnectReason,
         game: &str,
@@ -138,51 +149,70 @@ impl Joining {
         if !server_may_live && *cause != DisconnectReason::ServerClosed {
             return None;
         }
-        let snapshot = lost.take_snapshot().map(Box::new);
+        let player = lost.player();
         let successors = if settings.host_migration {
-            lost.successors()
+            standby.successors()
         } else {
             &[]
         };
         let rank = successors
             .iter()
-            .position(|successor| successor.player == lost.player());
-        let snapshot = rank.and(snapshot);
+            .position(|successor| successor.player == player);
+        let snapshot = rank.and_then(|_| standby.snapshot()).map(Box::new);
+        // Later ones too: if this peer is late itself, the match has gone on under one of them.
         let others = successors
             .iter()
-            .filter(|successor| successor.player != lost.player())
-            .take(MAX_SUCCESSORS);
-        let earlier_successors = successors
-            .iter()
-            .take(rank.unwrap_or(0).min(MAX_SUCCESSORS));
-        // Later ones too: if this peer is late itself, the match has gone on under one of them.
-        let targets = others.map(|successor| Target {
-            address: successor.address.to_string(),
-            pin: Some(successor.fingerprint),
-        });
-        let attempts: Vec<_> = server_may_live
-            .then_some(server)
-            .into_iter()
-            .chain(targets)
-            .map(|target| Attempt::new(target, None))
-            .collect();
-        if snapshot.is_none() && (attempts.is_empty() || settings.rejoin_time.is_zero()) {
+            .filter(|successor| successor.player != player);
+        let mut targets: Vec<_> = others.map(Target::of).collect();
+        if server_may_live {
+            targets.insert(0, server);
+        }
+        if snapshot.is_none() && (targets.is_empty() || settings.rejoin_time.is_zero()) {
             return None;
         }
-        let recovery = Recovery {
-            player: lost.player(),
-            cause: cause.clone(),
-            since: now,
-            earlier_successors: earlier_successors
-                .map(|successor| successor.player)
-                .collect(),
-            snapshot,
-        };
+        let (welcome, earlier) = (lost.welcome(), &successors[..rank.unwrap_or(0)]);
+        let copy_of = snapshot.is_some().then_some(welcome.seed);
         Some(Self {
-            join_info: join_info(game, settings, Some((lost.player(), lost.welcome().token))),
-            attempts,
-            recovery: Some(recovery),
+            join_info: join_info(game, settings, Some((player, welcome.token)), copy_of),
+            attempts: targets
+                .into_iter()
+                .map(|target| Attempt::new(target, None))
+                .collect(),
+            recovery: Some(Recovery {
+                player,
+                cause: cause.clone(),
+                since: now,
+                earlier_successors: earlier.iter().map(|successor| successor.player).collect(),
+                snapshot,
+                was_host: false,
+            }),
         })
+    }
+
+    /// For a host that has been left alone: asks its silent successors whether the match with this
+    /// seed has gone on under one of them. They have given its player up, so it asks as a newcomer.
+    pub(super) fn after_successors(
+        silent: &[Successor],
+        seed: u64,
+        game: &str,
+        settings: &Settings,
+        now: Duration,
+    ) -> Self {
+        Self {
+            join_info: join_info(game, settings, None, Some(seed)),
+            attempts: silent
+                .iter()
+                .map(|it| Attempt::new(Target::of(it), None))
+                .collect(),
+            recovery: Some(Recovery {
+                player: PlayerId::default(),
+                cause: DisconnectReason::TimedOut,
+                since: now,
+                earlier_successors: Vec::new(),
+                snapshot: None,
+                was_host: true,
+            }),
+        }
     }
 
     pub(super) fn earlier_successors(&self) -> Vec<PlayerId> {
@@ -234,6 +264,7 @@ impl Joining {
         let my_turn = now >= recovery.turn();
         match (recovery.snapshot.take_if(|_| my_turn), refusal) {
             (Some(snapshot), _) => Progress::TakeOver(snapshot, recovery.player),
+            (None, Some(reason)) if recovery.was_host => Progress::Deposed(reason),
             (None, Some(reason)) if recovery.snapshot.is_none() => Progress::Failed(reason),
             _ if my_turn && now >= recovery.since.saturating_add(settings.rejoin_time) => {
                 Progress::Failed(recovery.cause.clone())

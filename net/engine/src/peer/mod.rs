@@ -3,6 +3,7 @@
 pub(crate) mod joining;
 mod loading;
 mod network;
+mod probes;
 mod standby;
 mod state;
 mod stats;

@@ -2,6 +2,7 @@
 
 use super::{
     joining::Joining,
+    standby::Standby,
     state::{Opening, State},
     stats,
     transport::{Quic, Transport},
@@ -44,6 +45,7 @@ pub struct Network {
     pub(super) resources: ResourceManager,
     pub(super) transport: Box<dyn Transport>,
     pub(super) state: State,
+    pub(super) standby: Standby,
     /// Always there, so that its log and counters outlive a match.
     pub(super) sim: Sim,
     pub(super) venue: Venue,
@@ -70,6 +72,7 @@ impl Network {
             resources,
             transport: Box::new(Quic),
             state: State::Offline,
+            standby: Standby::default(),
             venue: Venue::default(),
             may_finish_loading: true,
             tick_controls: Controls::default(),
@@ -111,7 +114,7 @@ impl Network {
             &mut *self.transport,
         )?;
         self.leave();
-        self.state = State::Joining(joining, None);
+        self.state = State::Joining(joining);
         Ok(())
     }
 
@@ -144,7 +147,7 @@ impl Network {
         match &self.state {
             State::Offline => Status::Offline,
             State::Ended(reason) => Status::Ended(reason.clone()),
-            State::Joining(joining, _) if joining.is_recovery() => Status::Reconnecting,
+            State::Joining(joining) if joining.is_recovery() => Status::Reconnecting,
             State::Joining(..) => Status::Connecting,
             State::Opening(_) => Status::Loading,
             State::Connected(connected)
@@ -375,6 +378,7 @@ impl Network {
 
     pub(super) fn end(&mut self, reason: DisconnectReason) {
         self.state.close(&reason, State::Ended(reason.clone()));
+        self.standby = Standby::default();
         self.sim.restart(offline(&self.settings));
         self.sim.counters = Default::default();
     }

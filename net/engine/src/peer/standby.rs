@@ -1,57 +1,135 @@
-//! A socket that a client holds open, so that it can take over as host at a known address.
+//! What a client keeps ready for its host's going: the successors, a snapshot if it is one of them,
+//! and an open socket at a known address.
+//!
+//! All of it outlives a connection, because the next host may go before it has sent any of its own.
 
 use super::transport::Transport;
-use crate::{api::Settings, client::ClientSide, protocol::Up};
+use crate::{
+    api::{PlayerId, Settings},
+    client::ClientSide,
+    protocol::{self, NOT_HOSTING, Successor, Up},
+    snapshot::Snapshot,
+};
 use fyrox_naia_core::{
-    DisconnectReason,
+    DisconnectReason, Limits,
     socket::{ServerSocket, SocketEvent},
 };
 use fyrox_naia_io::quic::{Fingerprint, ServerKey};
-use std::{net::SocketAddr, time::Duration};
+use serde_bytes::ByteBuf;
+use std::{
+    net::{IpAddr, SocketAddr},
+    time::Duration,
+};
 
+/// A host names fewer, unless it is hostile.
+const MAX_SUCCESSORS: usize = 4;
+
+#[derive(Default)]
 pub(super) struct Standby {
-    socket: Box<dyn ServerSocket>,
-    fingerprint: Fingerprint,
+    successors: Vec<Successor>,
+    /// The newest, still encoded, with the limits of the connection that brought it.
+    snapshot: Option<(ByteBuf, Limits)>,
+    /// Where the other players know to look for this one, and with which key.
+    place: Option<(SocketAddr, ServerKey)>,
+    /// `None` while this peer hosts on it.
+    socket: Option<Box<dyn ServerSocket>>,
 }
 
 impl Standby {
+    pub(super) fn successors(&self) -> &[Successor] {
+        &self.successors
+    }
+
+    /// The newest snapshot, if there is one that can be read.
+    pub(super) fn snapshot(&self) -> Option<Snapshot> {
+        let (bytes, limits) = self.snapshot.as_ref().filter(|_| self.socket.is_some())?;
+        protocol::decode(bytes, limits).ok()
+    }
+
+    /// Takes what the host has sent since the last call.
+    pub(super) fn listen_to(&mut self, client: &mut ClientSide) {
+        let (successors, snapshot) = client.take_succession();
+        if let Some(snapshot) = snapshot {
+            self.snapshot = Some((snapshot, client.core().limits().clone()));
+        }
+        if let Some(successors) = successors {
+            self.name(successors, client.player());
+        }
+    }
+
+    fn name(&mut self, mut successors: Vec<Successor>, own: PlayerId) {
+        successors.truncate(MAX_SUCCESSORS);
+        // No newer one will come, and this one would be old by the time that it was needed.
+        if successors.iter().all(|successor| successor.player != own) {
+            self.snapshot = None;
+        }
+        self.successors = successors;
+    }
+
     /// Listens on the interface that reaches the host, and tells the host. Behind address translation
     /// the host sees another address, at which nobody could reach this socket, so then there is none.
     pub(super) fn offer(
+        &mut self,
         client: &mut ClientSide,
         transport: &mut dyn Transport,
         settings: &Settings,
-    ) -> Option<Self> {
-        let seen_as = client.welcome().standby_on?.to_canonical();
-        let own = client.core().local_addr()?.ip().to_canonical();
-        if !settings.host_migration || seen_as != own {
-            return None;
+    ) {
+        let (Some(seen_as), Some(own)) = (client.welcome().standby_on, client.core().local_addr())
+        else {
+            return;
+        };
+        let own = own.ip().to_canonical();
+        if !settings.host_migration || seen_as.to_canonical() != own {
+            return;
+        }
+        self.place.take_if(|(address, _)| address.ip() != own);
+        if self.socket.is_none() || self.place.is_none() {
+            self.socket = self.open(own, transport, settings);
+        }
+        if let (Some(_), Some((address, key))) = (&self.socket, &self.place) {
+            client.tell(&Up::Standby {
+                port: address.port(),
+                fingerprint: key.fingerprint(),
+            });
+        }
+    }
+
+    /// At the same place as before, if that is still free.
+    fn open(
+        &mut self,
+        own: IpAddr,
+        transport: &mut dyn Transport,
+        settings: &Settings,
+    ) -> Option<Box<dyn ServerSocket>> {
+        if let Some((address, key)) = &self.place
+            && let Ok(socket) = transport.listen(*address, key, settings)
+        {
+            return Some(socket);
         }
         let key = ServerKey::generate().ok()?;
         let socket = transport
             .listen(SocketAddr::new(own, 0), &key, settings)
             .ok()?;
-        let fingerprint = key.fingerprint();
-        client.tell(&Up::Standby {
-            port: socket.local_addr()?.port(),
-            fingerprint,
-        });
-        Some(Self {
-            socket,
-            fingerprint,
-        })
+        self.place = Some((SocketAddr::new(own, socket.local_addr()?.port()), key));
+        Some(socket)
     }
 
+    /// The refusal also tells the host that this socket can be reached.
     pub(super) fn turn_away(&mut self, now: Duration) {
-        while let Some((peer, event)) = self.socket.poll(now) {
+        let Some(socket) = &mut self.socket else {
+            return;
+        };
+        while let Some((peer, event)) = socket.poll(now) {
             if event == SocketEvent::Opened {
-                let reason = DisconnectReason::Unreachable("this player is not hosting".to_owned());
-                self.socket.close(peer, &reason, now);
+                let reason = DisconnectReason::Unreachable(NOT_HOSTING.to_owned());
+                socket.close(peer, &reason, now);
             }
         }
     }
 
-    pub(super) fn into_parts(self) -> (Box<dyn ServerSocket>, Fingerprint) {
-        (self.socket, self.fingerprint)
+    /// The socket to host on, and the fingerprint of its key.
+    pub(super) fn take_socket(&mut self) -> Option<(Box<dyn ServerSocket>, Fingerprint)> {
+        let (_, key) = self.place.as_ref()?;
+        Some((self.socket.take()?, key.fingerprint()))
     }
 }

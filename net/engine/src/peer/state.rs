@@ -3,17 +3,25 @@
 use super::{
     joining::{Joining, Target},
     loading::LevelLoad,
-    standby::Standby,
+    probes::Probes,
+    transport::Transport,
 };
-use crate::{api::PlayerId, client::ClientSide, server::ServerSide, snapshot::Snapshot};
+use crate::{
+    api::{PlayerId, Settings},
+    client::ClientSide,
+    server::ServerSide,
+    sim::Sim,
+    snapshot::Snapshot,
+};
 use fyrox_naia_core::{DisconnectReason, socket::ServerSocket};
 use fyrox_naia_io::quic::Fingerprint;
+use std::time::Duration;
 
 pub(super) enum State {
     Offline,
     Ended(DisconnectReason),
-    /// For the first time, or after a lost connection. A successor keeps its socket meanwhile.
-    Joining(Joining, Option<Standby>),
+    /// For the first time, or after a lost connection.
+    Joining(Joining),
     Opening(Box<Opening>),
     Serving(Box<Serving>),
     Connected(Box<Connected>),
@@ -37,14 +45,39 @@ pub(super) struct Serving {
     pub(super) fingerprint: Option<Fingerprint>,
     pub(super) load: Option<LevelLoad>,
     /// A successor that has taken over still tries the old host and the other successors for a time,
-    /// and steps down if one lets it in.
+    /// and steps down if one lets it in. So does a host whose successors have fallen silent.
     pub(super) rivals: Option<Joining>,
+    pub(super) probes: Probes,
+}
+
+impl Serving {
+    /// On a host, finds out who could succeed it, and whether one has already.
+    pub(super) fn watch_successors(
+        &mut self,
+        sim: &Sim,
+        transport: &mut dyn Transport,
+        settings: &Settings,
+        now: Duration,
+    ) {
+        if let Some(candidates) = self.server.candidates() {
+            self.probes.poll(candidates, transport, settings, now);
+        }
+        if self.rivals.is_some() || self.server.connections().next().is_some() {
+            return;
+        }
+        let silent = self.server.take_silent_successors();
+        if !silent.is_empty() {
+            let (seed, game) = (sim.random.seed(), &sim.catalog.name);
+            self.rivals = Some(Joining::after_successors(
+                &silent, seed, game, settings, now,
+            ));
+        }
+    }
 }
 
 pub(super) struct Connected {
     pub(super) client: ClientSide,
     pub(super) target: Target,
-    pub(super) standby: Option<Standby>,
     pub(super) load: Option<LevelLoad>,
     /// Whether the match on the screen is this connection's, and not that of one that was lost.
     pub(super) in_level: bool,
@@ -87,17 +120,9 @@ impl State {
     /// The search for a server to join, if there is one.
     pub(super) fn joining(&mut self) -> Option<&mut Joining> {
         match self {
-            Self::Joining(joining, _) => Some(joining),
+            Self::Joining(joining) => Some(joining),
             Self::Opening(opening) => opening.rivals.as_mut(),
             Self::Serving(serving) => serving.rivals.as_mut(),
-            _ => None,
-        }
-    }
-
-    pub(super) fn standby(&mut self) -> Option<&mut Standby> {
-        match self {
-            Self::Joining(_, standby) => standby.as_mut(),
-            Self::Connected(connected) => connected.standby.as_mut(),
             _ => None,
         }
     }

@@ -1,16 +1,17 @@
 //! Advances a peer: its connection, its level loading and its ticks.
 
 use super::{
-    joining::{Joining, Progress},
+    joining::{Joining, Progress, Target},
     loading::{LevelLoad, LoadedLevel},
     network::Network,
-    standby::Standby,
+    probes::Probes,
     state::{Connected, Opening, Serving, State},
     transport::uptime,
     venue::Surroundings,
 };
 use crate::{
     api::{NetId, PlayerId, Role, Status},
+    client::ClientSide,
     script::{Notice, Situation},
     server::ServerSide,
     sim::{LocalPeer, picture},
@@ -24,6 +25,7 @@ use std::time::Duration;
 const IDLE_STEP: Duration = Duration::from_millis(10);
 /// After this much catching up, the rest of the program gets a turn.
 const LONGEST_CATCH_UP: Duration = Duration::from_millis(250);
+const WENT_ON: &str = "the match has gone on under another host";
 
 impl Network {
     /// Receives, loads levels and runs every tick that is due, physics included. Call it at least
@@ -49,11 +51,13 @@ impl Network {
 
     fn step_up_to(&mut self, server_ticks: u32, at: &mut Surroundings, now: Duration) {
         self.poll_joining(now);
-        if let Some(standby) = self.state.standby() {
-            standby.turn_away(now);
+        self.standby.turn_away(now);
+        if let State::Serving(serving) = &mut self.state {
+            serving.watch_successors(&self.sim, &mut *self.transport, &self.settings, now);
         }
         if let State::Connected(connected) = &mut self.state {
             connected.client.receive(now, connected.in_level);
+            self.standby.listen_to(&mut connected.client);
         }
         if let Err(reason) = self.poll_level(at, now) {
             self.end(reason);
@@ -142,32 +146,15 @@ impl Network {
         let Some(joining) = self.state.joining() else {
             return;
         };
-        let verb = if joining.is_recovery() {
-            "rejoined"
-        } else {
-            "joined"
-        };
+        let is_recovery = joining.is_recovery();
         match joining.poll(&mut *self.transport, &self.scripts, &self.settings, now) {
             Progress::Waiting => {}
-            Progress::Joined(client, target) => {
-                self.sim.log.event(format!(
-                    "{verb} {} as player {}",
-                    target.address(),
-                    client.player()
-                ));
-                let connected = Connected {
-                    client: *client,
-                    target,
-                    standby: None,
-                    load: None,
-                    in_level: false,
-                };
-                self.state.close(
-                    &DisconnectReason::Left,
-                    State::Connected(Box::new(connected)),
-                );
-            }
+            Progress::Joined(client, target) => self.connect(*client, target, is_recovery),
             Progress::TakeOver(snapshot, player) => self.begin_taking_over(*snapshot, player),
+            Progress::Deposed(reason) => {
+                self.sim.log.event(WENT_ON.to_owned());
+                self.end(reason);
+            }
             Progress::Failed(reason) => match &mut self.state {
                 State::Opening(opening) => opening.rivals = None,
                 State::Serving(serving) => serving.rivals = None,
@@ -185,27 +172,54 @@ impl Network {
         }
     }
 
-    fn begin_taking_over(&mut self, snapshot: Snapshot, player: PlayerId) {
-        self.state = match std::mem::replace(&mut self.state, State::Offline) {
-            State::Joining(rivals, Some(standby)) => {
-                let (socket, fingerprint) = standby.into_parts();
-                let address = socket.local_addr().map(|address| format!(" on {address}"));
-                self.sim.log.event(format!(
-                    "taking over as host{}",
-                    address.unwrap_or_default()
-                ));
-                State::Opening(Box::new(Opening {
-                    socket,
-                    fingerprint: Some(fingerprint),
-                    player: Some(player),
-                    level: snapshot.level().to_owned(),
-                    load: None,
-                    snapshot: Some(snapshot),
-                    rivals: Some(rivals),
-                }))
-            }
-            other => other,
+    fn connect(&mut self, client: ClientSide, target: Target, is_recovery: bool) {
+        if self.state.server().is_some() {
+            self.sim.log.event(WENT_ON.to_owned());
+        }
+        let verb = if is_recovery { "rejoined" } else { "joined" };
+        let (address, player) = (target.address(), client.player());
+        self.sim
+            .log
+            .event(format!("{verb} {address} as player {player}"));
+        let connected = Connected {
+            client,
+            target,
+            load: None,
+            in_level: false,
         };
+        self.state.close(
+            &DisconnectReason::Left,
+            State::Connected(Box::new(connected)),
+        );
+        // At once, since it may be a successor already. A newcomer first shows that it has the level.
+        if let (true, State::Connected(connected)) = (is_recovery, &mut self.state) {
+            self.standby
+                .offer(&mut connected.client, &mut *self.transport, &self.settings);
+        }
+    }
+
+    fn begin_taking_over(&mut self, snapshot: Snapshot, player: PlayerId) {
+        let Some((socket, fingerprint)) = self.standby.take_socket() else {
+            return;
+        };
+        let address = socket.local_addr().map(|address| format!(" on {address}"));
+        self.sim.log.event(format!(
+            "taking over as host{}",
+            address.unwrap_or_default()
+        ));
+        let rivals = match std::mem::replace(&mut self.state, State::Offline) {
+            State::Joining(rivals) => Some(rivals),
+            _ => None,
+        };
+        self.state = State::Opening(Box::new(Opening {
+            socket,
+            fingerprint: Some(fingerprint),
+            player: Some(player),
+            level: snapshot.level().to_owned(),
+            load: None,
+            snapshot: Some(snapshot),
+            rivals,
+        }));
     }
 
     fn notice_loss(&mut self, now: Duration) {
@@ -217,7 +231,8 @@ impl Network {
         };
         let (server, game) = (connected.target.clone(), &self.sim.catalog.name);
         let Some(joining) = Joining::again(
-            &mut connected.client,
+            &connected.client,
+            &self.standby,
             server,
             &cause,
             game,
@@ -227,16 +242,17 @@ impl Network {
             return self.end(cause);
         };
         self.sim.log.event(format!("reconnecting: {cause}"));
-        let standby = connected.standby.take();
-        self.state.close(&cause, State::Joining(joining, standby));
+        self.state.close(&cause, State::Joining(joining));
     }
 
     /// Starts to load the level that this peer needs, and enters it once it is there.
     fn poll_level(&mut self, at: &mut Surroundings, now: Duration) -> Result<(), DisconnectReason> {
-        // A successor that is in the snapshot's level already keeps its scene.
+        // A successor that is in the snapshot's level already, as a client, keeps its scene.
         if let State::Opening(opening) = &self.state
             && opening.snapshot.is_some()
             && opening.level == self.sim.level.path()
+            && !self.sim.local.is_server()
+            && opening.player == self.sim.local.player()
         {
             self.start_serving(at, None, now);
         }
@@ -335,6 +351,7 @@ impl Network {
             fingerprint,
             load: None,
             rivals,
+            probes: Probes::default(),
         }));
     }
 
@@ -360,7 +377,8 @@ impl Network {
             ));
             self.sim
                 .begin_match(client.core().tick_rate(), client.welcome().seed);
-            connected.standby = Standby::offer(client, &mut *self.transport, &self.settings);
+            self.standby
+                .offer(client, &mut *self.transport, &self.settings);
         }
         loaded.enter(&mut self.sim, &mut self.venue, at);
         client.begin_level(&mut self.sim, other_data);

@@ -2,6 +2,7 @@
 
 mod admission;
 mod calls;
+mod candidates;
 mod claims;
 mod level_change;
 mod publisher;
@@ -11,4 +12,5 @@ mod side;
 mod succession;
 
 pub(crate) use admission::capacity;
+pub(crate) use candidates::Candidates;
 pub(crate) use side::ServerSide;

@@ -55,6 +55,9 @@ pub(super) struct Roster {
     seats: BTreeMap<PlayerId, Seat>,
     next_player: PlayerId,
     rejoin_time: Duration,
+    /// On a new host, the first id that is not in its snapshot. Whoever got such an id from the old
+    /// host may come in as a newcomer, until this time.
+    unsaved: Option<(PlayerId, Duration)>,
     /// The totals of the connections that have ended.
     departed: Stats,
 }
@@ -68,6 +71,7 @@ impl Roster {
             seats: BTreeMap::new(),
             next_player: Self::FIRST_PLAYER,
             rejoin_time,
+            unsaved: None,
             departed: Stats::default(),
         }
     }
@@ -157,19 +161,24 @@ impl Roster {
         &mut self,
         stage: &mut Stage,
         info: JoinInfo,
+        now: Duration,
     ) -> Result<(PlayerId, Token), DisconnectReason> {
         if let Some((player, token)) = info.resume {
             let seat = self
                 .seats
                 .get_mut(&player)
                 .filter(|_| Some(player) != stage.sim.local.player());
-            let Some(seat) = seat.filter(|seat| admission::tokens_match(&seat.token, &token))
-            else {
+            if let Some(seat) = seat.filter(|seat| admission::tokens_match(&seat.token, &token)) {
+                // A rejoin can replace a connection that has not timed out here yet.
+                seat.hang_up(&mut self.departed);
+                return Ok((player, token));
+            }
+            let missed = self
+                .unsaved
+                .is_some_and(|(first, until)| player >= first && now < until);
+            if !missed && info.copy_of != Some(stage.sim.random.seed()) {
                 return Err(DisconnectReason::Refused(PLACE_LOST.to_owned()));
-            };
-            // A rejoin can replace a connection that has not timed out here yet.
-            seat.hang_up(&mut self.departed);
-            return Ok((player, token));
+            }
         }
         admission::check_room(stage.sim, &info)?;
         let player = admission::new_player(stage.sim, self.next_player, &info.name, info.payload);
@@ -412,6 +421,7 @@ impl Roster {
         now: Duration,
     ) {
         self.next_player = next_player;
+        self.unsaved = Some((next_player, now.saturating_add(self.rejoin_time)));
         for saved in players {
             let is_host = Some(saved.id) == sim.local.player();
             let seat = Seat {

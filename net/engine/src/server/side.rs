@@ -3,6 +3,7 @@
 use super::{
     admission,
     calls::{Calls, Held},
+    candidates::Candidates,
     claims::Claims,
     level_change::LevelChange,
     publisher::Publisher,
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     api::{Controller, Controls, NetId, PlayerId, Settings, TickTimes, To},
-    protocol::{self, Down, Inputs, Token, Up, Welcome, encode},
+    protocol::{self, Down, Inputs, Successor, Token, Up, Welcome, encode},
     script::{
         Notice, Scripts, Situation,
         tick::{self, Pass},
@@ -108,6 +109,9 @@ impl ServerSide {
         let (players, next_player) = snapshot.players();
         self.roster
             .restore(stage.sim, players, next_player, self.now);
+        if let Some(succession) = &mut self.succession {
+            succession.inherit(snapshot, stage.sim.local.player(), self.now);
+        }
         self.level_change.begin(NetId::NONE, self.now);
         if let Some(path) = snapshot.next_level() {
             self.level_change.request(path.clone());
@@ -220,7 +224,9 @@ impl ServerSide {
                 if self.roster.entered_at(player).is_some() {
                     self.calls.run_held(stage, player, Tick(u32::MAX));
                 }
-                self.forget_standby(player);
+                if let Some(succession) = &mut self.succession {
+                    succession.lose(player, &reason, self.now);
+                }
                 self.roster
                     .lose(&mut self.core, stage, player, &reason, self.now);
             }
@@ -230,16 +236,9 @@ impl ServerSide {
         }
     }
 
-    fn forget_standby(&mut self, player: PlayerId) {
-        if let Some(succession) = &mut self.succession {
-            succession.forget(player);
-        }
-    }
-
     fn answer_join(&mut self, stage: &mut Stage, request: JoinRequest, bytes: &[u8]) {
         match self.admit(stage, bytes) {
             Ok((player, token)) => {
-                self.forget_standby(player);
                 let address = self
                     .core
                     .request_addr(request)
@@ -248,6 +247,10 @@ impl ServerSide {
                     token,
                     seed: stage.sim.random.seed(),
                     standby_on: address.map(|address| address.ip()),
+                    successors: match &mut self.succession {
+                        Some(succession) => succession.welcome(player),
+                        None => Some(Vec::new()),
+                    },
                 };
                 self.core.accept(request, player.core(), &encode(&welcome));
             }
@@ -261,14 +264,14 @@ impl ServerSide {
         bytes: &[u8],
     ) -> Result<(PlayerId, Token), DisconnectReason> {
         let info = admission::read_request(stage.sim, bytes)?;
-        if let (Some((player, _)), Some(succession)) = (info.resume, &self.succession)
-            && succession.defers_to(player)
+        if let Some(succession) = &self.succession
+            && succession.defers_to(&info)
         {
             return Err(DisconnectReason::Unreachable(
                 "this player would rather join you".to_owned(),
             ));
         }
-        self.roster.admit(stage, info)
+        self.roster.admit(stage, info, self.now)
     }
 
     fn read_message(&mut self, stage: &mut Stage, player: PlayerId, message: Message) {
@@ -548,6 +551,17 @@ impl ServerSide {
         if let Some(succession) = &mut self.succession {
             succession.set_earlier_successors(earlier);
         }
+    }
+
+    /// On a host that can be succeeded.
+    pub(crate) fn candidates(&mut self) -> Option<&mut Candidates> {
+        Some(self.succession.as_mut()?.candidates())
+    }
+
+    /// See [`Succession::take_silent`].
+    pub(crate) fn take_silent_successors(&mut self) -> Vec<Successor> {
+        let succession = self.succession.as_mut();
+        succession.map_or_else(Vec::new, |succession| succession.take_silent(self.now))
     }
 
     pub(crate) fn core(&self) -> &Server {

@@ -1,18 +1,19 @@
 //! Keeping successors ready to take over as host.
 //!
-//! A client that could host holds a socket open and says so. The host names the first two as its
-//! successors to everyone, and sends those two a snapshot of the whole match twice a second.
+//! A client that could host holds a socket open and says so. The host names the first two that it
+//! has reached as its successors to everyone, and sends those two a snapshot of the whole match
+//! twice a second.
 
-use super::roster::Roster;
+use super::{candidates::Candidates, roster::Roster};
 use crate::{
     api::{PlayerId, Settings},
-    protocol::{Down, Successor, encode},
+    protocol::{Down, JoinInfo, Successor, encode},
     sim::Stage,
     snapshot::{Rules, Snapshot},
 };
-use fyrox_naia_core::session::Server;
+use fyrox_naia_core::{DisconnectReason, session::Server};
 use fyrox_naia_io::quic::Fingerprint;
-use std::{collections::BTreeMap, net::SocketAddr, time::Duration};
+use std::{net::SocketAddr, time::Duration};
 
 /// Two, so that the match survives losing the host and its first successor together.
 const SUCCESSORS: usize = 2;
@@ -20,13 +21,21 @@ const SUCCESSORS: usize = 2;
 const INTERVAL: Duration = Duration::from_millis(500);
 /// Snapshots take at most this share of a successor's bandwidth budget, so large ones come less often.
 const BUDGET_SHARE: f64 = 0.5;
+/// How long a new host counts on the old one's candidates before they have joined it. So it names
+/// them in the order that everyone knows, whoever comes first.
+const ARRIVAL_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(super) struct Succession {
     rules: Rules,
     budget_bytes_per_second: u32,
-    candidates: BTreeMap<PlayerId, Successor>,
+    candidates: Candidates,
+    /// Until then, a candidate need not be connected.
+    arrivals_until: Duration,
     named: Vec<Successor>,
+    /// Successors that have fallen silent, and when. They may have taken this host for dead.
+    silent: Vec<(Successor, Duration)>,
+    rejoin_time: Duration,
     /// The players who know the named successors.
     told: Vec<PlayerId>,
     /// When the next snapshot is wanted, and when the budget allows it.
@@ -44,6 +53,7 @@ impl Succession {
         Self {
             rules: Rules::new(settings, send_rate),
             budget_bytes_per_second: settings.budget_bytes_per_second,
+            rejoin_time: settings.rejoin_time,
             ..Self::default()
         }
     }
@@ -58,7 +68,7 @@ impl Succession {
     ) {
         if let Some(from) = core.peer_addr(player.core()) {
             let address = SocketAddr::new(from.ip().to_canonical(), port);
-            self.candidates.entry(player).or_insert(Successor {
+            self.candidates.offer(Successor {
                 player,
                 address,
                 fingerprint,
@@ -66,22 +76,66 @@ impl Succession {
         }
     }
 
-    /// A player's connection has ended or been replaced, and its standby socket with it.
-    pub(super) fn forget(&mut self, player: PlayerId) {
-        self.candidates.remove(&player);
+    /// Takes the candidates of the host that has gone.
+    pub(super) fn inherit(&mut self, snapshot: &Snapshot, own: Option<PlayerId>, now: Duration) {
+        self.arrivals_until = now + ARRIVAL_TIME;
+        for candidate in snapshot.candidates() {
+            if Some(candidate.player) != own {
+                self.candidates.inherit(candidate.clone());
+            }
+        }
+    }
+
+    pub(super) fn candidates(&mut self) -> &mut Candidates {
+        &mut self.candidates
+    }
+
+    /// A player has a new connection. Returns the successors for its welcome, since this host may go
+    /// before it sends anything else.
+    pub(super) fn welcome(&mut self, player: PlayerId) -> Option<Vec<Successor>> {
+        self.candidates.expect_offer(player);
         self.told.retain(|told| *told != player);
+        self.silent.retain(|(silent, _)| silent.player != player);
+        // The player's token must reach the successors at once, or it could not claim its place there.
+        self.due = Duration::ZERO;
+        self.earlier_successors
+            .is_none()
+            .then(|| self.named.clone())
+    }
+
+    /// A player's connection has ended.
+    pub(super) fn lose(&mut self, player: PlayerId, reason: &DisconnectReason, now: Duration) {
+        self.candidates.retain(|candidate| candidate != player);
+        self.forget_silent(now);
+        let named = self.named.iter().find(|named| named.player == player);
+        if let (Some(named), DisconnectReason::TimedOut) = (named, reason) {
+            self.silent.push((named.clone(), now));
+        }
+    }
+
+    /// The successors that may have gone on without this host, each once.
+    pub(super) fn take_silent(&mut self, now: Duration) -> Vec<Successor> {
+        self.forget_silent(now);
+        self.silent.drain(..).map(|(silent, _)| silent).collect()
+    }
+
+    fn forget_silent(&mut self, now: Duration) {
+        self.silent
+            .retain(|(_, since)| now < since.saturating_add(self.rejoin_time));
     }
 
     pub(super) fn set_earlier_successors(&mut self, earlier: Option<Vec<PlayerId>>) {
         self.earlier_successors = earlier;
     }
 
-    /// Whether this host is trying to join that player. If each let the other in, both would step down.
-    pub(super) fn defers_to(&self, player: PlayerId) -> bool {
-        self.earlier_successors
-            .iter()
-            .flatten()
-            .any(|earlier| *earlier == player)
+    /// Whether this host is trying to join the peer that asks to join it. If each let the other in,
+    /// both would step down. A successor gives way to earlier ones, and to the host that it replaced.
+    pub(super) fn defers_to(&self, info: &JoinInfo) -> bool {
+        match (&self.earlier_successors, info.resume) {
+            (Some(earlier), Some((player, _))) => earlier.contains(&player),
+            (Some(_), None) => info.copy_of.is_some(),
+            (None, _) => false,
+        }
     }
 
     /// Whether the match will go on when this host has gone.
@@ -101,25 +155,23 @@ impl Succession {
         if self.earlier_successors.is_some() {
             return;
         }
-        self.candidates
-            .retain(|player, _| roster.is_seated(*player));
-        let mut chosen: Vec<_> = self.candidates.values().cloned().collect();
-        // A player on the host's own machine goes down with it, and nobody else can reach its loopback.
-        chosen.sort_by_key(|successor| successor.address.ip().is_loopback());
-        chosen.truncate(SUCCESSORS);
+        for Successor {
+            player, address, ..
+        } in self.candidates.take_unreachable()
+        {
+            stage.sim.log.event(format!(
+                "player {player} cannot be reached at {address} to take over as host; a firewall may be in the way"
+            ));
+        }
+        let online: Vec<_> = roster.online().collect();
+        let chosen = self.choose(roster, &online, now);
         let named = if self.too_large {
             Vec::new()
         } else {
             chosen.clone()
         };
-        let untold = self.name(
-            named,
-            roster
-                .online()
-                .filter(|player| roster.has_loaded(*player))
-                .collect(),
-        );
-        // A newcomer's token must reach the successors at once, or it could not follow them.
+        let untold = self.name(named, online);
+        // A new successor needs a snapshot at once.
         if !untold.is_empty() {
             self.due = now;
         }
@@ -130,6 +182,7 @@ impl Succession {
                 self.rules.clone(),
                 players,
                 next_player,
+                self.candidates.reached(),
                 next_level.cloned(),
             );
             if let Some(message) = self.afford(stage, &snapshot, now) {
@@ -141,6 +194,20 @@ impl Succession {
         for player in untold {
             roster.tell(core, player, &Down::Successors(self.named.clone()));
         }
+    }
+
+    fn choose(&mut self, roster: &Roster, online: &[PlayerId], now: Duration) -> Vec<Successor> {
+        let arriving = now < self.arrivals_until;
+        self.candidates.retain(|player| {
+            online.binary_search(&player).is_ok() || (arriving && roster.is_seated(player))
+        });
+        let mut chosen = self.candidates.reached();
+        chosen.truncate(SUCCESSORS);
+        // Nobody needs to reach the only other player.
+        if let (true, [only]) = (chosen.is_empty(), online) {
+            chosen.extend(self.candidates.get(*only).cloned());
+        }
+        chosen
     }
 
     /// Returns those of `players` who have yet to be told of these successors.

@@ -20,6 +20,7 @@ mod misspelt;
 mod mistakes;
 mod motion;
 mod new_host;
+mod nobody_lost;
 mod other_data;
 mod other_types;
 mod owners_tick;

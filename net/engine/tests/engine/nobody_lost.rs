@@ -1,0 +1,312 @@
+//! Hosts go at awkward moments, and every player who is left ends up in the one match.
+
+use crate::lab::*;
+use fyrox_naia::{Conditions, Role, Status, testkit::Kit};
+use std::time::Duration;
+
+const TIMEOUT: f32 = 3.0;
+
+fn hosted(clients: usize) -> Kit {
+    let mut kit = lab()
+        .settings(|settings| settings.timeout = Duration::from_secs_f32(TIMEOUT))
+        .conditions(LAG)
+        .host()
+        .clients(clients)
+        .start();
+    kit.run(2.0);
+    kit
+}
+
+/// Steps until these peers, and no others, play in one match.
+#[track_caller]
+fn assert_together(kit: &mut Kit, peers: &[usize]) {
+    let together = |kit: &Kit| {
+        let hosts = peers
+            .iter()
+            .filter(|peer| kit[**peer].network.role() == Some(Role::Host));
+        hosts.count() == 1
+            && peers.iter().all(|peer| {
+                kit[*peer].status() == Status::Playing
+                    && kit[*peer].report().players.len() == peers.len()
+            })
+    };
+    let end = kit.now() + Duration::from_secs(20);
+    while !together(kit) && kit.now() < end {
+        kit.step();
+    }
+    let states: Vec<_> = kit
+        .peers()
+        .map(|peer| (peer.network.role(), peer.status()))
+        .collect();
+    assert!(together(kit), "{peers:?} are apart: {states:?}");
+}
+
+/// The host quits, or is killed.
+fn lose(kit: &mut Kit, host: usize, killed: bool) {
+    if killed {
+        kit[host].freeze(true);
+    } else {
+        kit[host].leave();
+    }
+}
+
+#[test]
+fn second_host_goes_soon_after_taking_over() {
+    for killed in [false, true] {
+        for ms in [0, 150, 300, 450, 600, 900] {
+            println!("killed: {killed}, after {ms} ms");
+            let mut kit = hosted(4);
+            let things = [2, 3, 4].map(|peer| kit[peer].own("thing"));
+            kit[0].leave();
+            kit.run_until(2.0, "a new host", |kit| kit.server() == Some(1));
+            kit.run(ms as f32 / 1000.0);
+            lose(&mut kit, 1, killed);
+            kit.run(0.5);
+            assert_together(&mut kit, &[2, 3, 4]);
+            kit.run(1.0);
+            assert_eq!([2, 3, 4].map(|peer| kit[peer].own("thing")), things);
+        }
+    }
+}
+
+#[test]
+fn host_goes_just_after_a_rejoin() {
+    for ms in [0, 100, 200, 400] {
+        println!("after {ms} ms");
+        let mut kit = hosted(3);
+        kit[3].cut_link(true);
+        kit.run(TIMEOUT + 1.0);
+        kit[3].cut_link(false);
+        kit.run_until(5.0, "it is back", |kit| {
+            kit[3].status() != Status::Reconnecting
+        });
+        kit.run(ms as f32 / 1000.0);
+        kit[0].leave();
+        assert_together(&mut kit, &[1, 2, 3]);
+    }
+}
+
+#[test]
+fn host_goes_during_a_join() {
+    for killed in [false, true] {
+        for ms in [0, 50, 100, 200, 400] {
+            println!("killed: {killed}, after {ms} ms");
+            let mut kit = hosted(2);
+            let newcomer = kit.join_with(|_| {});
+            kit.run_until(2.0, "it is let in", |kit| {
+                kit[newcomer].status() != Status::Connecting
+            });
+            kit.run(ms as f32 / 1000.0);
+            lose(&mut kit, 0, killed);
+            assert_together(&mut kit, &[1, 2, newcomer]);
+        }
+    }
+}
+
+#[test]
+fn host_goes_while_a_newcomer_loads() {
+    let mut kit = hosted(2);
+    let newcomer = kit.join_with(|_| {});
+    kit[newcomer].delay_loading(5.0);
+    kit.run(2.0);
+    kit[0].leave();
+    assert_together(&mut kit, &[1, 2, newcomer]);
+}
+
+#[test]
+fn host_goes_during_a_level_change() {
+    for ms in [50, 200, 1000] {
+        println!("after {ms} ms");
+        let mut kit = hosted(3);
+        (1..4).for_each(|peer| kit[peer].delay_loading(2.0));
+        kit[0].with(None, |ctx| ctx.change_level("annex")).unwrap();
+        kit.run(ms as f32 / 1000.0);
+        kit[0].leave();
+        kit.run(0.5);
+        assert_together(&mut kit, &[1, 2, 3]);
+        kit.assert_agree();
+    }
+}
+
+#[test]
+fn host_goes_just_after_its_successors() {
+    let mut kit = hosted(4);
+    kit[1].leave();
+    kit[2].leave();
+    kit.run(0.3);
+    kit[0].leave();
+    assert_together(&mut kit, &[3, 4]);
+}
+
+/// A host and clients whose firewalls are closed, or not.
+fn behind_firewalls(closed: &[bool]) -> (Kit, Vec<Firewall>) {
+    let (lan, mut kit) = (Lan::default(), lab().conditions(Conditions::CLEAN).start());
+    lan.host(&mut kit[0]);
+    let mut firewalls = Vec::new();
+    for closed in closed {
+        kit.run(0.5);
+        let peer = kit.join_with(|_| {});
+        let firewall = lan.join(&mut kit[peer]);
+        firewall.set_closed(*closed);
+        firewalls.push(firewall);
+    }
+    kit.run(3.0);
+    (kit, firewalls)
+}
+
+#[test]
+fn successor_is_one_that_can_be_reached() {
+    let (mut kit, _) = behind_firewalls(&[true, true, false]);
+    kit.run(15.0);
+    let events = kit[0].network.take_events();
+    assert_eq!(
+        events
+            .iter()
+            .filter(|line| line.contains("firewall"))
+            .count(),
+        2
+    );
+    kit[0].leave();
+    assert_together(&mut kit, &[1, 2, 3]);
+    assert_eq!(kit.server(), Some(3));
+}
+
+#[test]
+fn search_for_a_successor_gets_past_many_firewalls() {
+    let (mut kit, _) = behind_firewalls(&[[true; 9].as_slice(), &[false]].concat());
+    kit.run(5.0);
+    kit[0].leave();
+    assert_together(&mut kit, &(1..=10).collect::<Vec<_>>());
+}
+
+#[test]
+fn match_does_not_split_when_nobody_can_be_reached() {
+    let (mut kit, _) = behind_firewalls(&[true, true, true]);
+    kit[0].leave();
+    kit.run(5.0);
+    for peer in 1..4 {
+        assert!(
+            matches!(kit[peer].status(), Status::Ended(_)),
+            "peer {peer}"
+        );
+    }
+}
+
+#[test]
+fn only_client_takes_over_behind_its_firewall() {
+    let (mut kit, _) = behind_firewalls(&[true]);
+    kit[0].leave();
+    assert_together(&mut kit, &[1]);
+}
+
+#[test]
+fn firewall_that_is_opened_later_counts() {
+    let (mut kit, firewalls) = behind_firewalls(&[true, true, true]);
+    firewalls[2].set_closed(false);
+    kit.run(30.0);
+    kit[0].leave();
+    assert_together(&mut kit, &[1, 2, 3]);
+}
+
+#[test]
+fn frozen_host_learns_that_the_match_went_on() {
+    for seconds in [TIMEOUT + 3.0, 60.0] {
+        let mut kit = hosted(2);
+        kit[0].freeze(true);
+        kit.run(seconds);
+        assert_together(&mut kit, &[1, 2]);
+        kit[0].freeze(false);
+        kit.run(5.0);
+        assert_together(&mut kit, &[0, 1, 2]);
+        assert_eq!(kit.server(), Some(1));
+        let told = |line: &String| line.contains("gone on under another host");
+        assert!(kit[0].network.take_events().iter().any(told));
+    }
+}
+
+#[test]
+fn frozen_host_ends_if_the_match_has_no_place_for_it() {
+    let mut kit = lab()
+        .settings(|settings| settings.limits.players = 3)
+        .host()
+        .clients(2)
+        .start();
+    kit.run(1.0);
+    kit[0].freeze(true);
+    kit.run(12.0);
+    kit.join();
+    kit[0].freeze(false);
+    kit.run(15.0);
+    let Status::Ended(reason) = kit[0].status() else {
+        panic!("it is {:?}", kit[0].status());
+    };
+    assert!(reason.to_string().contains("full"), "{reason}");
+}
+
+#[test]
+fn frozen_host_and_its_only_player_find_each_other() {
+    for seconds in [TIMEOUT + 3.0, 60.0] {
+        let mut kit = hosted(1);
+        kit[0].freeze(true);
+        kit.run(seconds);
+        kit[0].freeze(false);
+        kit.run(5.0);
+        assert_together(&mut kit, &[0, 1]);
+    }
+}
+
+#[test]
+fn frozen_successor_whose_place_is_gone_joins_anew() {
+    let mut kit = hosted(2);
+    let player = kit[1].player();
+    kit[1].freeze(true);
+    kit.run(60.0);
+    kit[1].freeze(false);
+    kit.run(5.0);
+    assert_together(&mut kit, &[0, 1, 2]);
+    assert!(kit.server() == Some(0) && kit[1].player() > player);
+}
+
+#[test]
+fn successor_that_stepped_down_takes_over_again() {
+    for ms in [0, 100, 300, 500, 1000] {
+        println!("after {ms} ms");
+        let mut kit = hosted(3);
+        kit[1].freeze(true);
+        kit[3].freeze(true);
+        kit[0].leave();
+        kit.run(1.5);
+        assert_eq!(kit.server(), Some(2));
+        kit[1].freeze(false);
+        kit.run_until(3.0, "it steps down", |kit| {
+            kit[2].network.role() == Some(Role::Client)
+        });
+        kit[3].freeze(false);
+        kit.run(ms as f32 / 1000.0);
+        kit[1].leave();
+        kit.run(0.5);
+        assert_together(&mut kit, &[2, 3]);
+    }
+}
+
+#[test]
+fn newcomer_that_is_in_no_snapshot_joins_anew() {
+    let mut kit = hosted(2);
+    (1..3).for_each(|peer| kit[peer].cut_link(true));
+    let newcomer = kit.join();
+    kit[0].freeze(true);
+    (1..3).for_each(|peer| kit[peer].cut_link(false));
+    assert_together(&mut kit, &[1, 2, newcomer]);
+    kit.assert_agree();
+}
+
+#[test]
+fn host_whose_players_were_cut_off_goes_on() {
+    let mut kit = hosted(2);
+    (1..3).for_each(|peer| kit[peer].freeze(true));
+    kit.run(TIMEOUT + 5.0);
+    assert_eq!(
+        (kit[0].status(), kit[0].network.role()),
+        (Status::Playing, Some(Role::Host))
+    );
+}
