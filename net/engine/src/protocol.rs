@@ -306,6 +306,12 @@ pub(crate) enum Down {
         state: State,
         only: Option<Vec<usize>>,
     },
+    /// To an owner with authority: a script on the server has set these lanes of an animated part.
+    #[serde(rename = "A")]
+    Animate {
+        part: usize,
+        lanes: Vec<Option<i32>>,
+    },
     #[serde(rename = "s")]
     Successors(Vec<Successor>),
     /// For a successor, which decodes it only if it takes over.

@@ -7,7 +7,7 @@ use crate::{
     api::{NetId, PlayerId, Pose},
     physics::{Physics, body::Velocity},
     schema::{Part, PartKind, PosePart, State},
-    sim::{Object, Stage},
+    sim::{Object, Stage, playback::Moment},
     view::Offset,
 };
 use fyrox::{fxhash::FxHashMap, graph::SceneGraph, scene::graph::Graph};
@@ -229,6 +229,25 @@ impl Placing<'_> {
                 );
             }
         }
+        self.place_animations(reliable, unreliable);
+    }
+
+    fn place_animations(&mut self, reliable: Span, unreliable: Span) {
+        self.object.animate(self.graph, |playback, part, node| {
+            let span = if part.slot.is_some() {
+                reliable
+            } else {
+                unreliable
+            };
+            let seconds = span.ticks * self.tick_seconds;
+            let moment = Moment {
+                from: &span.from[part.lanes.clone()],
+                to: &span.to[part.lanes.clone()],
+                fraction: span.fraction.min(1.0 + OVERRUN_SECONDS / seconds),
+                seconds,
+            };
+            playback.show(part, node, moment);
+        });
     }
 
     /// `span` has whole rows of the object's lanes.
@@ -248,8 +267,6 @@ impl Placing<'_> {
                 self.object
                     .set_node_velocity(self.graph, part.node, velocity.velocity(reached))
             }
-            PartKind::Animation(animation) => animation.write(node, from, to, span.fraction),
-            PartKind::Machine(machine) => machine.write(node, from, to, span.fraction),
             PartKind::Field(_) | PartKind::Switches => {
                 let lanes = &mut self.object.observed_mut().state_mut().lanes[part.lanes.clone()];
                 if part.slot.is_none() && lanes != reached {
@@ -258,7 +275,7 @@ impl Placing<'_> {
                         self.object.write(part, self.graph, self.physics).is_ok();
                 }
             }
-            PartKind::Custom(_) => {}
+            PartKind::Animation(_) | PartKind::Machine(_) | PartKind::Custom(_) => {}
         }
     }
 

@@ -1,5 +1,6 @@
 //! A client's side of a match.
 
+mod animations;
 mod course;
 mod events;
 mod interpolator;

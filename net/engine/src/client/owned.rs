@@ -67,11 +67,14 @@ impl Owned {
                 .and_modify(|reported| reported.stamp = stamp);
             return authority::write_state(stage, id, |part| only.contains(&part.index));
         }
+        // Its clips would go back by a round trip. What the server sets in them comes by itself.
+        let keeps_animation = object.mode() == Mode::Authority;
         *object.observed_mut().state_mut() = state;
         authority::adopt(stage, id);
         let picture = stage.sim.smoothing.motions(id);
         authority::write_state(stage, id, |part| {
-            part.reaches(true) && !(carried && part.follows_carrier)
+            let kept = (carried && part.follows_carrier) || (keeps_animation && part.is_animated());
+            part.reaches(true) && !kept
         });
         authority::restart_smoothing(stage, id);
         if let Some(picture) = picture {
@@ -136,6 +139,17 @@ impl Owned {
         }
         unreliable.flush(core);
         reliable.flush(core);
+    }
+}
+
+/// Sets the lanes of an animated part that a script has set on the server.
+pub(super) fn animate(stage: &mut Stage, id: NetId, index: usize, lanes: &[Option<i32>]) {
+    if let Some(object) = stage.sim.objects.get_mut(id) {
+        object.animate(&mut stage.scene.graph, |playback, part, node| {
+            if part.index == index {
+                playback.take_edits(part, node, lanes);
+            }
+        });
     }
 }
 

@@ -8,6 +8,7 @@
 //! was, and then glides to the corrected pose.
 
 use super::{
+    animations,
     interpolator::{Interpolator, track_of},
     misprediction::{Correction, FieldChange},
     saved_ticks::{Saved, SavedTicks},
@@ -98,6 +99,7 @@ impl Predictor {
         self.inputs.retain(|tick, _| *tick >= oldest);
         self.simulate(stage, interpolator, &simulated(stage.sim), Pass::First);
         for id in simulated(stage.sim) {
+            animations::watch(stage, id, tick);
             self.save(stage, id);
             self.scripts.announce_changes(stage, id);
         }
@@ -224,7 +226,8 @@ impl Predictor {
         let (mut corrections, mut starts, mut mispredicted) =
             (BTreeMap::new(), Vec::new(), Vec::new());
         for &id in &ids {
-            let correction = self.check(core, stage.sim, slots, id, last, log);
+            animations::watch(stage, id, last);
+            let correction = self.check(core, stage, slots, id, last, log);
             let changed_at = self
                 .objects
                 .get_mut(&id)
@@ -254,6 +257,9 @@ impl Predictor {
         let bystanders = Bystanders::note(stage, &ids);
         self.replay(stage, interpolator, &ids, &corrections, first..=last);
         bystanders.put_back(stage);
+        for &id in &ids {
+            animations::undo_replay(stage, id);
+        }
         let mut furthest = 0f32;
         for (id, picture) in pictures {
             let distance = stage.sim.smoothing.glide_from(id, &picture);
@@ -273,12 +279,13 @@ impl Predictor {
     fn check(
         &mut self,
         core: &Client,
-        sim: &mut Sim,
+        stage: &mut Stage,
         slots: &mut ServerSlots,
         id: NetId,
         last: Tick,
         log: bool,
     ) -> Option<Correction> {
+        let sim = &*stage.sim;
         let (object, predicted) = (sim.objects.get(id)?, self.objects.entry(id).or_default());
         let (tick, lanes) = track_of(core, id, object)?.newest();
         let begun = predicted.saved.newest().is_some();
@@ -286,7 +293,7 @@ impl Predictor {
             return None;
         }
         predicted.checked = Some(tick);
-        let (schema, (slots, slots_tick)) = (object.schema(), slots.at(id, tick));
+        let (schema, (slots, slots_tick)) = (object.schema().clone(), slots.at(id, tick));
         let mut state = object.state().clone();
         if !schema.receive(
             &mut state,
@@ -303,7 +310,12 @@ impl Predictor {
         let is_known = |part: &Part| {
             object.takes(part, sim.local.player()) && (part.slot.is_none() || slots_known)
         };
-        let known: Vec<_> = schema.parts.iter().map(is_known).collect();
+        let mut known: Vec<_> = schema.parts.iter().map(is_known).collect();
+        animations::merge(stage, id, tick, &state, &known);
+        for part in schema.parts.iter().filter(|part| part.is_animated()) {
+            known[part.index] = false;
+        }
+        let sim = &mut *stage.sim;
         let Some(saved) = predicted.saved.at(tick) else {
             // Nothing moved while play waited, so those ticks are not replayed.
             let tick = tick

@@ -5,7 +5,7 @@ use super::{
     events::{Batch, Event, What},
     interpolator::{Interpolator, track_of},
     misprediction::FieldChange,
-    owned::Owned,
+    owned::{self, Owned},
     predictor::{self, Predictor},
     server_slots::ServerSlots,
 };
@@ -57,7 +57,7 @@ fn phase(event: &Event) -> Phase {
     match event.what {
         What::Spawn(..) => Phase::Spawns,
         What::Header(_) => Phase::Headers,
-        What::Slot(..) | What::Message(Down::Adopt { .. }) => Phase::Fields,
+        What::Slot(..) | What::Message(Down::Adopt { .. } | Down::Animate { .. }) => Phase::Fields,
         What::Message(_) => Phase::Messages,
         What::Despawn => Phase::Despawns,
     }
@@ -105,6 +105,9 @@ impl Replicas {
                 }
                 What::Message(Down::Adopt { stamp, state, only }) => {
                     self.adopt(stage, id, stamp, state, only)
+                }
+                What::Message(Down::Animate { part, lanes }) => {
+                    owned::animate(stage, id, part, &lanes)
                 }
                 What::Message(_) | What::Despawn => {}
             }

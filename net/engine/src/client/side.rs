@@ -301,6 +301,7 @@ impl ClientSide {
             | Down::Answer { .. }
             | Down::Effect { .. }
             | Down::Adopt { .. }
+            | Down::Animate { .. }
             | Down::Despawning => {}
         }
     }

@@ -1,150 +1,136 @@
-//! Animation players and state machines as lanes.
+//! An animation player's clips as lanes.
 
-use fyrox::{
-    core::{algebra::Vector2, reflect::prelude::*},
-    generic_animation::machine::parameter::{Parameter, ParameterDefinition},
-    scene::{
-        animation::{AnimationPlayer, absm::AnimationBlendingStateMachine},
-        node::Node,
-    },
+use fyrox::scene::{
+    animation::{Animation, AnimationPlayer},
+    node::Node,
 };
 use fyrox_naia_core::state::{LaneKind, quantise};
+use std::ops::Range;
 
 /// Of times in seconds, speeds and weights.
-const PRECISION: f32 = 0.001;
+pub(super) const PRECISION: f32 = 0.001;
 
-fn number(lane: i32) -> f32 {
+pub(super) fn number(lane: i32) -> f32 {
     quantise::unscalar(lane, PRECISION)
 }
 
-fn blend(from: i32, to: i32, fraction: f32) -> f32 {
-    number(from) + (number(to) - number(from)) * fraction.min(1.0)
+/// Lanes: each clip's time, speed and enabled flag, then how often each signal has fired.
+pub(crate) struct AnimationPart {
+    /// For each clip, where its signals are among all of them.
+    signals: Vec<Range<usize>>,
 }
 
-/// Lanes, for each animation: time, speed, enabled.
-pub(crate) struct AnimationPart {
-    animations: usize,
+#[derive(Clone, Copy)]
+pub(crate) struct ClipState {
+    /// In seconds.
+    pub(crate) time: f32,
+    pub(crate) speed: f32,
+    pub(crate) enabled: bool,
+}
+
+impl ClipState {
+    pub(crate) const LANES: usize = 3;
+    pub(crate) const TIME: usize = 0;
+    const SPEED: usize = 1;
+    pub(crate) const ENABLED: usize = 2;
+
+    pub(crate) fn of(clip: &Animation) -> Self {
+        Self {
+            time: clip.time_position(),
+            speed: clip.speed(),
+            enabled: clip.is_enabled(),
+        }
+    }
+
+    pub(crate) fn from_lanes(lanes: &[i32], clip: &Animation) -> Self {
+        Self {
+            time: Self::time_in(lanes[Self::TIME], clip),
+            speed: number(lanes[Self::SPEED]),
+            enabled: lanes[Self::ENABLED] != 0,
+        }
+    }
+
+    /// A clip that has reached an end must do so on every peer, whichever way its time was rounded.
+    fn time_in(lane: i32, clip: &Animation) -> f32 {
+        let (time, slice) = (number(lane), clip.time_slice());
+        if time > slice.end - PRECISION / 2.0 {
+            slice.end
+        } else if time < slice.start + PRECISION / 2.0 {
+            slice.start
+        } else {
+            time
+        }
+    }
+}
+
+/// A node's clips, in the order of their lanes. None if it is not an animation player.
+pub(crate) fn clips(node: &Node) -> impl Iterator<Item = &Animation> {
+    let player = node.cast::<AnimationPlayer>();
+    player
+        .into_iter()
+        .flat_map(|player| player.animations().iter())
+}
+
+pub(crate) fn clips_mut(node: &mut Node) -> impl Iterator<Item = &mut Animation> {
+    let player = node.cast_mut::<AnimationPlayer>();
+    player
+        .into_iter()
+        .flat_map(|player| player.animations_mut().iter_mut())
 }
 
 impl AnimationPart {
     pub(super) fn of(player: &AnimationPlayer) -> Self {
-        Self {
-            animations: player.animations().iter().count(),
+        let (mut signals, mut count) = (Vec::new(), 0);
+        for clip in player.animations().iter() {
+            signals.push(count..count + clip.signals().len());
+            count += clip.signals().len();
         }
+        Self { signals }
     }
 
     pub(super) fn lane_kinds(&self) -> Vec<LaneKind> {
-        [LaneKind::Smooth, LaneKind::Discrete, LaneKind::Discrete].repeat(self.animations)
+        let mut kinds =
+            [LaneKind::Smooth, LaneKind::Discrete, LaneKind::Discrete].repeat(self.signals.len());
+        kinds.resize(kinds.len() + self.signal_count(), LaneKind::Discrete);
+        kinds
     }
 
+    pub(crate) fn first_signal_lane(&self) -> usize {
+        self.signals.len() * ClipState::LANES
+    }
+
+    pub(crate) fn signal_count(&self) -> usize {
+        self.signals.last().map_or(0, |signals| signals.end)
+    }
+
+    pub(crate) fn signals_by_clip(&self) -> impl Iterator<Item = Range<usize>> {
+        self.signals.iter().cloned()
+    }
+
+    /// Leaves the signals' lanes alone.
     pub(crate) fn read(&self, node: &Node, lanes: &mut [i32]) -> Option<()> {
-        let animations = node.cast::<AnimationPlayer>()?.animations();
-        for (animation, lanes) in animations.iter().zip(lanes.chunks_exact_mut(3)) {
-            lanes[0] = quantise::scalar(animation.time_position(), PRECISION)?;
-            lanes[1] = quantise::scalar(animation.speed(), PRECISION)?;
-            lanes[2] = animation.is_enabled().into();
+        let lanes = &mut lanes[..self.first_signal_lane()];
+        for (clip, lanes) in clips(node).zip(lanes.chunks_exact_mut(ClipState::LANES)) {
+            lanes[ClipState::TIME] = quantise::scalar(clip.time_position(), PRECISION)?;
+            lanes[ClipState::SPEED] = quantise::scalar(clip.speed(), PRECISION)?;
+            lanes[ClipState::ENABLED] = clip.is_enabled().into();
         }
         Some(())
     }
 
-    pub(crate) fn write(&self, node: &mut Node, from: &[i32], to: &[i32], fraction: f32) {
-        let Some(player) = node.cast_mut::<AnimationPlayer>() else {
-            return;
-        };
-        let states = from.chunks_exact(3).zip(to.chunks_exact(3));
-        for (animation, (from, to)) in player.animations_mut().iter_mut().zip(states) {
-            let mut advance = number(to[0]) - number(from[0]);
-            // A loop that wrapped, or a restart, must not play backwards in between.
-            if advance * number(from[1]) < 0.0 {
-                let wrapped = advance + animation.length().copysign(number(from[1]));
-                advance = match animation.is_loop() {
-                    true => wrapped,
-                    false if fraction < 1.0 => 0.0,
-                    false => advance / fraction,
-                };
+    /// Writes the lanes that are given, and fires no signal.
+    pub(crate) fn edit(&self, node: &mut Node, edits: &[Option<i32>]) {
+        let edits = &edits[..self.first_signal_lane()];
+        for (clip, edits) in clips_mut(node).zip(edits.chunks_exact(ClipState::LANES)) {
+            if let Some(time) = edits[ClipState::TIME] {
+                clip.set_time_position(ClipState::time_in(time, clip));
             }
-            let now = if fraction < 1.0 { from } else { to };
-            let time = number(from[0]) + advance * fraction;
-            animation
-                .set_time_position(time)
-                .set_speed(number(now[1]))
-                .set_enabled(now[2] != 0);
-        }
-    }
-}
-
-/// Lanes: two for each parameter, then each layer's weight.
-pub(crate) struct MachinePart {
-    pub(super) parameters: Vec<String>,
-    layers: usize,
-}
-
-impl MachinePart {
-    pub(super) fn of(node: &AnimationBlendingStateMachine) -> Self {
-        let mut parameters = Vec::new();
-        // Reflection is the container's only way of listing its names.
-        node.machine()
-            .parameters()
-            .get_resolve_path::<Vec<ParameterDefinition>>("parameters", &mut |found| {
-                parameters.extend(
-                    found
-                        .into_iter()
-                        .flatten()
-                        .map(|parameter| parameter.name.clone()),
-                );
-            });
-        Self {
-            parameters,
-            layers: node.machine().layers().len(),
-        }
-    }
-
-    pub(super) fn lane_kinds(&self) -> Vec<LaneKind> {
-        vec![LaneKind::Discrete; self.parameters.len() * 2 + self.layers]
-    }
-
-    pub(crate) fn read(&self, node: &Node, lanes: &mut [i32]) -> Option<()> {
-        let machine = node.cast::<AnimationBlendingStateMachine>()?.machine();
-        let scalar = |value| quantise::scalar(value, PRECISION);
-        let (parameters, layers) = lanes.split_at_mut(self.parameters.len() * 2);
-        for (name, lanes) in self.parameters.iter().zip(parameters.chunks_exact_mut(2)) {
-            lanes.copy_from_slice(&match *machine.parameters().get(name)? {
-                Parameter::Weight(weight) => [scalar(weight)?, 0],
-                Parameter::Rule(rule) => [rule.into(), 0],
-                Parameter::Index(index) => [index.cast_signed(), 0],
-                Parameter::SamplingPoint(point) => [scalar(point.x)?, scalar(point.y)?],
-            });
-        }
-        for (layer, lane) in machine.layers().iter().zip(layers) {
-            *lane = scalar(layer.weight())?;
-        }
-        Some(())
-    }
-
-    pub(crate) fn write(&self, node: &mut Node, from: &[i32], to: &[i32], fraction: f32) {
-        let Some(node) = node.cast_mut::<AnimationBlendingStateMachine>() else {
-            return;
-        };
-        let machine = node.machine_mut();
-        let now = if fraction < 1.0 { from } else { to };
-        let blended = |lane: usize| blend(from[lane], to[lane], fraction);
-        for (name, lane) in self.parameters.iter().zip((0..).step_by(2)) {
-            match machine.parameters_mut().get_mut(name) {
-                Some(Parameter::Weight(weight)) => *weight = blended(lane),
-                Some(Parameter::Rule(rule)) => *rule = now[lane] != 0,
-                Some(Parameter::Index(index)) => *index = now[lane].cast_unsigned(),
-                Some(Parameter::SamplingPoint(point)) => {
-                    *point = Vector2::new(blended(lane), blended(lane + 1))
-                }
-                None => {}
+            if let Some(speed) = edits[ClipState::SPEED] {
+                clip.set_speed(number(speed));
             }
-        }
-        for (layer, lane) in machine
-            .layers_mut()
-            .iter_mut()
-            .zip(self.parameters.len() * 2..now.len())
-        {
-            layer.set_weight(blended(lane));
+            if let Some(enabled) = edits[ClipState::ENABLED] {
+                clip.set_enabled(enabled != 0);
+            }
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use super::{
     Schema,
-    animation::{AnimationPart, MachinePart},
+    animation::AnimationPart,
     bodies::Bodies,
     catalog::Catalog,
     field::{FieldPart, list_fields},
+    machine::MachinePart,
     mistake::Mistake,
     motion::{PosePart, VelocityPart},
     part::{Part, PartKind, ScriptPlace},
@@ -296,7 +297,12 @@ impl<'a> Builder<'a> {
             );
         };
         let travel = (Audience::Everyone, *observed.delivery);
-        let shape = format!("{} animations", player.animations().iter().count());
+        let signals: Vec<_> = player
+            .animations()
+            .iter()
+            .map(|clip| clip.signals().len())
+            .collect();
+        let shape = format!("{} animations with {signals:?} signals", signals.len());
         self.add(
             index,
             &format!("{}'s animations", node.name()),

@@ -1,9 +1,10 @@
 //! One observed thing of an object, and where its values lie in the object's state.
 
 use super::{
-    animation::{AnimationPart, MachinePart},
+    animation::AnimationPart,
     catalog::ScriptType,
     field::FieldPart,
+    machine::MachinePart,
     motion::{PosePart, VelocityPart},
 };
 use crate::api::{Audience, Delivery};
@@ -79,6 +80,10 @@ impl Part {
 
     pub(crate) fn is_motion(&self) -> bool {
         matches!(self.kind, PartKind::Pose(_) | PartKind::Velocity(_))
+    }
+
+    pub(crate) fn is_animated(&self) -> bool {
+        matches!(self.kind, PartKind::Animation(_) | PartKind::Machine(_))
     }
 
     /// Whether only scripts change it, and never physics or the passing of time.

@@ -231,8 +231,11 @@ impl Claims {
         };
         // Only what the owner has changed, so that what the server has just changed stands.
         let agreed = std::mem::replace(&mut epoch.agreed, claimed.clone());
-        let changed =
-            |part: &Part| !(part.same_in(&agreed, &claimed) || (carried && part.follows_carrier));
+        let changed = |part: &Part| {
+            !(part.same_in(&agreed, &claimed)
+                || (carried && part.follows_carrier)
+                || part.is_animated())
+        };
         let mut merged = before.clone();
         for part in schema.parts.iter().filter(|part| changed(part)) {
             part.copy(&claimed, &mut merged);
@@ -253,10 +256,45 @@ impl Claims {
             self.epochs.remove(&id);
             return false;
         }
+        if let Some(object) = stage.sim.objects.get_mut(id) {
+            object.animate(&mut stage.scene.graph, |playback, part, _| {
+                playback.claim(&claimed.lanes[part.lanes.clone()]);
+            });
+        }
         for touching in reports {
             report_contacts(stage, id, touching, (to.position - from.position).norm());
         }
         true
+    }
+
+    /// Shows the owners' animations, and tells each owner what the server's scripts have set in them.
+    pub(super) fn relay_animations(&self, stage: &mut Stage, roster: &Roster) {
+        let sim = &mut *stage.sim;
+        let seconds = sim.clock.tick_seconds();
+        for id in sim
+            .objects
+            .select(Group::OwnerDecides, |object| object.mode() == Mode::Remote)
+        {
+            let Some(object) = sim.objects.get_mut(id) else {
+                continue;
+            };
+            let owner = object
+                .header()
+                .owner
+                .filter(|owner| roster.has_loaded(*owner));
+            let has_begun = self.epochs.contains_key(&id);
+            object.animate(&mut stage.scene.graph, |playback, part, node| {
+                if let Some(lanes) = playback.relay(part, node, seconds, has_begun)
+                    && owner.is_some()
+                {
+                    let message = Down::Animate {
+                        part: part.index,
+                        lanes,
+                    };
+                    sim.outbox.push(To::Owner, id, owner, true, message);
+                }
+            });
+        }
     }
 
     /// Tells each owner what it needs in order to have the server's state: all of it in a new epoch,

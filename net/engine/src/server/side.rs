@@ -466,6 +466,7 @@ impl ServerSide {
     }
 
     fn publish(&mut self, stage: &mut Stage) {
+        self.claims.relay_animations(stage, &self.roster);
         self.publisher.publish_state(&mut self.core, stage);
         self.claims.update_owners(stage.sim, &self.roster);
         self.publisher

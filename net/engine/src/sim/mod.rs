@@ -22,6 +22,7 @@ mod object;
 mod objects;
 mod observed;
 pub(crate) mod picture;
+pub(crate) mod playback;
 mod players;
 mod random;
 mod rewind;

@@ -1,6 +1,9 @@
 //! One network object on one peer, and the way between its nodes and its state.
 
-use super::observed::{Observed, Unsendable};
+use super::{
+    observed::{Observed, Unsendable},
+    playback::Playback,
+};
 use crate::{
     api::{PlayerId, Pose},
     physics::{
@@ -17,7 +20,7 @@ use fyrox::{
 };
 use fyrox_naia_core::Tick;
 use serde::{Deserialize, Serialize};
-use std::rc::Rc;
+use std::{collections::BTreeMap, rc::Rc};
 
 /// The type of a body that the library moves.
 const DRIVEN: RigidBodyType = RigidBodyType::KinematicPositionBased;
@@ -50,6 +53,8 @@ pub(crate) struct Object {
     observed: Observed,
     /// For each observed pose, its velocity while physics does not know it: remote or carried.
     driven_velocities: Vec<Velocity>,
+    /// For each animated part, by its index.
+    playbacks: BTreeMap<usize, Playback>,
     /// Counts its teleports, so that nobody blends across one.
     teleports: i32,
     /// The owner that scripts last heard of.
@@ -76,6 +81,9 @@ impl Object {
             mode: Mode::Authority,
             observed: Observed::new(&schema),
             driven_velocities: vec![Velocity::default(); schema.poses().count()],
+            playbacks: (schema.parts.iter().filter(|part| part.is_animated()))
+                .map(|part| (part.index, Playback::default()))
+                .collect(),
             teleports: 0,
             known_owner: None,
             born,
@@ -226,6 +234,13 @@ impl Object {
             .poses()
             .map(|(part, _)| self.is_driven(part.node))
             .collect();
+        if mode != self.mode {
+            self.animate(graph, |playback, part, node| match mode {
+                Mode::Authority => playback.own(node),
+                Mode::Predicted => playback.predict(part, node),
+                Mode::Remote => playback.follow(part, node),
+            });
+        }
         (self.header, self.mode) = (header, mode);
         self.write_switches(graph, physics);
         for (part, pose) in schema.poses() {
@@ -246,6 +261,20 @@ impl Object {
                 if let Ok(node) = graph.try_get_node_mut(self.nodes[part.node]) {
                     field.set_timers_present(node, was_interpolated);
                 }
+            }
+        }
+    }
+
+    /// Visits each animation player and state machine.
+    pub(crate) fn animate(
+        &mut self,
+        graph: &mut Graph,
+        mut visit: impl FnMut(&mut Playback, &Part, &mut Node),
+    ) {
+        for (index, playback) in &mut self.playbacks {
+            let part = &self.schema.parts[*index];
+            if let Ok(node) = graph.try_get_node_mut(self.nodes[part.node]) {
+                visit(playback, part, node);
             }
         }
     }
@@ -301,12 +330,11 @@ impl Object {
                 self.observed
                     .capture_lanes(part, |lanes| observed.read(velocity, lanes))
             }
-            PartKind::Animation(animation) => self
-                .observed
-                .capture_lanes(part, |lanes| animation.read(node, lanes)),
-            PartKind::Machine(machine) => self
-                .observed
-                .capture_lanes(part, |lanes| machine.read(node, lanes)),
+            PartKind::Animation(_) | PartKind::Machine(_) => {
+                let playback = self.playbacks.get_mut(&part.index).ok_or(Unsendable)?;
+                self.observed
+                    .capture_lanes(part, |lanes| playback.capture(part, node, lanes))
+            }
             PartKind::Field(field) => self
                 .observed
                 .capture_lanes(part, |lanes| field.read_lanes(node, lanes)),
@@ -407,8 +435,11 @@ impl Object {
             PartKind::Velocity(observed) => {
                 self.set_node_velocity(graph, part.node, observed.velocity(lanes))
             }
-            PartKind::Animation(animation) => animation.write(node, lanes, lanes, 1.0),
-            PartKind::Machine(machine) => machine.write(node, lanes, lanes, 1.0),
+            PartKind::Animation(_) | PartKind::Machine(_) => {
+                if let Some(playback) = self.playbacks.get_mut(&part.index) {
+                    playback.write(part, node, lanes);
+                }
+            }
             PartKind::Switches => self.write_switches(graph, physics),
             PartKind::Field(_) | PartKind::Custom(_) => {
                 if let Err(cause) = self.observed.write_script_data(part, node) {

@@ -132,9 +132,9 @@ impl Default for ObservedRigidBody {
 
 impl ScriptTrait for ObservedRigidBody {}
 
-/// Replicates this animation player (each animation's time, speed and whether it is enabled) and
-/// the object's state machines that drive it (parameters, which hold the blend weights, and layer
-/// weights).
+/// Replicates this animation player (each clip's time, speed, signals and whether it is enabled) and
+/// the object's state machines that drive it (parameters, which hold the blend weights, layer
+/// weights, active states and transitions).
 #[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "8a3e5c70-1d24-4f6b-a9e8-2c7b4d0f6a06")]
 #[visit(optional)]
