@@ -21,6 +21,9 @@ pub(crate) const VERSION: u32 = 2;
 /// The secret with which a player claims its place again.
 pub(crate) type Token = serde_bytes::ByteArray<16>;
 
+/// Random, and new each time that a peer begins to serve. A seed would not do, since it can be set.
+pub(crate) type RunId = serde_bytes::ByteArray<8>;
+
 /// The engine's own types always serialise.
 pub(crate) fn encode(message: &impl Serialize) -> Vec<u8> {
     pack::encode(message).unwrap_or_default()
@@ -55,6 +58,9 @@ pub(crate) struct JoinInfo {
     /// From a peer that would otherwise host its own copy of the match with this seed. If its place
     /// there is gone, it asks for a new one.
     pub(crate) copy_of: Option<u64>,
+    /// From a peer with no successor to turn to: the run of the server that it lost. If the server has
+    /// since restarted, it asks for a place in the new match.
+    pub(crate) lost_run: Option<RunId>,
 }
 
 impl JoinInfo {
@@ -66,6 +72,7 @@ impl JoinInfo {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Welcome {
     pub(crate) token: Token,
+    pub(crate) run: RunId,
     pub(crate) seed: u64,
     /// From a host that can be succeeded: the address that it sees this player at.
     pub(crate) standby_on: Option<IpAddr>,

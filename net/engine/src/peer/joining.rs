@@ -4,7 +4,7 @@ use super::{standby::Standby, transport::Transport};
 use crate::{
     api::{NetError, PlayerId, Settings, plain_text},
     client::ClientSide,
-    protocol::{JoinInfo, Successor, Token},
+    protocol::{JoinInfo, RunId, Successor},
     script::Scripts,
     snapshot::Snapshot,
 };
@@ -65,7 +65,7 @@ pub(super) enum Progress {
 
 /// Tries every place where the match may be at once, and takes the first that lets it in.
 pub(super) struct Joining {
-    join_info: Vec<u8>,
+    join_info: JoinInfo,
     attempts: Vec<Attempt>,
     recovery: Option<Recovery>,
 }
@@ -99,21 +99,16 @@ impl Attempt {
     }
 }
 
-pub(crate) fn join_info(
-    game: &str,
-    settings: &Settings,
-    resume: Option<(PlayerId, Token)>,
-    copy_of: Option<u64>,
-) -> Vec<u8> {
-    let name = plain_text(&settings.name, settings.limits.name_chars as usize);
+/// What a newcomer says.
+pub(crate) fn join_info(game: &str, settings: &Settings) -> JoinInfo {
     JoinInfo {
         game: game.to_owned(),
-        name,
+        name: plain_text(&settings.name, settings.limits.name_chars as usize),
         payload: settings.payload.clone(),
-        resume,
-        copy_of,
+        resume: None,
+        copy_of: None,
+        lost_run: None,
     }
-    .encode()
 }
 
 impl Joining {
@@ -129,7 +124,7 @@ impl Joining {
             pin: settings.pin,
         };
         Ok(Self {
-            join_info: join_info(game, settings, None, None),
+            join_info: join_info(game, settings),
             attempts: vec![Attempt::new(target, Some(socket))],
             recovery: None,
         })
@@ -171,9 +166,13 @@ impl Joining {
             return None;
         }
         let (welcome, earlier) = (lost.welcome(), &successors[..rank.unwrap_or(0)]);
-        let copy_of = snapshot.is_some().then_some(welcome.seed);
         Some(Self {
-            join_info: join_info(game, settings, Some((player, welcome.token)), copy_of),
+            join_info: JoinInfo {
+                resume: Some((player, welcome.token)),
+                copy_of: snapshot.is_some().then_some(welcome.seed),
+                lost_run: successors.is_empty().then_some(welcome.run),
+                ..join_info(game, settings)
+            },
             attempts: targets
                 .into_iter()
                 .map(|target| Attempt::new(target, None))
@@ -199,7 +198,10 @@ impl Joining {
         now: Duration,
     ) -> Self {
         Self {
-            join_info: join_info(game, settings, None, Some(seed)),
+            join_info: JoinInfo {
+                copy_of: Some(seed),
+                ..join_info(game, settings)
+            },
             attempts: silent
                 .iter()
                 .map(|it| Attempt::new(Target::of(it), None))
@@ -220,6 +222,11 @@ impl Joining {
             .as_ref()
             .map(|recovery| recovery.earlier_successors.clone())
             .unwrap_or_default()
+    }
+
+    /// See [`JoinInfo::lost_run`].
+    pub(super) fn lost_run(&self) -> Option<RunId> {
+        self.join_info.lost_run
     }
 
     pub(super) fn is_recovery(&self) -> bool {
@@ -278,7 +285,7 @@ impl Attempt {
     /// An `Err` is final. With `retry`, failing to get through is not.
     fn poll(
         &mut self,
-        join_info: &[u8],
+        join_info: &JoinInfo,
         retry: bool,
         transport: &mut dyn Transport,
         scripts: &Scripts,
@@ -294,7 +301,7 @@ impl Attempt {
             })?;
             let config = settings.client_config();
             (self.client, self.since) = (
-                Some(Client::new(socket, config, join_info.to_vec(), now)),
+                Some(Client::new(socket, config, join_info.encode(), now)),
                 now,
             );
         }

@@ -146,10 +146,18 @@ impl Network {
         let Some(joining) = self.state.joining() else {
             return;
         };
-        let is_recovery = joining.is_recovery();
+        let (is_recovery, lost_run) = (joining.is_recovery(), joining.lost_run());
         match joining.poll(&mut *self.transport, &self.scripts, &self.settings, now) {
             Progress::Waiting => {}
-            Progress::Joined(client, target) => self.connect(*client, target, is_recovery),
+            Progress::Joined(client, target) => {
+                let has_restarted = lost_run.is_some_and(|run| run != client.welcome().run);
+                if has_restarted {
+                    self.sim
+                        .log
+                        .event("the server has restarted, with a new match".to_owned());
+                }
+                self.connect(*client, target, is_recovery && !has_restarted);
+            }
             Progress::TakeOver(snapshot, player) => self.begin_taking_over(*snapshot, player),
             Progress::Deposed(reason) => {
                 self.sim.log.event(WENT_ON.to_owned());

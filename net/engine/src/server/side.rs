@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     api::{Controller, Controls, NetId, PlayerId, Settings, TickTimes, To},
-    protocol::{self, Down, Inputs, Successor, Token, Up, Welcome, encode},
+    protocol::{self, Down, Inputs, RunId, Successor, Token, Up, Welcome, encode},
     script::{
         Notice, Scripts, Situation,
         tick::{self, Pass},
@@ -37,6 +37,7 @@ const MAX_ROUNDS: usize = 16;
 pub(crate) struct ServerSide {
     core: Server,
     scripts: Scripts,
+    run: RunId,
     roster: Roster,
     calls: Calls,
     claims: Claims,
@@ -77,6 +78,7 @@ impl ServerSide {
         Self {
             core: Server::new(socket, config, now),
             scripts: scripts.clone(),
+            run: RunId::new(fastrand::u64(..).to_le_bytes()),
             roster: Roster::new(scripts.clone(), settings.rejoin_time),
             calls: Calls::new(scripts.clone()),
             claims: Claims::new(scripts.clone()),
@@ -245,6 +247,7 @@ impl ServerSide {
                     .filter(|_| self.succession.is_some());
                 let welcome = Welcome {
                     token,
+                    run: self.run,
                     seed: stage.sim.random.seed(),
                     standby_on: address.map(|address| address.ip()),
                     successors: match &mut self.succession {
@@ -263,7 +266,10 @@ impl ServerSide {
         stage: &mut Stage,
         bytes: &[u8],
     ) -> Result<(PlayerId, Token), DisconnectReason> {
-        let info = admission::read_request(stage.sim, bytes)?;
+        let mut info = admission::read_request(stage.sim, bytes)?;
+        if info.lost_run.is_some_and(|run| run != self.run) {
+            info.resume = None;
+        }
         if let Some(succession) = &self.succession
             && succession.defers_to(&info)
         {
