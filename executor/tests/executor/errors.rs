@@ -89,7 +89,7 @@ fn other_assets_are_named_too() {
     }
 }
 
-/// As a bad merge leaves it. Fyrox reads it, then panics on a loader's thread.
+/// As a bad merge leaves it. Fyrox would read it, and then panic.
 #[test]
 fn a_prefab_whose_node_has_a_child_that_does_not_exist() {
     let folder = copy_of_data();
@@ -100,8 +100,10 @@ fn a_prefab_whose_node_has_a_child_that_does_not_exist() {
     text.insert_str(index, "777");
     fs::write(path, text).unwrap();
     Program::spawn(command("server").current_dir(&folder))
-        .fails(&["data/tanks/", "may be damaged"]);
-    Program::spawn(command("check").current_dir(&folder)).fails(&["data/tanks/", "may be damaged"]);
+        .fails(&["data/tanks/tank.rgs", "does not exist"]);
+    let check = Program::spawn(command("check").current_dir(&folder));
+    check.wait_for("a child that does not exist");
+    check.fails(&["mistake"]);
 }
 
 /// A copy of the data in which the falling asteroid is a mere effect, with no `NetworkIdentity`.

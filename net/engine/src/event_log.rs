@@ -15,6 +15,7 @@ pub(crate) struct EventLog {
     /// The same, oldest first, so that a new mistake can always take the place of an old one.
     mistake_order: VecDeque<String>,
     alike: BTreeMap<String, usize>,
+    warnings: BTreeSet<String>,
     events: Vec<String>,
     tick_times: Vec<TickTimes>,
 }
@@ -38,6 +39,13 @@ impl EventLog {
         {
             self.alike.remove(&without_numbers(&oldest));
             self.mistakes.remove(&oldest);
+        }
+    }
+
+    /// Logs a probable slip in a level or a prefab, the first time only.
+    pub(crate) fn warning(&mut self, message: String) {
+        if self.warnings.len() < MAX_ENTRIES && self.warnings.insert(message.clone()) {
+            Log::warn(message);
         }
     }
 

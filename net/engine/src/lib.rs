@@ -48,13 +48,15 @@
 
 mod api;
 mod app;
+mod assets;
 pub mod check;
 mod client;
 mod event_log;
-mod headless;
+
 mod peer;
 mod physics;
 mod protocol;
+mod rules;
 mod schema;
 mod script;
 mod server;

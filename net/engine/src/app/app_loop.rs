@@ -1,14 +1,13 @@
 //! The program's life: starting the match that was asked for, watching it, and leaving.
 
 use super::{
-    Outcome, asset_errors, assets,
+    Outcome, asset_errors, assets, check,
     frame_limiter::FrameLimiter,
     frame_skipper::FrameSkipper,
     load_bots::LoadBots,
     measurements::Measurements,
     options::{Command, Options},
     output::{self, FyroxLog},
-    panics,
     plugin::NetworkPlugin,
     screens::Screens,
     services::Services,
@@ -85,8 +84,7 @@ impl AppLoop {
 
     /// How the run ended.
     pub(super) fn outcome(&mut self) -> Outcome {
-        let outcome = self.outcome.take().unwrap_or(Ok(()));
-        outcome.map_err(|cause| asset_errors::name_file(cause, self.fyrox_log.unwritten()))
+        self.outcome.take().unwrap_or(Ok(()))
     }
 
     fn start(&mut self, network: &mut Network, context: &mut PluginContext) -> Outcome {
@@ -135,6 +133,8 @@ impl AppLoop {
         if status.is_in_match() && self.played_as.is_none() {
             asset_errors::check_loaded(context.resource_manager)?;
             self.began.get_or_insert_with(Instant::now);
+            let scripts = &context.serialization_context.script_constructors;
+            check::log_file_warnings(scripts, context.resource_manager);
         }
         self.flush_logs(network);
         self.log_changes(network);
@@ -162,7 +162,7 @@ impl AppLoop {
                     Ok(false)
                 }
                 DisconnectReason::Failed(cause) => {
-                    asset_errors::check_loaded(context.resource_manager).and(Err(cause))
+                    Err(asset_errors::explain(cause, context.resource_manager))
                 }
                 _ => Err(reason.to_string()),
             };
@@ -249,10 +249,6 @@ impl AppLoop {
                 Ok(true) => {}
                 outcome => self.finish(outcome.map(drop), &mut network, context),
             }
-            panics::set_loading(matches!(
-                network.status(),
-                Status::Connecting | Status::Loading
-            ));
         }
         plugin.set_menu_open(self.screens.as_ref().is_some_and(Screens::menu_is_open));
     }

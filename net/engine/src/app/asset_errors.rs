@@ -1,68 +1,57 @@
 //! Names the file behind an asset that did not load.
 
 use super::Outcome;
+use crate::assets::{MetadataProblem, describe_failure, metadata_problems};
 use fyrox::{
-    asset::{
-        io::FsResourceIo, manager::ResourceManager, metadata::ResourceMetadata,
-        state::ResourceState,
-    },
-    core::futures::executor::block_on,
-    walkdir::WalkDir,
+    asset::{manager::ResourceManager, state::ResourceState},
+    core::uuid::Uuid,
 };
-
-const UNKNOWN_ID: &str = "no file under data/ has that id";
 
 /// Fyrox plays on without a material or a sound that failed, and says so only as information.
 pub(super) fn check_loaded(resources: &ResourceManager) -> Outcome {
     let all = resources.state().resources();
-    all.iter().try_for_each(|resource| {
-        let header = resource.lock();
-        match &header.state {
-            ResourceState::LoadError { path, .. } if path.as_os_str().is_empty() => Err(format!(
-                "cannot load the asset {}: {UNKNOWN_ID}",
-                header.uuid
-            )),
-            ResourceState::LoadError { path, error } => {
-                Err(format!("cannot load {}: {error}", path.display()))
-            }
-            _ => Ok(()),
+    for resource in all {
+        let (id, state) = (resource.resource_uuid(), resource.lock());
+        let ResourceState::LoadError { path, error } = &state.state else {
+            continue;
+        };
+        if !path.as_os_str().is_empty() {
+            let cause = describe_failure(error);
+            return Err(format!("cannot load {}: {cause}", path.display()));
         }
-    })
+        drop(state);
+        return Err(explain_unknown_id(id, resources));
+    }
+    Ok(())
 }
 
-/// Assets refer to each other by id, so a lost one's name must be found some other way: from the
-/// `.meta` file that it left behind, or from Fyrox's warning in `log` that it had none.
-pub(super) fn name_file(cause: String, mut log: impl Iterator<Item = String>) -> String {
-    if !cause.contains(UNKNOWN_ID) {
-        return cause;
+/// The fullest account of a match that failed with `cause`.
+pub(super) fn explain(cause: String, resources: &ResourceManager) -> String {
+    if let Err(asset) = check_loaded(resources) {
+        return asset;
     }
-    let metas = WalkDir::new("data")
-        .into_iter()
-        .flatten()
-        .map(|entry| entry.into_path());
-    let missing = metas
-        .filter(|meta| {
-            meta.extension()
-                .is_some_and(|it| it == ResourceMetadata::EXTENSION)
-        })
-        .filter(|meta| !meta.with_extension("").exists())
-        .find(|meta| {
-            let metadata = block_on(ResourceMetadata::load_from_file_async(meta, &FsResourceIo));
-            metadata.is_ok_and(|metadata| cause.contains(&metadata.resource_id.to_string()))
-        });
-    if let Some(meta) = missing {
-        return format!(
-            "cannot load {}: it is missing",
-            meta.with_extension("").display()
-        );
+    let problems = metadata_problems(resources);
+    let is_hidden =
+        |it: &&MetadataProblem| it.is_hidden() && cause.contains(&*it.asset().to_string_lossy());
+    match problems.iter().find(is_hidden) {
+        Some(problem) => format!("cannot load {problem}"),
+        None => cause,
     }
-    let unnamed = log.find_map(|line| {
-        let (path, _) = line
-            .strip_prefix("Unable to load metadata for \"")?
-            .split_once('"')?;
-        Some(format!(
-            "cannot load {path}: its .meta file was missing or damaged; restore it"
-        ))
-    });
-    unnamed.unwrap_or(cause)
+}
+
+/// Assets name each other by id, so the name of a lost one must come from the `.meta` files.
+fn explain_unknown_id(id: Uuid, resources: &ResourceManager) -> String {
+    let problems = metadata_problems(resources);
+    if let Some(problem) = problems.iter().find(|problem| problem.explains(id)) {
+        return format!("cannot load {problem}");
+    }
+    let suspects: Vec<_> = problems.iter().filter(|it| it.has_lost_its_id()).collect();
+    let unknown = format!("cannot load the asset {id}: no file under data/ has that id");
+    match suspects[..] {
+        [] => unknown,
+        [only] => format!("{unknown}; it may be {only}"),
+        [first, ..] => {
+            format!("{unknown}; it may be one of the files that `check` lists, such as {first}")
+        }
+    }
 }

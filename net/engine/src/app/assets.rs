@@ -32,8 +32,11 @@ pub(super) fn enter_folder(game: &Game, project: Option<&Path>) -> Outcome {
 /// A scene's path as the resource manager wants it: relative to the working directory.
 pub(super) fn scene_name(path: &Path) -> Outcome<String> {
     let cannot = |cause: String| format!("cannot open {}: {cause}", path.display());
+    // A config file that was written on Windows has its separators.
+    let with_slashes = |_| Path::new(&path.to_string_lossy().replace('\\', "/")).canonicalize();
     let file = path
         .canonicalize()
+        .or_else(with_slashes)
         .map_err(|error| cannot(error.to_string()))?;
     let data = Path::new("data")
         .canonicalize()

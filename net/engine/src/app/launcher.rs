@@ -3,16 +3,21 @@
 use super::{
     Outcome,
     app_loop::{AppLoop, AppLoopPlugin},
-    assets, config,
+    assets, check, config,
     options::{self, Command, Options},
     output::{self, FyroxLog},
     panics,
     plugin::NetworkPlugin,
     settings, window,
 };
-use crate::{check, headless, script::Game};
+use crate::{
+    assets::guard_for_play,
+    script::{Game, add_scripts},
+};
 use clap::CommandFactory;
-use fyrox::{engine::executor::Executor, plugin::Plugin};
+use fyrox::{
+    engine::executor::Executor, plugin::Plugin, script::constructor::ScriptConstructorContainer,
+};
 use std::{cell::RefCell, path::PathBuf, process::ExitCode, rc::Rc};
 
 const BAD_USAGE: u8 = 2;
@@ -101,11 +106,13 @@ impl Launcher {
         panics::catch(options.operation.verbose);
         if let Some(Command::Check) = options.command {
             assets::enter_folder(game, self.project_folder.as_deref())?;
-            return check_data(game);
+            return check::run(game);
         }
         if options.has_menu() && options.play.headless {
             return Err("--headless needs a command: server, host or client".into());
         }
+        // Here a clash of UUIDs is an error; in the plugin it can only be a panic.
+        game.register(&ScriptConstructorContainer::new())?;
         let settings = settings::from_options(&options)?;
         if let Some(scene) = &mut options.play.override_scene
             && let Ok(found) = scene.canonicalize()
@@ -121,37 +128,21 @@ impl Launcher {
             Executor::from_params(has_window.then(window::open_display).transpose()?, window);
         executor.set_resource_hot_reloading_enabled(false);
         executor.set_throttle_threshold(f32::MAX);
-        headless::keep_registry_in_memory(&executor.resource_manager);
         panics::watch(&executor.resource_manager);
         let skipper = app_loop.skipper();
         let app_loop = Rc::new(RefCell::new(app_loop));
         executor.add_plugin(AppLoopPlugin(app_loop.clone()));
         executor.add_plugin(self.network.clone());
+        guard_for_play(&executor);
         if let Some(mut network) = self.network.network() {
             network.settings = settings;
         }
-        self.plugins.into_iter().for_each(|add| add(&mut executor));
+        let context = executor.serialization_context.clone();
+        for add in self.plugins {
+            add_scripts(&context.script_constructors, || add(&mut executor))?;
+        }
         executor.add_plugin(skipper);
         executor.run();
         app_loop.borrow_mut().outcome()
-    }
-}
-
-fn check_data(game: &Game) -> Outcome {
-    let engine =
-        headless::engine(game).map_err(|error| format!("cannot start the engine: {error:?}"))?;
-    panics::watch(&engine.resource_manager);
-    panics::set_loading(true);
-    let mistakes = check::registered_files(game, &engine.resource_manager);
-    mistakes
-        .iter()
-        .for_each(|mistake| output::print_and_wait(mistake));
-    match mistakes.len() {
-        0 => {
-            output::print_and_wait("no mistakes in data/");
-            Ok(())
-        }
-        1 => Err("1 mistake in data/".into()),
-        count => Err(format!("{count} mistakes in data/")),
     }
 }

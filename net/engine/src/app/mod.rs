@@ -4,10 +4,12 @@
 mod app_loop;
 mod asset_errors;
 mod assets;
+pub(crate) mod check;
 mod config;
 mod fleet;
 mod frame_limiter;
 mod frame_skipper;
+pub(crate) mod headless;
 mod input;
 mod interface;
 mod launcher;

@@ -36,10 +36,6 @@ impl FyroxLog {
         }
     }
 
-    pub(super) fn unwritten(&self) -> impl Iterator<Item = String> {
-        self.messages.try_iter().map(|message| message.content)
-    }
-
     /// Writes what Fyrox has logged since the last call, without immediate repeats.
     pub(super) fn flush(&mut self) {
         for message in self.messages.try_iter() {

@@ -5,10 +5,7 @@ use super::{output, window::no_window};
 use fyrox::asset::{manager::ResourceManager, state::ResourceState};
 use std::{
     panic, process,
-    sync::{
-        Mutex, OnceLock,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::{Mutex, OnceLock},
     thread,
     time::Duration,
 };
@@ -18,12 +15,13 @@ const LOADING_GRACE: Duration = Duration::from_millis(500);
 const NAMED_FILES: usize = 4;
 
 // A panic hook belongs to the whole process, and so does what it reads.
-static LOADING: AtomicBool = AtomicBool::new(false);
 static RESOURCES: OnceLock<ResourceManager> = OnceLock::new();
 
-/// Any other panic is a bug in the game, and is shown as usual.
+/// Any other panic is a bug in the game, and is shown as usual. Call this on the thread that runs
+/// the scripts, which loads no files.
 pub(super) fn catch(verbose: bool) {
     let usual = panic::take_hook();
+    let game_thread = thread::current().id();
     let one_at_a_time = Mutex::new(());
     panic::set_hook(Box::new(move |panic| {
         let _turn = one_at_a_time.lock();
@@ -32,10 +30,11 @@ pub(super) fn catch(verbose: bool) {
             || message.contains("libxkbcommon")
         {
             no_window(message)
-        } else if LOADING.load(Ordering::Relaxed) {
+        } else if thread::current().id() != game_thread
+            && let Some(files) = suspects()
+        {
             format!(
-                "cannot load {}; it, or a prefab in it, may be damaged: {message} (--verbose shows where)",
-                suspects()
+                "cannot load {files}; it, or a prefab in it, may be damaged: {message} (--verbose shows where)"
             )
         } else {
             // The lines before a crash are the ones that explain it.
@@ -55,29 +54,27 @@ pub(super) fn watch(resources: &ResourceManager) {
     RESOURCES.get_or_init(|| resources.clone());
 }
 
-pub(super) fn set_loading(loading: bool) {
-    LOADING.store(loading, Ordering::Relaxed);
-}
-
-/// The files that are still loading. The panicking thread may hold any lock, so none is waited for.
-fn suspects() -> String {
+/// The files that are still loading, if any. The panicking thread may hold any lock, so none is
+/// waited for.
+fn suspects() -> Option<String> {
+    let resources = RESOURCES.get()?;
     thread::sleep(LOADING_GRACE);
-    let files = RESOURCES.get().and_then(|resources| {
-        let state = resources.try_get_state(LOADING_GRACE)?;
-        let registry = state.resource_registry.try_lock()?;
-        let pending = state.iter().filter_map(|resource| {
-            let header = resource.0.try_lock()?;
-            let pending = matches!(header.state, ResourceState::Pending { .. });
-            registry.uuid_to_path(header.uuid).filter(|_| pending)
-        });
-        Some(
-            pending
-                .take(NAMED_FILES)
-                .map(|path| path.display().to_string())
-                .collect::<Vec<_>>(),
-        )
-    });
-    files
-        .filter(|files| !files.is_empty())
-        .map_or("a scene under data/".into(), |files| files.join(" or "))
+    let unnamed = Some("a file under data/".to_owned());
+    let Some(state) = resources.try_get_state(LOADING_GRACE) else {
+        return unnamed;
+    };
+    let Some(registry) = state.resource_registry.try_lock() else {
+        return unnamed;
+    };
+    let mut files = Vec::new();
+    for resource in state.iter() {
+        if let Some(header) = resource.0.try_lock()
+            && matches!(header.state, ResourceState::Pending { .. })
+            && let Some(path) = registry.uuid_to_path(header.uuid)
+        {
+            files.push(path.display().to_string());
+        }
+    }
+    files.truncate(NAMED_FILES);
+    (!files.is_empty()).then(|| files.join(" or "))
 }

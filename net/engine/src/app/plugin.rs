@@ -4,7 +4,7 @@ use super::{
     input::{self, Input},
     stepper::{Stepper, UPDATE_PERIOD, surroundings},
 };
-use crate::{api::ControlEvent, peer::Network, script::Game};
+use crate::{api::ControlEvent, assets, peer::Network, script::Game};
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*, visitor::prelude::*},
     engine::ApplicationLoopController,
@@ -98,7 +98,11 @@ impl NetworkPlugin {
 impl Plugin for NetworkPlugin {
     fn register(&self, context: PluginRegistrationContext) -> GameResult {
         let game = self.game();
-        game.register(&context.serialization_context.script_constructors);
+        // Fyrox would only log an `Err`, and the editor would then save scenes without the script.
+        if let Err(clash) = game.register(&context.serialization_context.script_constructors) {
+            panic!("{clash}");
+        }
+        assets::guard(context.resource_manager);
         let network = Network::new(game.clone(), context.resource_manager.clone());
         self.shared.network.replace(Some(network));
         Ok(())

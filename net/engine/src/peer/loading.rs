@@ -3,12 +3,13 @@
 use super::venue::{Surroundings, Venue};
 use crate::{
     api::Settings,
-    check,
+    assets::load_error,
     event_log::EventLog,
     physics::Physics,
     protocol::LevelOffer,
+    rules,
     script::Game,
-    sim::{Level, Sim, Stage, lifecycle, load_error},
+    sim::{Level, Sim, Stage, lifecycle},
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -100,8 +101,11 @@ fn log_mistakes(
     for (file, prefab) in level.prefabs() {
         let model = prefab.data_ref();
         let graph = &model.get_scene().graph;
-        for mistake in check::objects(game, graph, graph.get_root()) {
+        for mistake in rules::objects(game, graph, graph.get_root()) {
             log.mistake(format!("{file}: {mistake}"));
+        }
+        for slip in rules::probable_slips(game, graph, graph.get_root()) {
+            log.warning(format!("{file}: {slip}"));
         }
     }
     for schema in level.schemas() {
@@ -109,8 +113,11 @@ fn log_mistakes(
             log.mistake(format!("{}: {mistake}", schema.name));
         }
     }
-    for mistake in check::scene(game, &scene.graph, scene.graph.get_root(), resources) {
+    for mistake in rules::scene(game, &scene.graph, scene.graph.get_root(), resources) {
         log.mistake(format!("{}: {mistake}", level.path()));
+    }
+    for slip in rules::probable_slips(game, &scene.graph, scene.graph.get_root()) {
+        log.warning(format!("{}: {slip}", level.path()));
     }
 }
 

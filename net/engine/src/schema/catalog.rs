@@ -1,7 +1,10 @@
 //! What a game has registered, as data: its scripts, calls, value types and levels.
 
 use super::codec::Codecs;
-use crate::api::{Delivery, NetError};
+use crate::{
+    api::{Delivery, NetError},
+    assets::asset_path,
+};
 use fyrox::{core::uuid::Uuid, plugin::error::GameResult, script::Script};
 use std::any::{Any, TypeId};
 
@@ -90,7 +93,7 @@ impl Catalog {
             return Ok(path.clone());
         }
         if name.ends_with(".rgs") {
-            return Ok(name.to_owned());
+            return Ok(asset_path(name));
         }
         let known: Vec<_> = self.levels.iter().map(|(name, _)| name.as_str()).collect();
         Err(NetError::UnknownLevel {

@@ -3,9 +3,10 @@
 use super::{
     hooks::{self, Lend},
     net_script::NetScript,
+    registration::add_scripts,
     rpc::{Rpc, Rpcs},
 };
-use crate::{api::components, schema::Catalog};
+use crate::{api::components, assets::asset_path, schema::Catalog};
 use fyrox::{
     core::reflect::Reflect, gui::inspector::editors::PropertyEditorDefinitionContainer,
     script::constructor::ScriptConstructorContainer,
@@ -69,7 +70,7 @@ impl Game {
     pub fn level(mut self, name: impl Into<String>, path: impl Into<String>) -> Self {
         Arc::make_mut(&mut self.catalog)
             .levels
-            .push((name.into(), path.into()));
+            .push((name.into(), asset_path(&path.into())));
         self
     }
 
@@ -86,12 +87,13 @@ impl Game {
             .map(|(name, path)| (name.as_str(), path.as_str()))
     }
 
-    /// Registers the library's scripts and the game's with Fyrox.
-    pub(crate) fn register(&self, container: &ScriptConstructorContainer) {
-        components::register(container);
+    /// Registers the library's scripts and the game's with Fyrox. An `Err` names two that clash.
+    pub(crate) fn register(&self, container: &ScriptConstructorContainer) -> Result<(), String> {
+        add_scripts(container, || components::register(container))?;
         for (add, kind) in self.constructors.iter().zip(&self.catalog.scripts) {
-            add(container, kind.name);
+            add_scripts(container, || add(container, kind.name))?;
         }
+        Ok(())
     }
 
     pub(crate) fn register_property_editors(&self, editors: &PropertyEditorDefinitionContainer) {

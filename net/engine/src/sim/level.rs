@@ -3,11 +3,12 @@
 use super::{data_files::DataFiles, manifest, object::Object, spawn_points::SpawnPoints};
 use crate::{
     api::{NetError, NetworkIdentity, NetworkManager},
+    assets::load_error,
     protocol::{Manifest, Origin},
     schema::{Catalog, Schema, active_nodes, build::build, object_nodes},
 };
 use fyrox::{
-    asset::{Resource, TypedResourceData, manager::ResourceManager, state::ResourceState},
+    asset::manager::ResourceManager,
     core::{pool::Handle, uuid::Uuid},
     graph::SceneGraph,
     resource::model::ModelResource,
@@ -60,7 +61,7 @@ impl Level {
             .find_map(|node| graph[*node].try_get_script::<NetworkManager>());
         let Some(manager) = manager.cloned() else {
             return Err(format!(
-                "the level {path} has no NetworkManager; add one to any of its nodes"
+                "the level {path} has no NetworkManager; add one to any enabled node"
             ));
         };
         let prefabs = list_prefabs(catalog, &path, &manager, resources)?;
@@ -276,21 +277,6 @@ fn read_placed(
         schema: Rc::new(build(catalog, graph, &nodes, name).0),
         nodes,
         prefab: prefab.map(|prefab| prefab.resource_uuid()),
-    }
-}
-
-/// Why a resource cannot be used, in one line.
-pub(crate) fn load_error<T: TypedResourceData>(resource: &Resource<T>) -> Option<String> {
-    match &resource.header().state {
-        ResourceState::Ok { .. } => None,
-        ResourceState::LoadError { error, .. } => Some(
-            error
-                .to_string()
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" "),
-        ),
-        _ => Some("it is missing".to_owned()),
     }
 }
 

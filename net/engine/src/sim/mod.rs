@@ -30,7 +30,7 @@ mod spawn_points;
 mod stage;
 
 pub(crate) use contacts::{collider_handle, collider_id};
-pub(crate) use level::{Level, load_error};
+pub(crate) use level::Level;
 pub(crate) use local_peer::LocalPeer;
 pub(crate) use messages::{Caller, Order, Request, ServerCall};
 pub(crate) use object::{Home, Mode, Object};

@@ -3,8 +3,9 @@
 use super::{ADDRESS, Kit};
 use crate::{
     api::{Interest, Settings},
-    headless,
-    script::Game,
+    app::headless,
+    assets::asset_path,
+    script::{Game, add_scripts},
 };
 use fyrox::{
     core::{futures::executor::block_on, log::Log},
@@ -116,12 +117,13 @@ impl KitBuilder {
         }
         // Fyrox logs a line for every body that it creates.
         Log::set_log_info(false);
-        let assets = headless::engine(&self.game).expect("an engine with no window starts");
-        self.registrations
-            .iter()
-            .for_each(|register| register(&assets.serialization_context.script_constructors));
+        let assets = headless::engine(&self.game).unwrap_or_else(|cause| panic!("{cause}"));
+        let scripts = &assets.serialization_context.script_constructors;
+        for register in &self.registrations {
+            add_scripts(scripts, || register(scripts)).unwrap_or_else(|clash| panic!("{clash}"));
+        }
         for (path, edit) in self.edits {
-            let model = block_on(assets.resource_manager.request::<Model>(&path))
+            let model = block_on(assets.resource_manager.request::<Model>(asset_path(&path)))
                 .unwrap_or_else(|error| panic!("cannot load {path}: {error}"));
             let mut scene = model.data_ref().get_scene().clone();
             edit(&mut scene);

@@ -2,7 +2,7 @@
 
 use crate::{
     api::{ControlEvent, NetId, PlayerId, Pose, Report, Settings, Status},
-    headless,
+    app::headless,
     peer::{Network, Surroundings, Transport},
     script::{Game, NetContext, NetScript},
     sim::{Object, motion},
