@@ -5,6 +5,7 @@ mod authoring;
 mod desktop;
 mod files;
 mod inspectors;
+mod levels;
 mod play;
 mod released;
 mod remote;

@@ -20,8 +20,11 @@ use fyroxed_base::{
 };
 
 /// Gives each node the observed component that fits it, and an identity unless it is part of an
-/// object. Empty if they have all that.
-pub(crate) fn make_networked(graph: &Graph, nodes: &[Handle<Node>]) -> CommandGroup {
+/// object. Empty if they have all that. An `Err` says why it would be a mistake.
+pub(crate) fn make_networked(
+    graph: &Graph,
+    nodes: &[Handle<Node>],
+) -> Result<CommandGroup, String> {
     let mut group = CommandGroup::default().with_custom_name("Make Networked");
     for &handle in nodes {
         let Ok(node) = graph.try_get_node(handle) else {
@@ -32,6 +35,15 @@ pub(crate) fn make_networked(graph: &Graph, nodes: &[Handle<Node>]) -> CommandGr
             above.has_script::<NetworkIdentity>() || nodes.contains(&above.handle())
         };
         if graph.find_up(node.parent(), is_object).is_none() {
+            if !node.has_script::<NetworkIdentity>()
+                && let Some((_, inner)) =
+                    graph.find(handle, &mut |it| it.has_script::<NetworkIdentity>())
+            {
+                let (outer, inner) = (node.name(), inner.name());
+                return Err(format!(
+                    "`{outer}` cannot be networked, since it holds the network object `{inner}`."
+                ));
+            }
             ensure::<NetworkIdentity>(&mut draft);
         }
         if node.cast::<AnimationPlayer>().is_some() {
@@ -53,7 +65,7 @@ pub(crate) fn make_networked(graph: &Graph, nodes: &[Handle<Node>]) -> CommandGr
             });
         }
     }
-    group
+    Ok(group)
 }
 
 /// Adds a field to the node's `ObservedFields`, which is added if need be, or takes it out.

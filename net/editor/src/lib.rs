@@ -20,9 +20,11 @@
 
 mod edits;
 mod executor;
+mod levels;
 mod panel;
 mod plan;
 mod play_button;
+mod play_level;
 mod plugin;
 mod scenes;
 mod script_list;

@@ -1,6 +1,9 @@
 //! Connects the tools to the editor's events.
 
-use crate::{executor::Executor, panel::Panel, play_button::PlayButton, value_text};
+use crate::{
+    executor::Executor, levels::Levels, panel::Panel, play_button::PlayButton,
+    play_level::PlayLevel, value_text,
+};
 use fyrox::{engine::ApplicationLoopController, gui::message::UiMessage};
 use fyrox_naia::Game;
 use fyroxed_base::{Editor, Message, plugin::EditorPlugin};
@@ -8,16 +11,20 @@ use fyroxed_base::{Editor, Message, plugin::EditorPlugin};
 pub(crate) struct NetworkTools {
     game: Game,
     executor: Executor,
+    levels: Levels,
     play_button: PlayButton,
+    play_level: PlayLevel,
     panel: Option<Panel>,
 }
 
 impl NetworkTools {
     pub(crate) fn new(game: Game) -> Self {
         Self {
+            levels: Levels::new(&game),
             game,
             executor: Executor::locate(),
             play_button: PlayButton::default(),
+            play_level: PlayLevel::default(),
             panel: None,
         }
     }
@@ -36,7 +43,8 @@ impl EditorPlugin for NetworkTools {
         editor.settings.try_save();
     }
 
-    fn on_sync_to_model(&mut self, _: &mut Editor) {
+    fn on_sync_to_model(&mut self, editor: &mut Editor) {
+        self.levels.note_current_tab(editor);
         if let Some(panel) = &mut self.panel {
             panel.scene_changed();
         }
@@ -44,15 +52,17 @@ impl EditorPlugin for NetworkTools {
 
     fn on_scene_changed(&mut self, editor: &mut Editor) {
         self.on_sync_to_model(editor);
+        self.play_level.on_scene_changed(editor);
     }
 
     fn on_mode_changed(&mut self, editor: &mut Editor) {
+        self.play_level.on_mode_changed(&self.levels, editor);
         self.play_button.on_mode_changed(&self.executor, editor);
     }
 
     fn on_ui_message(&mut self, message: &mut UiMessage, editor: &mut Editor) {
         if let Some(panel) = &mut self.panel {
-            panel.on_ui_message(message, editor);
+            panel.on_ui_message(message, &self.levels, editor);
         }
     }
 
@@ -70,7 +80,7 @@ impl EditorPlugin for NetworkTools {
 
     fn on_post_update(&mut self, editor: &mut Editor, _: ApplicationLoopController) {
         if let Some(panel) = &mut self.panel {
-            panel.update(editor);
+            panel.update(&self.levels, editor);
         }
     }
 

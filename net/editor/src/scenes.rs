@@ -2,12 +2,10 @@
 
 use fyrox::{
     core::pool::Handle,
-    graph::SceneGraph,
     scene::{graph::Graph, node::Node},
 };
-use fyrox_naia::NetworkManager;
 use fyroxed_base::{
-    Editor,
+    Editor, Message,
     scene::{GameScene, container::EditorSceneEntry},
 };
 
@@ -32,18 +30,14 @@ pub(crate) fn selection(editor: &Editor) -> Option<(&Graph, &[Handle<Node>])> {
     ))
 }
 
-/// The current tab if it is a level, or else the last level that was opened.
-pub(crate) fn open_level(editor: &Editor) -> Option<&EditorSceneEntry> {
-    let tabs = editor
-        .scenes
-        .iter()
-        .chain([editor.scenes.current_scene_entry_ref()]);
-    tabs.filter(|entry| content(editor, entry).is_some_and(is_level))
-        .last()
-}
-
-fn is_level((graph, root): (&Graph, Handle<Node>)) -> bool {
-    graph
-        .traverse_iter(root)
-        .any(|(_, node)| node.has_script::<NetworkManager>())
+/// Saves each tab that has a file and has changed, before the editor's next update.
+pub(crate) fn save_changed(editor: &Editor) {
+    for entry in editor.scenes.iter() {
+        if entry.has_unsaved_changes
+            && let Some(path) = entry.path.clone()
+        {
+            let id = entry.id;
+            editor.message_sender.send(Message::SaveScene { id, path });
+        }
+    }
 }

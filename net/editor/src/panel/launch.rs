@@ -3,6 +3,7 @@
 use super::widgets::{self, Widget};
 use crate::{
     executor::Executor,
+    levels::Levels,
     plan::{Options, Plan},
     scenes,
     session::Session,
@@ -15,8 +16,7 @@ use fyrox::{
         text::TextMessage, widget::WidgetMessage,
     },
 };
-use fyrox_naia::Game;
-use fyroxed_base::{Editor, Message};
+use fyroxed_base::Editor;
 use std::path::PathBuf;
 
 type Field<T> = fn(&mut Options) -> &mut T;
@@ -79,6 +79,8 @@ pub(super) struct Launch {
     /// Start was pressed, and the editor has yet to save the scenes.
     start_pending: bool,
     session: Option<Session>,
+    /// The level that the session plays.
+    level: PathBuf,
 }
 
 impl Launch {
@@ -128,6 +130,7 @@ impl Launch {
             executor,
             start_pending: false,
             session: None,
+            level: PathBuf::new(),
         }
     }
 
@@ -147,34 +150,25 @@ impl Launch {
             }
         }
         if widgets::clicked(message, self.start) {
-            for entry in editor
-                .scenes
-                .iter()
-                .filter(|entry| entry.has_unsaved_changes)
-            {
-                if let Some(path) = entry.path.clone() {
-                    editor
-                        .message_sender
-                        .send(Message::SaveScene { id: entry.id, path });
-                }
-            }
+            scenes::save_changed(editor);
             self.start_pending = true;
         } else if widgets::clicked(message, self.stop) {
             self.session.iter().for_each(Session::stop);
         }
     }
 
-    pub(super) fn update(&mut self, game: &Game, editor: &Editor) {
+    pub(super) fn update(&mut self, levels: &Levels, editor: &Editor) {
         let ui = editor.engine.user_interfaces.first();
         if std::mem::take(&mut self.start_pending) {
             self.session = None;
-            match level(game, editor) {
+            match levels.to_play(editor) {
                 Ok(level) => {
                     let (origin, size) = screen(editor);
                     let plan = Plan::new(&self.options, &level, origin, size);
                     self.session = Some(Session::start(self.executor.clone(), plan));
+                    self.level = level;
                 }
-                Err(advice) => self.show(advice.to_owned(), false, ui),
+                Err(advice) => self.show(advice, false, ui),
             }
         }
         if let Some(session) = &self.session {
@@ -183,7 +177,11 @@ impl Launch {
             if let Some(log) = session.new_log() {
                 ui.send(self.log, TextMessage::Text(log));
             }
-            self.show(session.status(), !is_over, ui);
+            let mut status = session.status();
+            if !is_over {
+                status += &format!(": {}", self.level.display());
+            }
+            self.show(status, !is_over, ui);
         }
     }
 
@@ -194,18 +192,6 @@ impl Launch {
             ui.send(self.start, WidgetMessage::Enabled(!running));
             ui.send(self.stop, WidgetMessage::Enabled(running));
         }
-    }
-}
-
-/// The open level; while only prefabs are open, the game's first.
-fn level(game: &Game, editor: &Editor) -> Result<PathBuf, &'static str> {
-    match scenes::open_level(editor) {
-        Some(entry) => entry.path.clone().ok_or("Save the level first."),
-        None => game
-            .levels()
-            .next()
-            .map(|(_, path)| path.into())
-            .ok_or("Open a level: a scene with a NetworkManager."),
     }
 }
 

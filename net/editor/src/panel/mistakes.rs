@@ -1,7 +1,10 @@
-//! The part of the panel that lists set-up mistakes.
+//! The part of the panel that lists set-up mistakes and warnings.
 
 use super::widgets::{self, Widget};
-use crate::scenes;
+use crate::{
+    levels::{self, Levels},
+    scenes,
+};
 use fyrox::{
     core::{Uuid, log::Log, pool::Handle},
     graph::SceneGraph,
@@ -43,32 +46,46 @@ impl Mistakes {
         }
     }
 
-    /// Replaces what is listed for one open scene. True if it has mistakes.
-    pub(super) fn check(&mut self, game: &Game, scene: Uuid, editor: &mut Editor) -> bool {
+    /// Replaces what is listed for one open scene. True if it has mistakes; a warning may be
+    /// meant, so it should not bring up the panel at every save.
+    pub(super) fn check(
+        &mut self,
+        game: &Game,
+        levels: &Levels,
+        scene: Uuid,
+        editor: &mut Editor,
+    ) -> bool {
         let Some(entry) = editor.scenes.entry_by_scene_id(scene) else {
             return false;
         };
         let Some((graph, root)) = scenes::content(editor, entry) else {
             return false;
         };
-        let (name, found) = (
-            entry.name(),
-            check::scene(game, graph, root, &editor.engine.resource_manager),
-        );
+        let name = entry.name();
+        let mut found = Vec::new();
+        if levels.is_level(editor, entry) && !levels::has_manager(editor, entry) {
+            found.push((root, format!("{name}: {}", levels::NO_MANAGER)));
+        }
+        for mistake in check::scene(game, graph, root, &editor.engine.resource_manager) {
+            found.push((mistake.node, format!("{name}: {mistake}")));
+        }
+        let has_mistakes = !found.is_empty();
+        for warning in check::warnings(game, graph, root) {
+            found.push((warning.node, format!("Warning: {name}: {warning}")));
+        }
         self.listed.retain(|old| {
             old.scene != scene && editor.scenes.entry_by_scene_id(old.scene).is_some()
         });
 
         let ui = editor.engine.user_interfaces.first_mut();
         let ctx = &mut ui.build_ctx();
-        for mistake in &found {
-            let text = format!("{name}: {mistake}");
-            Log::warn(&text);
-            let button = widgets::link(ctx, &text, "Selects the node.");
+        for (node, text) in &found {
+            Log::warn(text);
+            let button = widgets::link(ctx, text, "Selects the node.");
             self.listed.push(Listed {
                 button,
                 scene,
-                node: mistake.node,
+                node: *node,
             });
         }
         let all_clear = found
@@ -81,12 +98,23 @@ impl Mistakes {
             self.list,
             WidgetMessage::ReplaceChildren(children.collect()),
         );
-        !found.is_empty()
+        has_mistakes
     }
 
-    pub(super) fn on_ui_message(&mut self, message: &UiMessage, game: &Game, editor: &mut Editor) {
+    pub(super) fn on_ui_message(
+        &mut self,
+        message: &UiMessage,
+        game: &Game,
+        levels: &Levels,
+        editor: &mut Editor,
+    ) {
         if widgets::clicked(message, self.check_now) {
-            self.check(game, editor.scenes.current_scene_entry_ref().id, editor);
+            self.check(
+                game,
+                levels,
+                editor.scenes.current_scene_entry_ref().id,
+                editor,
+            );
         } else if let Some(listed) = self
             .listed
             .iter()

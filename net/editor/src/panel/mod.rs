@@ -5,7 +5,7 @@ mod mistakes;
 mod picker;
 mod widgets;
 
-use crate::executor::Executor;
+use crate::{executor::Executor, levels::Levels};
 use fyrox::{
     core::{Uuid, algebra::Vector2, pool::Handle, uuid},
     gui::{
@@ -108,28 +108,34 @@ impl Panel {
         self.unchecked.push(scene);
     }
 
-    pub(crate) fn on_ui_message(&mut self, message: &UiMessage, editor: &mut Editor) {
+    pub(crate) fn on_ui_message(
+        &mut self,
+        message: &UiMessage,
+        levels: &Levels,
+        editor: &mut Editor,
+    ) {
         if message.destination() == self.menu_item
             && matches!(message.data(), Some(MenuItemMessage::Click))
         {
             self.open(editor);
         }
         self.launch.on_ui_message(message, editor);
-        self.picker.on_ui_message(message, editor);
-        self.mistakes.on_ui_message(message, &self.game, editor);
+        self.picker.on_ui_message(message, levels, editor);
+        self.mistakes
+            .on_ui_message(message, &self.game, levels, editor);
     }
 
-    pub(crate) fn update(&mut self, editor: &mut Editor) {
+    pub(crate) fn update(&mut self, levels: &Levels, editor: &mut Editor) {
         for scene in std::mem::take(&mut self.unchecked) {
-            if self.mistakes.check(&self.game, scene, editor) {
+            if self.mistakes.check(&self.game, levels, scene, editor) {
                 self.open(editor);
             }
         }
-        self.launch.update(&self.game, editor);
+        self.launch.update(levels, editor);
         if self.is_open(editor.engine.user_interfaces.first())
             && std::mem::take(&mut self.picker_is_stale)
         {
-            self.picker.refresh(&self.game, editor);
+            self.picker.refresh(&self.game, levels, editor);
         }
     }
 

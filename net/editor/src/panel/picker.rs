@@ -1,14 +1,14 @@
 //! The part of the panel that says what the selected node replicates.
 
 use super::widgets::{self, Widget};
-use crate::{edits, scenes};
+use crate::{edits, levels::Levels, scenes};
 use fyrox::{
     graph::SceneGraph,
     gui::{BuildContext, message::UiMessage, text::TextMessage, widget::WidgetMessage},
     scene::node::Node,
 };
 use fyrox_naia::{Game, ObservedFields, check};
-use fyroxed_base::Editor;
+use fyroxed_base::{Editor, command::CommandGroup};
 
 #[derive(PartialEq)]
 struct Row {
@@ -45,10 +45,10 @@ impl Picker {
         }
     }
 
-    pub(super) fn refresh(&mut self, game: &Game, editor: &mut Editor) {
+    pub(super) fn refresh(&mut self, game: &Game, levels: &Levels, editor: &mut Editor) {
         let selection = scenes::selection(editor);
-        let can_add =
-            selection.is_some_and(|(graph, nodes)| !edits::make_networked(graph, nodes).is_empty());
+        let edit = make_networked(levels, editor);
+        let can_add = edit.as_ref().is_ok_and(|edit| !edit.is_empty());
         let rows = match selection {
             Some((graph, &[node])) => graph.try_get_node(node).ok().map(|node| rows(game, node)),
             _ => None,
@@ -59,8 +59,13 @@ impl Picker {
             Some(_) => "Fields to replicate:",
         };
 
+        let hint = match edit {
+            Ok(_) => hint.to_owned(),
+            Err(refusal) => format!("{refusal}\n{hint}"),
+        };
+
         let ui = editor.engine.user_interfaces.first_mut();
-        ui.send(self.hint, TextMessage::Text(hint.to_owned()));
+        ui.send(self.hint, TextMessage::Text(hint));
         ui.send(self.make_networked, WidgetMessage::Enabled(can_add));
         let rows = rows.unwrap_or_default();
         // A click on a box that is being replaced would be lost.
@@ -81,14 +86,14 @@ impl Picker {
         );
     }
 
-    pub(super) fn on_ui_message(&self, message: &UiMessage, editor: &Editor) {
+    pub(super) fn on_ui_message(&self, message: &UiMessage, levels: &Levels, editor: &Editor) {
         let Some((graph, nodes)) = scenes::selection(editor) else {
             return;
         };
-        if widgets::clicked(message, self.make_networked) {
-            editor
-                .message_sender
-                .do_command(edits::make_networked(graph, nodes));
+        if widgets::clicked(message, self.make_networked)
+            && let Ok(edit) = make_networked(levels, editor)
+        {
+            editor.message_sender.do_command(edit);
         }
         for (tick, row) in self.ticks.iter().zip(&self.rows) {
             if let Some(picked) = widgets::ticked(message, *tick)
@@ -101,6 +106,19 @@ impl Picker {
             }
         }
     }
+}
+
+/// What the button does to the selection, or why it cannot be used.
+fn make_networked(levels: &Levels, editor: &Editor) -> Result<CommandGroup, String> {
+    let Some((graph, nodes)) = scenes::selection(editor) else {
+        return Ok(CommandGroup::default());
+    };
+    let entry = editor.scenes.current_scene_entry_ref();
+    let has_root = scenes::content(editor, entry).is_some_and(|(_, root)| nodes.contains(&root));
+    if has_root && levels.is_level(editor, entry) {
+        return Err("A level's root cannot be networked; select the nodes in it.".to_owned());
+    }
+    edits::make_networked(graph, nodes)
 }
 
 /// The fields that can be sent, then any picked path that is not one of them, so it can be unticked.
