@@ -68,10 +68,11 @@ mod view;
 
 pub use api::{
     Audience, Authority, Cast, Change, Claim, Collision, ControlEvent, Controller, Controls,
-    Delivery, Diagnostics, Hit, Interest, NetError, NetId, NetRef, NetworkIdentity, NetworkManager,
-    ObjectReport, ObservedAnimation, ObservedFields, ObservedRigidBody, ObservedTransform,
-    OwnerLeaves, PickedField, Player, PlayerId, PlayerReport, Pose, Prediction, Prefab, Report,
-    Role, Settings, Smoothing, Spawn, SpawnPoint, Stats, Status, TickTimes, Timer, To,
+    Delivery, Diagnostics, Hit, Interest, NetError, NetEvent, NetId, NetRef, NetworkIdentity,
+    NetworkManager, ObjectReport, ObservedAnimation, ObservedFields, ObservedRigidBody,
+    ObservedTransform, OwnerLeaves, PickedField, Player, PlayerId, PlayerReport, Pose, Prediction,
+    Prefab, Report, Role, Settings, Smoothing, Spawn, SpawnPoint, Stats, Status, TickTimes, Timer,
+    To,
 };
 pub use app::{Launcher, NetworkPlugin, run};
 pub use fyrox_naia_core::{DisconnectReason, Limits, Tick, socket::Conditions};

@@ -78,6 +78,8 @@ pub(crate) struct Welcome {
     pub(crate) standby_on: Option<IpAddr>,
     /// `None` from a new host that may yet step down, whose players keep those of the old one.
     pub(crate) successors: Option<Vec<Successor>>,
+    /// `None` from a dedicated server.
+    pub(crate) host: Option<PlayerId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -319,6 +321,9 @@ pub(crate) enum Down {
         part: usize,
         lanes: Vec<Option<i32>>,
     },
+    /// The first players for whom play stands still.
+    #[serde(rename = "W")]
+    Awaited(Vec<PlayerId>),
     #[serde(rename = "s")]
     Successors(Vec<Successor>),
     /// For a successor, which decodes it only if it takes over.

@@ -205,7 +205,7 @@ impl LinkClient {
 
     fn check_deadlines(&self) -> Result<(), DisconnectReason> {
         let since_start = self.now.saturating_sub(self.started);
-        let silent = self.now.saturating_sub(self.line.last_heard) >= self.timeout;
+        let silent = self.silence() >= self.timeout;
         let joining = !matches!(self.state, JoinState::Connected);
         if !self.answered && (silent || since_start >= UNREACHABLE_AFTER) {
             let seconds = since_start.as_secs_f32();
@@ -326,6 +326,11 @@ impl LinkClient {
             self.events
                 .push_back(LinkClientEvent::Disconnected { reason });
         }
+    }
+
+    /// How long the server had been silent at the last [`receive`](Self::receive).
+    pub fn silence(&self) -> Duration {
+        self.now.saturating_sub(self.line.last_heard)
     }
 
     /// Measurements of the connection.

@@ -234,6 +234,11 @@ impl Client {
             .map_or(0, |replica| replica.bytes_of(id))
     }
 
+    /// How long the server had been silent at the last [`receive`](Self::receive).
+    pub fn silence(&self) -> Duration {
+        self.link.silence()
+    }
+
     /// This client's limits. From `Connected` on, `message_bytes` is the server's, up to `queue_bytes`.
     pub fn limits(&self) -> &Limits {
         &self.limits

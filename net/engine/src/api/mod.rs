@@ -5,6 +5,7 @@ mod cast;
 pub(crate) mod components;
 mod controls;
 mod error;
+mod event;
 mod ids;
 mod player;
 mod pose;
@@ -22,6 +23,7 @@ pub use components::{
 };
 pub use controls::{ControlEvent, Controls};
 pub use error::NetError;
+pub use event::NetEvent;
 pub use ids::{NetId, NetRef, PlayerId, Timer};
 pub use player::{Controller, Player};
 pub use pose::Pose;

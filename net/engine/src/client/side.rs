@@ -28,6 +28,7 @@ pub(crate) struct ClientSide {
     ended: Option<DisconnectReason>,
     /// The level to load. Nothing after it is played until it has been.
     offer: Option<LevelOffer>,
+    awaited: Vec<PlayerId>,
     /// The newest list of successors and the newest snapshot, until they are taken.
     successors: Option<Vec<Successor>>,
     snapshot: Option<ByteBuf>,
@@ -52,6 +53,7 @@ impl ClientSide {
             welcome,
             ended: None,
             offer: None,
+            awaited: Vec::new(),
             snapshot: None,
             events: Events::default(),
             replicas: Replicas::new(scripts.clone()),
@@ -79,6 +81,11 @@ impl ClientSide {
     /// The successors and the encoded snapshot, each if the host has sent one since the last call.
     pub(crate) fn take_succession(&mut self) -> (Option<Vec<Successor>>, Option<ByteBuf>) {
         (self.successors.take(), self.snapshot.take())
+    }
+
+    /// The first players for whom play stands still.
+    pub(crate) fn awaited(&self) -> &[PlayerId] {
+        &self.awaited
     }
 
     /// Why the connection has ended, once.
@@ -273,7 +280,11 @@ impl ClientSide {
 
     fn read(&mut self, sim: &mut Sim, message: Down) {
         match message {
-            Down::Level(offer) => self.offer = Some(offer),
+            Down::Level(offer) => {
+                self.offer = Some(offer);
+                // The server has loaded, and this client is awaited. Who else is comes next.
+                self.awaited = vec![self.player];
+            }
             Down::Player {
                 id,
                 name,
@@ -295,6 +306,7 @@ impl ClientSide {
                 sim.clock.set_pause(pause);
                 self.replicas.restart_prediction();
             }
+            Down::Awaited(players) => self.awaited = players,
             Down::Successors(_)
             | Down::Snapshot(_)
             | Down::Call { .. }

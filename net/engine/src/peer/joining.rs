@@ -2,7 +2,7 @@
 
 use super::{standby::Standby, transport::Transport};
 use crate::{
-    api::{NetError, PlayerId, Settings, plain_text},
+    api::{NetError, NetEvent, PlayerId, Settings, plain_text},
     client::ClientSide,
     protocol::{JoinInfo, RunId, Successor},
     script::Scripts,
@@ -227,6 +227,17 @@ impl Joining {
     /// See [`JoinInfo::lost_run`].
     pub(super) fn lost_run(&self) -> Option<RunId> {
         self.join_info.lost_run
+    }
+
+    pub(super) fn phase(&self) -> Option<NetEvent> {
+        Some(match &self.recovery {
+            Some(recovery) => NetEvent::Reconnecting {
+                cause: recovery.cause.clone(),
+            },
+            None => NetEvent::Connecting {
+                address: self.attempts.first()?.target.address.clone(),
+            },
+        })
     }
 
     pub(super) fn is_recovery(&self) -> bool {

@@ -26,6 +26,9 @@ pub(super) struct LevelLoad {
     /// `None` if there is no such scene.
     model: Option<ModelResource>,
     resources: ResourceManager,
+    /// How many files were in memory at the start.
+    loaded_before: usize,
+    progress: f32,
 }
 
 /// A level that is ready to be entered.
@@ -40,12 +43,37 @@ impl LevelLoad {
     pub(super) fn start(path: String, resources: &ResourceManager) -> Self {
         let registry = resources.state().resource_registry.clone();
         let known = path.ends_with(".rgs") && registry.lock().is_registered(Path::new(&path));
+        let loaded_before = resources.state().count_loaded_resources();
         let model = known.then(|| resources.request::<Model>(&path));
         Self {
             path,
             model,
             resources: resources.clone(),
+            loaded_before,
+            progress: 0.0,
         }
+    }
+
+    pub(super) fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub(super) fn progress(&self) -> f32 {
+        self.progress
+    }
+
+    /// A file names others only once it is read, so the total grows. The progress is held meanwhile.
+    pub(super) fn measure_progress(&mut self) {
+        if self.pending().is_none() {
+            self.progress = 1.0;
+            return;
+        }
+        let resources = self.resources.state();
+        let done = resources
+            .count_loaded_resources()
+            .saturating_sub(self.loaded_before);
+        let total = done + resources.count_pending_resources().max(1);
+        self.progress = self.progress.max(done as f32 / total as f32);
     }
 
     /// The level's file, while it is being read.
@@ -64,6 +92,7 @@ impl LevelLoad {
             path,
             model,
             resources,
+            ..
         } = self;
         let Some(model) = model else {
             return Err(format!(

@@ -8,6 +8,7 @@ mod standby;
 mod state;
 mod stats;
 mod step;
+mod subscribers;
 mod transport;
 mod venue;
 

@@ -5,13 +5,14 @@ use super::{
     standby::Standby,
     state::{Opening, State},
     stats,
+    subscribers::Subscribers,
     transport::{Quic, Transport},
     venue::{Surroundings, Venue},
 };
 use crate::{
     api::{
-        ControlEvent, Controls, Diagnostics, NetError, NetId, Player, PlayerId, Report, Role,
-        Settings, Stats, Status, TickTimes,
+        ControlEvent, Controls, Diagnostics, NetError, NetEvent, NetId, Player, PlayerId, Report,
+        Role, Settings, Stats, Status, TickTimes,
     },
     client::ClientSide,
     script::{Game, NetContext, Scripts, Situation},
@@ -30,7 +31,7 @@ use fyrox_naia_core::{
     socket::{NoSocket, ServerSocket},
 };
 use fyrox_naia_io::quic::{Fingerprint, ServerKey};
-use std::{net::SocketAddr, time::Duration};
+use std::{net::SocketAddr, sync::mpsc::Receiver, time::Duration};
 
 /// One peer. It can serve, host, join and leave any number of matches in turn.
 ///
@@ -54,6 +55,7 @@ pub struct Network {
     pub(super) tick_controls: Controls,
     pub(super) frame_controls: Controls,
     pub(super) last_frame: Option<Duration>,
+    subscribers: Subscribers,
 }
 
 fn offline(settings: &Settings) -> LocalPeer {
@@ -78,6 +80,7 @@ impl Network {
             tick_controls: Controls::default(),
             frame_controls: Controls::default(),
             last_frame: None,
+            subscribers: Subscribers::default(),
         }
     }
 
@@ -115,6 +118,7 @@ impl Network {
         )?;
         self.leave();
         self.state = State::Joining(joining);
+        self.tell_subscribers();
         Ok(())
     }
 
@@ -235,6 +239,12 @@ impl Network {
     /// The set-up mistakes and script errors so far, up to the newest 1,024. Each has been logged once.
     pub fn mistakes(&self) -> impl Iterator<Item = &str> {
         self.sim.log.mistakes()
+    }
+
+    /// A queue of what happens to this peer from now on, starting with its present phase. Read it
+    /// with `try_iter` in each update. Every subscriber gets every event, and up to 1,024 wait unread.
+    pub fn subscribe(&mut self) -> Receiver<NetEvent> {
+        self.subscribers.add()
     }
 
     /// What has happened since the last call, as lines for a log. The first 1,024 are kept.
@@ -374,6 +384,11 @@ impl Network {
             rivals: None,
         };
         self.state = State::Opening(Box::new(opening));
+        self.tell_subscribers();
+    }
+
+    pub(super) fn tell_subscribers(&mut self) {
+        self.subscribers.update(&self.state, &self.sim);
     }
 
     pub(super) fn end(&mut self, reason: DisconnectReason) {
@@ -381,5 +396,6 @@ impl Network {
         self.standby = Standby::default();
         self.sim.restart(offline(&self.settings));
         self.sim.counters = Default::default();
+        self.tell_subscribers();
     }
 }

@@ -117,6 +117,15 @@ impl State {
         }
     }
 
+    pub(super) fn running_load(&self) -> Option<&LevelLoad> {
+        match self {
+            Self::Opening(opening) => opening.load.as_ref(),
+            Self::Serving(serving) => serving.load.as_ref(),
+            Self::Connected(connected) => connected.load.as_ref(),
+            _ => None,
+        }
+    }
+
     /// The search for a server to join, if there is one.
     pub(super) fn joining(&mut self) -> Option<&mut Joining> {
         match self {

@@ -92,6 +92,7 @@ impl Network {
         if self.sim.orders.wants_to_leave() {
             self.shut_down(at);
         }
+        self.tell_subscribers();
         // A lost match stays on the screen while it may yet be found again.
         if matches!(
             self.status(),
@@ -301,7 +302,10 @@ impl Network {
                 state => state.client()?.offer()?.path.clone(),
             };
             *self.state.load()? = Some(LevelLoad::start(path, &self.resources));
+            self.tell_subscribers();
         }
+        self.state.load()?.as_mut()?.measure_progress();
+        self.tell_subscribers();
         self.state
             .load()?
             .take_if(|load| load.pending().is_none() && self.may_finish_loading)

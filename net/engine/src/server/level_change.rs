@@ -1,7 +1,7 @@
 //! Moving the match to another level. Play stands still from the order until every player has loaded.
 
 use crate::{
-    api::NetId,
+    api::{NetId, PlayerId},
     protocol::{Down, LevelOffer},
     sim::Level,
 };
@@ -9,6 +9,8 @@ use std::time::Duration;
 
 /// How long play waits for a player to load a new level. The others then go on without that player.
 const LOAD_PATIENCE: Duration = Duration::from_secs(30);
+/// Everyone is sent the list again as it changes, so it must be short in a large match.
+const LISTED_AWAITED: usize = 16;
 
 #[derive(Default)]
 pub(super) struct LevelChange {
@@ -22,6 +24,7 @@ pub(super) struct LevelChange {
     wait_until: Duration,
     /// Whether players whose data files differ must leave.
     same_data: bool,
+    awaited: Vec<PlayerId>,
 }
 
 impl LevelChange {
@@ -67,6 +70,7 @@ impl LevelChange {
         self.first_object = first_object;
         self.loading = None;
         self.wait_until = now + LOAD_PATIENCE;
+        self.awaited.clear();
     }
 
     /// Whether play must stand still. Once all have loaded, a later joiner does not stop it again.
@@ -75,6 +79,26 @@ impl LevelChange {
             self.wait_until = Duration::ZERO;
         }
         self.next_level().is_some() || now < self.wait_until
+    }
+
+    pub(super) fn awaited(&self) -> &[PlayerId] {
+        &self.awaited
+    }
+
+    /// The host loads first, and then the others. Returns whether the list has changed.
+    pub(super) fn set_awaited(
+        &mut self,
+        host: Option<PlayerId>,
+        loading: impl Iterator<Item = PlayerId>,
+    ) -> bool {
+        let awaited: Vec<_> = if self.next_level().is_some() {
+            host.into_iter().collect()
+        } else {
+            loading.take(LISTED_AWAITED).collect()
+        };
+        let changed = awaited != self.awaited;
+        self.awaited = awaited;
+        changed
     }
 
     pub(super) fn offer(&self, level: &Level) -> Down {

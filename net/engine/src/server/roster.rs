@@ -92,8 +92,16 @@ impl Roster {
         self.seats.get(&player).is_some_and(|seat| seat.loaded)
     }
 
+    /// The players who are connected, and have yet to load the level.
+    pub(super) fn loading(&self) -> impl Iterator<Item = PlayerId> {
+        self.seats
+            .iter()
+            .filter(|(_, seat)| seat.online && !seat.loaded)
+            .map(|(player, _)| *player)
+    }
+
     pub(super) fn all_have_loaded(&self) -> bool {
-        self.seats.values().all(|seat| !seat.online || seat.loaded)
+        self.loading().next().is_none()
     }
 
     pub(super) fn entered_at(&self, player: PlayerId) -> Option<Tick> {

@@ -175,6 +175,14 @@ impl ServerSide {
         let waiting = self
             .level_change
             .holds_play(self.roster.all_have_loaded(), self.now);
+        let loading = self.roster.loading().filter(|_| waiting);
+        if self
+            .level_change
+            .set_awaited(stage.sim.local.player(), loading)
+        {
+            let awaited = Down::Awaited(self.awaited().to_vec());
+            self.roster.broadcast(&mut self.core, &awaited);
+        }
         if stage.sim.clock.set_waiting(waiting) {
             self.roster
                 .broadcast(&mut self.core, &Down::Pause(stage.sim.clock.pause()));
@@ -220,6 +228,11 @@ impl ServerSide {
                 let offer = self.level_change.offer(&stage.sim.level);
                 self.roster
                     .bring_online(&mut self.core, stage.sim, PlayerId(player.0), &offer);
+                if !self.awaited().is_empty() {
+                    let awaited = Down::Awaited(self.awaited().to_vec());
+                    self.roster
+                        .tell(&mut self.core, PlayerId(player.0), &awaited);
+                }
             }
             ServerEvent::Left { player, reason } => {
                 let player = PlayerId(player.0);
@@ -238,6 +251,11 @@ impl ServerSide {
         }
     }
 
+    /// The first players for whom play stands still.
+    pub(crate) fn awaited(&self) -> &[PlayerId] {
+        self.level_change.awaited()
+    }
+
     fn answer_join(&mut self, stage: &mut Stage, request: JoinRequest, bytes: &[u8]) {
         match self.admit(stage, bytes) {
             Ok((player, token)) => {
@@ -254,6 +272,7 @@ impl ServerSide {
                         Some(succession) => succession.welcome(player),
                         None => Some(Vec::new()),
                     },
+                    host: stage.sim.local.player(),
                 };
                 self.core.accept(request, player.core(), &encode(&welcome));
             }

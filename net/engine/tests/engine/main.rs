@@ -9,6 +9,7 @@ mod body_settings;
 mod call_targets;
 mod chaos;
 mod effects;
+mod events;
 mod fields;
 mod input;
 mod interest;
