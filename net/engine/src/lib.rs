@@ -67,12 +67,12 @@ pub mod testkit;
 mod view;
 
 pub use api::{
-    Audience, Authority, Cast, Change, Claim, Collision, ControlEvent, Controller, Controls,
-    Delivery, Diagnostics, Hit, Interest, NetError, NetEvent, NetId, NetRef, NetworkIdentity,
-    NetworkManager, ObjectReport, ObservedAnimation, ObservedFields, ObservedRigidBody,
-    ObservedTransform, OwnerLeaves, PickedField, Player, PlayerId, PlayerReport, Pose, Prediction,
-    Prefab, Report, Role, Settings, Smoothing, Spawn, SpawnPoint, Stats, Status, TickTimes, Timer,
-    To,
+    Audience, Authority, Binding, Bindings, Cast, Change, Claim, Collision, ControlEvent,
+    Controller, Controls, Delivery, Diagnostics, Hit, Interest, IntoBindings, NetError, NetEvent,
+    NetId, NetRef, NetworkIdentity, NetworkManager, ObjectReport, ObservedAnimation,
+    ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, Pad, PickedField, Player,
+    PlayerId, PlayerReport, Pose, Prediction, Prefab, Report, Role, Settings, Smoothing, Spawn,
+    SpawnPoint, Stats, Status, TickTimes, Timer, To, Wheel,
 };
 pub use app::{Launcher, NetworkPlugin, run};
 pub use fyrox_naia_core::{DisconnectReason, Limits, Tick, socket::Conditions};
@@ -93,7 +93,7 @@ pub mod transport {
 pub mod prelude {
     pub use crate::{
         Cast, Change, Claim, Collision, Controller, Controls, Game, NetContext, NetId, NetRef,
-        NetScript, Player, PlayerId, Pose, Prefab, Rpcs, Spawn, Timer, To,
+        NetScript, Pad, Player, PlayerId, Pose, Prefab, Rpcs, Spawn, Timer, To, Wheel,
     };
     pub use fyrox::{
         core::{

@@ -36,6 +36,21 @@ pub enum NetError {
         /// The names given to [`Game::level`](crate::Game::level).
         known: String,
     },
+    /// The game has no such action.
+    #[error(
+        "there is no action `{name}`; declare it with `Game::action` or `Game::axis`. The game has: {known}"
+    )]
+    UnknownAction {
+        /// What was asked for.
+        name: String,
+        /// The names of the game's actions.
+        known: String,
+    },
+    /// The text is not the name of a [`Binding`](crate::Binding).
+    #[error(
+        "`{0}` is no key or button; names look like W, Space, ArrowUp, MouseLeft, WheelUp and PadSouth"
+    )]
+    UnknownBinding(String),
     /// The carrier or its node does not exist, or the objects would carry each other.
     #[error("cannot attach: {0}")]
     Attach(String),

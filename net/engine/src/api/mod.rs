@@ -3,10 +3,10 @@
 mod callbacks;
 mod cast;
 pub(crate) mod components;
-mod controls;
 mod error;
 mod event;
 mod ids;
+mod input;
 mod player;
 mod pose;
 mod report;
@@ -21,10 +21,10 @@ pub use components::{
     ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, PickedField, Prediction,
     Prefab, Smoothing, SpawnPoint,
 };
-pub use controls::{ControlEvent, Controls};
 pub use error::NetError;
 pub use event::NetEvent;
 pub use ids::{NetId, NetRef, PlayerId, Timer};
+pub use input::{Binding, Bindings, ControlEvent, Controls, IntoBindings, Pad, Wheel};
 pub use player::{Controller, Player};
 pub use pose::Pose;
 pub use report::{Diagnostics, ObjectReport, PlayerReport, Report, Role, Stats, TickTimes};

@@ -4,7 +4,7 @@ use crate::api::ControlEvent;
 use fyrox::{
     core::algebra::Vector2,
     dpi::PhysicalSize,
-    event::{DeviceEvent, Event, WindowEvent},
+    event::{DeviceEvent, Event, MouseScrollDelta, WindowEvent},
     graph::SceneGraph,
     gui::{
         UserInterface,
@@ -13,14 +13,18 @@ use fyrox::{
         widget::WidgetMessage,
     },
     keyboard::PhysicalKey,
+    window::{CursorGrabMode, Window},
 };
 use std::cell::Cell;
+
+/// A touchpad scrolls by pixels.
+const PIXELS_PER_NOTCH: f32 = 40.0;
 
 /// Decides which of the player's doings are meant for the game.
 #[derive(Default)]
 pub(super) struct Input {
     unfocused: Cell<bool>,
-    menu_open: Cell<bool>,
+    cursor_captured: Cell<bool>,
 }
 
 impl Input {
@@ -28,10 +32,26 @@ impl Input {
         !self.unfocused.get()
     }
 
-    /// A menu that opens releases every key.
-    pub(super) fn set_menu_open(&self, open: bool) -> Option<ControlEvent> {
-        let was_open = self.menu_open.replace(open);
-        (open && !was_open).then_some(ControlEvent::ReleaseAll)
+    /// Hides the cursor and holds it in the window, while that is `wanted` and the window has the focus.
+    pub(super) fn capture_cursor(&self, window: &Window, wanted: bool) {
+        let capture = wanted && self.is_focused();
+        if capture == self.cursor_captured.get() {
+            return;
+        }
+        // X11 can only confine the cursor, and macOS can only lock it.
+        let modes: &[_] = if capture {
+            &[CursorGrabMode::Locked, CursorGrabMode::Confined]
+        } else {
+            &[CursorGrabMode::None]
+        };
+        // X11 refuses while another program has the pointer, so the next update tries again.
+        if modes
+            .iter()
+            .any(|mode| window.set_cursor_grab(*mode).is_ok())
+        {
+            window.set_cursor_visible(!capture);
+            self.cursor_captured.set(capture);
+        }
     }
 
     pub(super) fn os_event(&self, event: &Event<()>) -> Option<ControlEvent> {
@@ -48,13 +68,6 @@ impl Input {
             } if self.is_focused() => ControlEvent::Motion(Vector2::new(delta.0, delta.1).cast()),
             _ => return None,
         };
-        let presses = matches!(
-            control,
-            ControlEvent::Key(_, true) | ControlEvent::Button(_, true) | ControlEvent::Motion(_)
-        );
-        if presses && self.menu_open.get() {
-            return None;
-        }
         Some(control)
     }
 
@@ -71,7 +84,7 @@ impl Input {
         let button = hud.try_get_node(message.destination()).ok()?;
         // A button that kept the focus would be clicked again by Space, which games use.
         hud.send(hud.root(), WidgetMessage::Focus);
-        (!self.menu_open.get()).then(|| ControlEvent::Clicked(button.name().to_owned()))
+        Some(ControlEvent::Clicked(button.name().to_owned()))
     }
 }
 
@@ -95,6 +108,10 @@ fn window_event(event: &WindowEvent) -> Option<ControlEvent> {
         WindowEvent::MouseInput { state, button, .. } => {
             ControlEvent::Button(*button, state.is_pressed())
         }
+        WindowEvent::MouseWheel { delta, .. } => ControlEvent::Wheel(match delta {
+            MouseScrollDelta::LineDelta(_, notches) => *notches,
+            MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / PIXELS_PER_NOTCH,
+        }),
         WindowEvent::CursorMoved { position, .. } => {
             ControlEvent::Cursor(Vector2::new(position.x, position.y).cast())
         }

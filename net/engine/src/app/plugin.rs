@@ -7,7 +7,7 @@ use super::{
 use crate::{api::ControlEvent, assets, peer::Network, script::Game};
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*, visitor::prelude::*},
-    engine::ApplicationLoopController,
+    engine::{ApplicationLoopController, GraphicsContext},
     event::Event,
     event_loop::ControlFlow,
     gui::{
@@ -69,7 +69,9 @@ impl NetworkPlugin {
 
     /// While a menu is open, the game gets no input.
     pub(super) fn set_menu_open(&self, open: bool) {
-        self.control(self.shared.input.set_menu_open(open));
+        if let Some(mut network) = self.network() {
+            network.set_menu_open(open);
+        }
     }
 
     pub(super) fn is_focused(&self) -> bool {
@@ -123,6 +125,11 @@ impl Plugin for NetworkPlugin {
         *context.lag = context.lag.min(MAX_LAG_SECONDS);
         if let Some(mut network) = self.network() {
             self.shared.stepper.update(&mut network, context);
+            if let GraphicsContext::Initialized(graphics) = &*context.graphics_context {
+                self.shared
+                    .input
+                    .capture_cursor(&graphics.window, network.captures_cursor());
+            }
         }
         Ok(())
     }

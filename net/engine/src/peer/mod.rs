@@ -1,7 +1,10 @@
 //! One peer's life: starting, joining, loading, recovering and leaving.
 
+mod controls;
+mod gamepads;
 pub(crate) mod joining;
 mod loading;
+mod local_input;
 mod network;
 mod probes;
 mod standby;

@@ -2,6 +2,7 @@
 
 use super::{
     joining::Joining,
+    local_input::LocalInput,
     standby::Standby,
     state::{Opening, State},
     stats,
@@ -11,8 +12,8 @@ use super::{
 };
 use crate::{
     api::{
-        ControlEvent, Controls, Diagnostics, NetError, NetEvent, NetId, Player, PlayerId, Report,
-        Role, Settings, Stats, Status, TickTimes,
+        Diagnostics, NetError, NetEvent, NetId, Player, PlayerId, Report, Role, Settings, Stats,
+        Status, TickTimes,
     },
     client::ClientSide,
     script::{Game, NetContext, Scripts, Situation},
@@ -52,8 +53,7 @@ pub struct Network {
     pub(super) venue: Venue,
     /// False while a driver on virtual time keeps a level from counting as loaded.
     pub(super) may_finish_loading: bool,
-    pub(super) tick_controls: Controls,
-    pub(super) frame_controls: Controls,
+    pub(super) input: LocalInput,
     pub(super) last_frame: Option<Duration>,
     subscribers: Subscribers,
 }
@@ -70,6 +70,7 @@ impl Network {
             sim: Sim::new(game.catalog().clone(), offline(&settings)),
             settings,
             diagnostics: Diagnostics::default(),
+            input: LocalInput::new(game.bindings()),
             scripts: Scripts::new(game),
             resources,
             transport: Box::new(Quic),
@@ -77,8 +78,6 @@ impl Network {
             standby: Standby::default(),
             venue: Venue::default(),
             may_finish_loading: true,
-            tick_controls: Controls::default(),
-            frame_controls: Controls::default(),
             last_frame: None,
             subscribers: Subscribers::default(),
         }
@@ -138,12 +137,6 @@ impl Network {
             serving.server.dismiss_players(&mut stage);
         }
         self.leave();
-    }
-
-    /// Passes on something that the local player did.
-    pub fn control(&mut self, event: &ControlEvent) {
-        self.tick_controls.handle(event);
-        self.frame_controls.handle(event);
     }
 
     /// Where this peer stands.

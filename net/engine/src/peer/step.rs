@@ -66,7 +66,7 @@ impl Network {
             .venue
             .stage(&mut self.sim, at)
             .filter(|_| self.state.is_in_level());
-        let (controls, watch) = (&mut self.tick_controls, &mut Stopwatch::start(uptime));
+        let (controls, watch) = (self.input.for_tick(), &mut Stopwatch::start(uptime));
         match (&mut self.state, stage) {
             (State::Serving(serving), Some(mut stage)) => {
                 serving
@@ -83,11 +83,15 @@ impl Network {
         }
         let status = self.status();
         if status != Status::Playing {
-            self.tick_controls.consume();
+            self.input.for_tick().consume();
         }
         if !matches!(status, Status::Playing | Status::Waiting) {
-            self.frame_controls.consume();
+            self.input.for_frame().consume();
         }
+        if status == Status::Loading {
+            self.sim.orders.set_cursor_captor(None);
+        }
+        self.log_unknown_actions();
         self.notice_loss(now);
         if self.sim.orders.wants_to_leave() {
             self.shut_down(at);
@@ -111,6 +115,7 @@ impl Network {
             .as_secs_f32();
         let shows = matches!(self.status(), Status::Playing | Status::Waiting)
             && self.sim.local.player().is_some();
+        self.input.notice_text_boxes(at.interfaces);
         let Some(mut stage) = self.venue.stage(&mut self.sim, at).filter(|_| shows) else {
             return;
         };
@@ -126,10 +131,10 @@ impl Network {
             &mut stage,
             NetId::NONE,
             Situation::Frame,
-            Notice::Frame(&self.frame_controls),
+            Notice::Frame(self.input.for_frame()),
         );
-        self.frame_controls.consume();
-        picture::finish(&mut stage, self.frame_controls.window_size());
+        self.input.for_frame().consume();
+        picture::finish(&mut stage, self.input.for_frame().window_size());
     }
 
     /// How long the caller may sleep before the next [`step`](Self::step).

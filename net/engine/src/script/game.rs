@@ -6,7 +6,11 @@ use super::{
     registration::add_scripts,
     rpc::{Rpc, Rpcs},
 };
-use crate::{api::components, assets::asset_path, schema::Catalog};
+use crate::{
+    api::{Bindings, IntoBindings, components},
+    assets::asset_path,
+    schema::Catalog,
+};
 use fyrox::{
     core::reflect::Reflect, gui::inspector::editors::PropertyEditorDefinitionContainer,
     script::constructor::ScriptConstructorContainer,
@@ -24,6 +28,7 @@ pub struct Game {
     /// One of each for each of the catalog's scripts.
     lenders: Vec<Lend>,
     constructors: Vec<fn(&ScriptConstructorContainer, &str)>,
+    bindings: Bindings,
 }
 
 impl Game {
@@ -35,6 +40,7 @@ impl Game {
             rpcs: Vec::new(),
             lenders: Vec::new(),
             constructors: Vec::new(),
+            bindings: Bindings::default(),
         }
     }
 
@@ -72,6 +78,31 @@ impl Game {
             .levels
             .push((name.into(), asset_path(&path.into())));
         self
+    }
+
+    /// Adds an action, which scripts read with [`Controls::held`](crate::Controls::held) and
+    /// [`just`](crate::Controls::just). `bindings` is one key or button, or a tuple of them:
+    /// `(KeyCode::Space, MouseButton::Left, Pad::South)`. A name given again gains the bindings.
+    pub fn action(mut self, name: impl Into<String>, bindings: impl IntoBindings) -> Self {
+        self.bindings.declare(name.into(), bindings.into_bindings());
+        self
+    }
+
+    /// Adds an axis from -1 to 1, which scripts read with [`Controls::value`](crate::Controls::value).
+    /// Its two sides are actions, named with a `-` and a `+` after `name`.
+    pub fn axis(
+        self,
+        name: &str,
+        negative: impl IntoBindings,
+        positive: impl IntoBindings,
+    ) -> Self {
+        self.action(format!("{name}-"), negative)
+            .action(format!("{name}+"), positive)
+    }
+
+    /// What the actions are bound to until a player [rebinds](crate::Network::rebind) them.
+    pub fn bindings(&self) -> &Bindings {
+        &self.bindings
     }
 
     /// The name given to [`Game::new`].

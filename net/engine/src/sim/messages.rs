@@ -201,6 +201,8 @@ pub(crate) struct Orders {
     queue: Vec<Order>,
     leave: bool,
     round_in_progress: bool,
+    /// The object whose script has captured the cursor.
+    cursor_captor: Option<NetId>,
 }
 
 impl Orders {
@@ -222,6 +224,14 @@ impl Orders {
 
     pub(crate) fn wants_to_leave(&self) -> bool {
         self.leave
+    }
+
+    pub(crate) fn cursor_captor(&self) -> Option<NetId> {
+        self.cursor_captor
+    }
+
+    pub(crate) fn set_cursor_captor(&mut self, captor: Option<NetId>) {
+        self.cursor_captor = captor;
     }
 
     pub(crate) fn round_in_progress(&self) -> bool {

@@ -1,7 +1,7 @@
 //! One machine in a kit.
 
 use crate::{
-    api::{ControlEvent, NetId, PlayerId, Pose, Report, Settings, Status},
+    api::{ControlEvent, NetId, Pad, PlayerId, Pose, Report, Settings, Status},
     app::headless,
     peer::{Network, Surroundings, Transport},
     script::{Game, NetContext, NetScript},
@@ -239,6 +239,11 @@ impl Peer {
     /// Lets a key go.
     pub fn release(&mut self, key: KeyCode) {
         self.control(ControlEvent::Key(key, false));
+    }
+
+    /// Moves a part of the first gamepad, from 0 at rest to 1.
+    pub fn pad(&mut self, part: Pad, travel: f32) {
+        self.control(ControlEvent::Pad(0, part, travel));
     }
 
     /// Does anything else that a player can.

@@ -1,5 +1,6 @@
 //! The library's behaviour, played with the test kit in a small game of its own.
 
+mod actions;
 mod animation;
 mod attachment;
 mod authority;

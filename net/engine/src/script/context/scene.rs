@@ -172,6 +172,17 @@ impl NetContext<'_> {
             .cast_mut()
     }
 
+    /// Hides this peer's cursor and holds it in the window, for mouse look, until this object lets go
+    /// or is gone. It is free while a menu is open, a text box has the focus, or the window has not.
+    pub fn capture_cursor(&mut self, capture: bool) {
+        let orders = &mut self.stage.sim.orders;
+        if capture {
+            orders.set_cursor_captor(Some(self.id));
+        } else if orders.cursor_captor() == Some(self.id) {
+            orders.set_cursor_captor(None);
+        }
+    }
+
     /// The level's interface.
     pub fn hud(&mut self) -> Hud<'_> {
         let replaying = self.is_replaying();
