@@ -9,27 +9,21 @@
 //! ```
 //! use fyrox_naia::prelude::*;
 //!
-//! #[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
-//! #[type_uuid(id = "5b0c6f0e-6a0b-4c58-9d55-0d2f3a1c7e11")]
-//! #[visit(optional)]
+//! #[net_script("5b0c6f0e-6a0b-4c58-9d55-0d2f3a1c7e11")]
 //! struct Runner {
-//!     #[reflect(tag = "net")]
+//!     #[net]
 //!     steps: u32,
 //! }
 //!
-//! impl ScriptTrait for Runner {}
-//!
+//! #[net_script]
 //! impl NetScript for Runner {
-//!     type Input = f32;
-//!
-//!     fn input(&mut self, controls: &Controls, _: &mut NetContext) -> f32 {
-//!         controls.axis(KeyCode::KeyS, KeyCode::KeyW)
+//!     fn input(&mut self, controls: &Controls, _: &mut NetContext) -> Axis {
+//!         controls.axis(KeyCode::KeyS, KeyCode::KeyW).into()
 //!     }
 //!
-//!     fn tick(&mut self, forward: &f32, ctx: &mut NetContext) -> GameResult {
-//!         ctx.set_velocity(Vector3::z() * forward.clamp(-1.0, 1.0) * 5.0);
+//!     fn tick(&mut self, &forward: &Axis, ctx: &mut NetContext) {
+//!         ctx.set_velocity(Vector3::z() * *forward * 5.0);
 //!         self.steps += 1;
-//!         Ok(())
 //!     }
 //! }
 //!
@@ -42,7 +36,7 @@
 //! - An object's first callback sees its pose and fields. Nothing arrives before its spawn or after
 //!   its despawn, and its last state always arrives.
 //! - What goes through [`NetContext`] happens once, however often prediction replays a tick.
-//! - What a player may not see is never sent to that player.
+//! - What a player may not see is never sent to that player, unless that player is a host's successor.
 
 #![warn(missing_docs)]
 
@@ -67,7 +61,7 @@ pub mod testkit;
 mod view;
 
 pub use api::{
-    Audience, Authority, Binding, Bindings, Cast, Change, Claim, Collision, ControlEvent,
+    Audience, Authority, Axis, Binding, Bindings, Cast, Change, Claim, Collision, ControlEvent,
     Controller, Controls, Delivery, Diagnostics, Hit, Interest, IntoBindings, NetError, NetEvent,
     NetId, NetRef, NetworkIdentity, NetworkManager, ObjectReport, ObservedAnimation,
     ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, Pad, PickedField, Player,
@@ -81,6 +75,48 @@ pub use peer::{Network, Surroundings};
 pub use script::{Game, NetContext, NetScript, Rpc, Rpcs};
 pub use view::Hud;
 
+#[doc(hidden)]
+pub use script::macro_support;
+
+/// Makes a struct a network script, and shortens its `impl NetScript`. It needs the [`prelude`].
+///
+/// On the struct it takes the script's UUID, and stands for Fyrox's derives and an empty `ScriptTrait`.
+/// Add `#[own_default]` to write `Default` yourself. A field may be marked:
+///
+/// | Marker | The field is |
+/// |---|---|
+/// | `#[net]` | sent to everyone who sees the object |
+/// | `#[net(owner)]` | sent to its owner and its controller |
+/// | `#[net(next_host)]` | sent only to a host's successors |
+/// | `#[net(local)]` | this machine's own, of any type, and never rolled back |
+/// | `#[net(step = 0.01)]` | sent to this precision |
+///
+/// A marked field is saved and set in the inspector only if it is an `InheritableVariable` or a `Prefab`.
+///
+/// On the `impl`, it works out `Input` from the callbacks, lets `tick` leave out its input, and lets a
+/// callback that cannot fail leave out its result. A method with `#[on_server]`, `#[on_clients]` or
+/// `#[on_message]` is declared as that [handler](Rpcs), with options such as `#[on_server(allow_anyone)]`.
+///
+/// A mistake in a marker does not compile:
+///
+/// ```compile_fail
+/// # use fyrox_naia::prelude::*;
+/// #[net_script("5b0c6f0e-6a0b-4c58-9d55-0d2f3a1c7e12")]
+/// struct Gun {
+///     #[net(ownr)]
+///     shells: u32,
+/// }
+/// ```
+pub use fyrox_naia_macros::net_script;
+
+/// Makes a struct of [`Axis`] and `bool` fields an input. `controls.into()` fills each field from the
+/// game's action of the same name.
+pub use fyrox_naia_macros::net_input;
+
+/// Lets a struct or an enum travel: as a call's argument, as spawn data, or, once it is given to
+/// [`Game::value`], in an observed field. It derives `Debug`, `Clone`, `PartialEq`, `Reflect` and serde's traits.
+pub use fyrox_naia_macros::net_value;
+
 /// What it takes to carry a game over something other than QUIC, such as a relay or Steam.
 pub mod transport {
     pub use crate::peer::{Quic, Transport};
@@ -92,8 +128,9 @@ pub mod transport {
 /// Everything that a typical script needs, Fyrox's derives included.
 pub mod prelude {
     pub use crate::{
-        Cast, Change, Claim, Collision, Controller, Controls, Game, NetContext, NetId, NetRef,
-        NetScript, Pad, Player, PlayerId, Pose, Prefab, Rpcs, Spawn, Timer, To, Wheel,
+        Axis, Cast, Change, Claim, Collision, Controller, Controls, Game, NetContext, NetId,
+        NetRef, NetScript, Pad, Player, PlayerId, Pose, Prefab, Rpcs, Spawn, Timer, To, Wheel,
+        net_input, net_script, net_value,
     };
     pub use fyrox::{
         core::{
@@ -113,3 +150,8 @@ pub mod prelude {
         script::ScriptTrait,
     };
 }
+
+/// Compiles the manual's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/scripting.md")]
+mod scripting_page {}

@@ -290,6 +290,7 @@ pub(crate) enum Down {
         id: PlayerId,
         name: String,
         connected: bool,
+        computer: bool,
     },
     #[serde(rename = "q")]
     PlayerLeft(PlayerId),

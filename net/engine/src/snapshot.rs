@@ -10,7 +10,7 @@ use crate::{
     schema::State,
     script::{Notice, Scripts, Situation},
     sim::{
-        Home, Stage, authority, carrying, collider_handle, collider_id,
+        Contact, Home, Stage, authority, carrying, collider_handle, collider_id,
         lifecycle::{self, Start},
     },
 };
@@ -51,6 +51,7 @@ pub(crate) struct SavedPlayer {
     pub(crate) name: String,
     #[serde(with = "serde_bytes")]
     pub(crate) payload: Vec<u8>,
+    pub(crate) computer: bool,
     pub(crate) token: Token,
     /// Whether this level's scripts have heard of the player, and whether any level's have.
     pub(crate) entered: bool,
@@ -108,7 +109,7 @@ impl Snapshot {
                 header: object.header().clone(),
                 state: object.state().clone(),
                 touching: touching
-                    .filter_map(|collider| collider_id(&sim.objects, graph, *collider))
+                    .filter_map(|contact| collider_id(&sim.objects, graph, contact.collider()))
                     .collect(),
                 end: sim.lifetimes.end(id),
                 home: sim.objects.home(id).cloned(),
@@ -192,7 +193,10 @@ impl Snapshot {
             let touching = saved.touching.iter().filter_map(|collider| {
                 collider_handle(&sim.objects, &stage.scene.graph, *collider)
             });
-            sim.contacts.set_touching(id, &touching.collect::<Vec<_>>());
+            let contacts: Vec<_> = touching
+                .map(|collider| Contact::new(&sim.objects, &stage.scene.graph, collider))
+                .collect();
+            sim.contacts.set_touching(id, &contacts);
             sim.lifetimes.set_end(id, saved.end);
             sim.objects.set_home(id, saved.home.clone());
         }
@@ -213,7 +217,8 @@ impl Snapshot {
             sim.players.insert(Player {
                 id: saved.id,
                 name: plain_text(&saved.name, sim.local.limits().name_chars as usize),
-                connected: Some(saved.id) == sim.local.player(),
+                connected: saved.computer || Some(saved.id) == sim.local.player(),
+                computer: saved.computer,
                 payload: saved.payload.clone(),
             });
         }

@@ -68,7 +68,7 @@ impl Change<'_> {
     }
 }
 
-/// The start of a contact, or of an overlap with a sensor.
+/// The start or the end of a contact, or of an overlap with a sensor.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Collision {

@@ -1,5 +1,6 @@
 //! The plain values and components that a game sees. Nothing here knows of a running match.
 
+mod axis;
 mod callbacks;
 mod cast;
 pub(crate) mod components;
@@ -14,6 +15,7 @@ mod settings;
 mod spawn;
 mod status;
 
+pub use axis::Axis;
 pub use callbacks::{Change, Claim, Collision, To};
 pub use cast::{Cast, Hit};
 pub use components::{

@@ -14,6 +14,8 @@ pub struct Player {
     pub name: String,
     /// False while the server keeps this player's place after a lost connection.
     pub connected: bool,
+    /// Whether the server plays for it, after [`add_computer_player`](crate::NetContext::add_computer_player).
+    pub computer: bool,
     pub(crate) payload: Vec<u8>,
 }
 

@@ -47,6 +47,12 @@ impl Spawn {
         }
     }
 
+    /// With its root body moving the way that it faces, in metres per second.
+    pub fn speed(self, speed: f32) -> Self {
+        let velocity = self.pose.forward() * speed;
+        self.velocity(velocity)
+    }
+
     /// With its root body turning, in radians per second about each axis.
     pub fn spin(self, spin: Vector3<f32>) -> Self {
         Self {

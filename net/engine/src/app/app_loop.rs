@@ -171,7 +171,9 @@ impl AppLoop {
         let time_is_up = played
             .zip(self.options.testing.seconds)
             .is_some_and(|(played, limit)| played >= limit);
-        let in_round = || network.round_in_progress() && network.players().any(|it| it.connected);
+        let in_round = || {
+            network.round_in_progress() && network.players().any(|it| it.connected && !it.computer)
+        };
         Ok(!(time_is_up || self.stop.is_due(in_round) || self.services.match_is_over(network)))
     }
 

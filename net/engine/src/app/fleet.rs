@@ -44,7 +44,7 @@ impl Fleet {
     /// until it leaves by itself.
     pub(super) fn match_is_over(&self, network: &Network) -> bool {
         if self.had_players {
-            return network.players().next().is_none();
+            return network.players().all(|player| player.computer);
         }
         let nobody_came = self
             .agones

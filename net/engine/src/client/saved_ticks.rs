@@ -4,9 +4,9 @@ use crate::{
     api::{NetId, Pose},
     physics::body::{self, Velocity},
     schema::{PartKind, State},
-    sim::{Stage, authority, lifecycle},
+    sim::{Contact, Stage, authority, lifecycle},
 };
-use fyrox::{core::pool::Handle, graph::SceneGraph, scene::node::Node};
+use fyrox::graph::SceneGraph;
 use fyrox_naia_core::Tick;
 use std::{any::Any, collections::VecDeque};
 
@@ -17,7 +17,7 @@ pub(super) struct Saved {
     /// Unquantised, for each observed pose.
     exact: Vec<(Pose, Velocity)>,
     scripts: Vec<Option<Box<dyn Any>>>,
-    touching: Vec<Handle<Node>>,
+    touching: Vec<Contact>,
     teleports: i32,
     vanished: bool,
 }

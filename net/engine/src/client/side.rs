@@ -289,12 +289,14 @@ impl ClientSide {
                 id,
                 name,
                 connected,
+                computer,
             } => {
                 let name = plain_text(&name, sim.local.limits().name_chars as usize);
                 sim.players.insert(Player {
                     id,
                     name,
                     connected,
+                    computer,
                     payload: Vec::new(),
                 });
                 if sim.players.iter().len() > usize::from(u16::MAX) {

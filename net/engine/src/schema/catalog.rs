@@ -6,7 +6,10 @@ use crate::{
     assets::asset_path,
 };
 use fyrox::{core::uuid::Uuid, plugin::error::GameResult, script::Script};
-use std::any::{Any, TypeId};
+use std::{
+    any::{Any, TypeId},
+    sync::Arc,
+};
 
 /// One type of network script.
 #[derive(Clone, Copy)]
@@ -45,12 +48,23 @@ pub(crate) struct CallType {
     pub(crate) at_once: bool,
 }
 
+/// One handler of messages between objects.
+#[derive(Clone)]
+pub(crate) struct MessageType {
+    /// Among the game's scripts.
+    pub(crate) script: usize,
+    pub(crate) message: TypeId,
+    /// Its type depends on the message's, so only a sender can name it.
+    pub(crate) handler: Arc<dyn Any + Send + Sync>,
+}
+
 /// It does not change once the game is built.
 #[derive(Clone)]
 pub(crate) struct Catalog {
     pub(crate) name: String,
     pub(crate) scripts: Vec<ScriptType>,
     pub(crate) calls: Vec<CallType>,
+    pub(crate) messages: Vec<MessageType>,
     pub(crate) codecs: Codecs,
     /// Each one's name and path.
     pub(crate) levels: Vec<(String, String)>,
@@ -62,6 +76,7 @@ impl Catalog {
             name,
             scripts: Vec::new(),
             calls: Vec::new(),
+            messages: Vec::new(),
             codecs: Codecs::standard(),
             levels: Vec::new(),
         }

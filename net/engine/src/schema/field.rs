@@ -53,6 +53,7 @@ fn open(codecs: &Codecs, holder: &dyn Reflect, parent: &Found, found: &mut Vec<F
                 "net" => Some(Audience::Everyone),
                 "net.owner" => Some(Audience::OwnerOnly),
                 "net.next_host" => Some(Audience::NextHost),
+                "net.local" => None,
                 _ => parent.tag,
             };
             let this = Found {

@@ -19,7 +19,7 @@ mod tree;
 
 pub(crate) use animation::{AnimationPart, ClipState, clips, clips_mut};
 pub(crate) use bodies::Bodies;
-pub(crate) use catalog::{CallKind, CallType, Catalog, ScriptType};
+pub(crate) use catalog::{CallKind, CallType, Catalog, MessageType, ScriptType};
 pub(crate) use codec::lanes_to_value;
 pub(crate) use digest::Digester;
 pub(crate) use field::{FieldPart, Found, Watch, list_fields, short_name};

@@ -47,7 +47,11 @@ impl Game {
     /// Adds a script, under its type's name. Do not also register it with Fyrox.
     pub fn script<T: NetScript>(mut self) -> Self {
         let catalog = Arc::make_mut(&mut self.catalog);
-        T::rpcs(&mut Rpcs::new(&mut self.rpcs, catalog.scripts.len()));
+        T::rpcs(&mut Rpcs::new(
+            &mut self.rpcs,
+            &mut catalog.messages,
+            catalog.scripts.len(),
+        ));
         catalog.calls = self.rpcs.iter().map(Rpc::call_type).collect();
         catalog.scripts.push(hooks::script_type::<T>());
         self.lenders.push(hooks::lender::<T>());

@@ -1,6 +1,6 @@
 //! A [`NetScript`] with its type erased, so that the library can call any of them.
 
-use super::{context::NetContext, net_script::NetScript};
+use super::{context::NetContext, local_fields, net_script::NetScript};
 use crate::{
     api::{Change, Claim, Collision, Controls, NetError, Player, PlayerId},
     schema::{ScriptType, shape, short_name},
@@ -17,6 +17,7 @@ pub(crate) enum Notice<'a> {
     Despawning,
     Changed(&'a Change<'a>),
     Collided(&'a Collision),
+    Parted(&'a Collision),
     OwnerChanged(Option<PlayerId>),
     PlayerJoined(&'a Player),
     PlayerLeft(&'a Player),
@@ -52,6 +53,7 @@ impl<T: NetScript> Hooks for T {
             Notice::Despawning => self.on_despawn(ctx),
             Notice::Changed(change) => self.on_change(change, ctx),
             Notice::Collided(collision) => self.on_collision(collision, ctx),
+            Notice::Parted(collision) => self.on_collision_end(collision, ctx),
             Notice::OwnerChanged(previous) => self.on_owner_changed(previous, ctx),
             Notice::PlayerJoined(player) => self.on_player_joined(player, ctx),
             Notice::PlayerLeft(player) => self.on_player_left(player, ctx),
@@ -120,7 +122,7 @@ pub(super) fn script_type<T: NetScript>() -> ScriptType {
         save: |script| Some(Box::new(script.cast::<T>()?.clone())),
         restore: |script, saved| {
             if let (Some(script), Some(saved)) = (script.cast_mut::<T>(), saved.downcast_ref()) {
-                script.clone_from(saved);
+                local_fields::restore(script, saved);
             }
         },
     }

@@ -4,6 +4,8 @@
 mod context;
 mod game;
 mod hooks;
+mod local_fields;
+pub mod macro_support;
 mod net_script;
 mod registration;
 mod rpc;

@@ -9,7 +9,8 @@ use serde::{Serialize, de::DeserializeOwned};
 /// [`Game::script`](crate::Game::script), and put it on any node of the object.
 ///
 /// Objects run in the order of their ids. An error from a callback is logged once, and the game goes
-/// on. A predicted script is cloned each tick and restored on a rollback, with all of its fields.
+/// on. A predicted script is cloned each tick and restored on a rollback, with all of its fields but
+/// those that are local.
 #[allow(unused_variables)]
 pub trait NetScript: ScriptTrait + TypeUuidProvider + Clone + Default {
     /// What its controller wants it to do in one tick; `()` for nothing. The default value is
@@ -28,7 +29,7 @@ pub trait NetScript: ScriptTrait + TypeUuidProvider + Clone + Default {
     }
 
     /// Stands in for [`input`](Self::input) when the player is a bot, and on the server for
-    /// [`Controller::Bot`](crate::Controller::Bot).
+    /// [`Controller::Bot`](crate::Controller::Bot) and for a computer player.
     fn bot(&mut self, ctx: &mut NetContext) -> Self::Input {
         Self::Input::default()
     }
@@ -61,6 +62,12 @@ pub trait NetScript: ScriptTrait + TypeUuidProvider + Clone + Default {
 
     /// The object has begun to touch something: on the server, and where it is predicted.
     fn on_collision(&mut self, collision: &Collision, ctx: &mut NetContext) -> GameResult {
+        Ok(())
+    }
+
+    /// A contact that [`on_collision`](Self::on_collision) began has ended, also because the other side
+    /// has gone. It runs on the same peers.
+    fn on_collision_end(&mut self, collision: &Collision, ctx: &mut NetContext) -> GameResult {
         Ok(())
     }
 

@@ -1,11 +1,11 @@
 //! Declaring remote calls.
 
-use super::context::NetContext;
+use super::context::{NetContext, messages::MessageHandler};
 use crate::{
     api::NetError,
-    schema::{CallKind, CallType, shape, short_name},
+    schema::{CallKind, CallType, MessageType, shape, short_name},
 };
-use fyrox::plugin::error::GameResult;
+use fyrox::{plugin::error::GameResult, script::ScriptTrait};
 use fyrox_naia_core::pack;
 use serde::{Serialize, de::DeserializeOwned};
 use std::{
@@ -83,15 +83,21 @@ impl Rpc {
 /// own type.
 pub struct Rpcs<'a, T> {
     table: &'a mut Vec<Rpc>,
+    messages: &'a mut Vec<MessageType>,
     /// Among the game's scripts.
     script: usize,
     marker: PhantomData<T>,
 }
 
-impl<'a, T: 'static> Rpcs<'a, T> {
-    pub(super) fn new(table: &'a mut Vec<Rpc>, script: usize) -> Self {
+impl<'a, T: ScriptTrait + Default> Rpcs<'a, T> {
+    pub(super) fn new(
+        table: &'a mut Vec<Rpc>,
+        messages: &'a mut Vec<MessageType>,
+        script: usize,
+    ) -> Self {
         Self {
             table,
+            messages,
             script,
             marker: PhantomData,
         }
@@ -115,6 +121,21 @@ impl<'a, T: 'static> Rpcs<'a, T> {
         self.add(CallKind::ToClients, move |script, argument, ctx| {
             Outcome::Done(handler(script, argument, ctx))
         })
+    }
+
+    /// A message from another object, given with [`NetContext::send`]. It never leaves the server.
+    pub fn on_message<M: 'static>(
+        &mut self,
+        handler: fn(&mut T, &M, &mut NetContext) -> GameResult,
+    ) {
+        let handler: MessageHandler<M> = Box::new(move |ctx, index, message| {
+            ctx.lend(index, |script, ctx| handler(script, message, ctx))
+        });
+        self.messages.push(MessageType {
+            script: self.script,
+            message: TypeId::of::<M>(),
+            handler: Arc::new(handler),
+        });
     }
 
     /// A question made with [`NetContext::request`]. `decide` runs on the server, and answers or

@@ -168,8 +168,8 @@ impl Scripts {
         controls: Option<&Controls>,
     ) -> Vec<ByteBuf> {
         let object = stage.sim.objects.get(id);
-        let is_players =
-            object.is_some_and(|object| object.header().controlling_player().is_some());
+        let controller = object.and_then(|object| object.header().controlling_player());
+        let is_players = controller.is_some() && controller == stage.sim.local.player();
         let situation = if is_players {
             Situation::Local
         } else {

@@ -4,7 +4,7 @@
 use super::{hooks::Notice, scripts::Scripts, situation::Situation};
 use crate::{
     api::NetId,
-    sim::{Mode, Object, Stage, carrying},
+    sim::{Edge, Mode, Object, Stage, carrying},
 };
 use fyrox::core::algebra::Vector3;
 use serde_bytes::ByteBuf;
@@ -41,8 +41,11 @@ pub(crate) fn run_object(
     let Some(object) = stage.sim.objects.living(id) else {
         return;
     };
+    // The server's own tick serves a computer player that has authority.
+    let header = object.header();
     let owner_decides = object.mode() == Mode::Authority
-        && object.header().owner_decides(&object.schema().identity);
+        && header.owner_decides(&object.schema().identity)
+        && header.owner == stage.sim.local.player();
     let situation = if owner_decides {
         Situation::OwnerTick
     } else {
@@ -77,13 +80,17 @@ pub(crate) fn report_collisions(
 ) {
     // All are found first, so that both sides hear of a contact even if one despawns the other.
     let sim = &mut *stage.sim;
-    let begun = sim
+    let changes = sim
         .contacts
-        .begun(&sim.objects, &stage.scene.graph, &colliding.0);
-    for (id, collision) in begun {
+        .changes(&sim.objects, &stage.scene.graph, &colliding.0);
+    for (id, edge, collision) in changes {
         if let Some(object) = stage.sim.objects.living(id) {
             let situation = simulation(object, pass);
-            scripts.notify(stage, id, situation, Notice::Collided(&collision));
+            let notice = match edge {
+                Edge::Begun => Notice::Collided(&collision),
+                Edge::Ended => Notice::Parted(&collision),
+            };
+            scripts.notify(stage, id, situation, notice);
             scripts.announce_spawns(stage);
         }
     }

@@ -36,8 +36,8 @@ pub(crate) fn capacity(sim: &Sim) -> u32 {
 }
 
 /// Refuses a newcomer whose payload is too large, or for whom there is no place.
-pub(super) fn check_room(sim: &Sim, info: &JoinInfo) -> Result<(), DisconnectReason> {
-    if info.payload.len() > MAX_PAYLOAD_BYTES {
+pub(super) fn check_room(sim: &Sim, payload: &[u8]) -> Result<(), DisconnectReason> {
+    if payload.len() > MAX_PAYLOAD_BYTES {
         return Err(DisconnectReason::OverLimit(format!(
             "a join payload is at most {MAX_PAYLOAD_BYTES} bytes"
         )));
@@ -62,6 +62,7 @@ pub(super) fn new_player(sim: &Sim, id: PlayerId, name: &str, payload: Vec<u8>) 
         id,
         name,
         connected: true,
+        computer: false,
         payload,
     }
 }

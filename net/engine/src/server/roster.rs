@@ -152,6 +152,23 @@ impl Roster {
         self.seat(sim, player, Token::default());
     }
 
+    /// Seats a player whom the server plays for, if there is room.
+    pub(super) fn seat_computer(&mut self, core: &mut Server, sim: &mut Sim) {
+        let Ok(token) = admission::check_room(sim, &[]).and_then(|()| admission::new_token())
+        else {
+            return;
+        };
+        let (id, name) = (self.next_player, format!("Computer {}", self.next_player));
+        let player = Player {
+            computer: true,
+            ..admission::new_player(sim, id, &name, Vec::new())
+        };
+        sim.log.event(format!("player {id} {name:?} joined"));
+        self.broadcast(core, &entry(&player));
+        self.seat(sim, player, token);
+        self.confirm_load(id);
+    }
+
     fn seat(&mut self, sim: &mut Sim, player: Player, token: Token) {
         self.next_player = PlayerId(player.id.0.wrapping_add(1));
         self.seats.insert(
@@ -188,7 +205,7 @@ impl Roster {
                 return Err(DisconnectReason::Refused(PLACE_LOST.to_owned()));
             }
         }
-        admission::check_room(stage.sim, &info)?;
+        admission::check_room(stage.sim, &info.payload)?;
         let player = admission::new_player(stage.sim, self.next_player, &info.name, info.payload);
         if let Err(reason) = self.scripts.admit(stage, &player) {
             return Err(DisconnectReason::Refused(plain_text(&reason, REASON_CHARS)));
@@ -235,10 +252,10 @@ impl Roster {
             .is_some_and(|seat| !std::mem::replace(&mut seat.loaded, true))
     }
 
-    /// Everyone but the host has a new level to load, and all must enter it.
-    pub(super) fn begin_level(&mut self, host: Option<PlayerId>) {
+    /// Everyone on another machine has a new level to load, and all must enter it.
+    pub(super) fn begin_level(&mut self, sim: &Sim) {
         for (player, seat) in &mut self.seats {
-            (seat.loaded, seat.entered) = (Some(*player) == host, None);
+            (seat.loaded, seat.entered) = (sim.is_played_here(*player), None);
         }
     }
 
@@ -409,6 +426,7 @@ impl Roster {
                 id: player.id,
                 name: player.name.clone(),
                 payload: player.payload.clone(),
+                computer: player.computer,
                 token: seat.token,
                 entered: seat.entered.is_some(),
                 ever_entered: seat.ever_entered,
@@ -420,7 +438,7 @@ impl Roster {
         )
     }
 
-    /// Keeps a place for everyone in a snapshot. Only the new host is connected yet.
+    /// Keeps a place for everyone in a snapshot. Only the new host and the computer are there yet.
     pub(super) fn restore(
         &mut self,
         sim: &Sim,
@@ -431,13 +449,13 @@ impl Roster {
         self.next_player = next_player;
         self.unsaved = Some((next_player, now.saturating_add(self.rejoin_time)));
         for saved in players {
-            let is_host = Some(saved.id) == sim.local.player();
+            let is_here = sim.is_played_here(saved.id);
             let seat = Seat {
                 token: saved.token,
-                loaded: is_host,
+                loaded: is_here,
                 entered: saved.entered.then_some(sim.clock.tick()),
                 ever_entered: saved.ever_entered,
-                away_since: (!is_host).then_some(now),
+                away_since: (!is_here).then_some(now),
                 ..Seat::default()
             };
             self.seats.insert(saved.id, seat);
@@ -475,5 +493,6 @@ fn entry(player: &Player) -> Down {
         id: player.id,
         name: player.name.clone(),
         connected: player.connected,
+        computer: player.computer,
     }
 }

@@ -372,14 +372,17 @@ impl ServerSide {
             .objects
             .select(Group::Scripted, |object| object.mode() == Mode::Authority)
         {
-            let values = match stage
-                .sim
-                .objects
-                .living(id)
-                .map(|object| object.header().controller())
-            {
-                Some(Controller::Bot) => self.scripts.sample_input(stage, id, None),
-                _ => inputs.remove(&id).unwrap_or_default(),
+            let is_bots = stage.sim.objects.living(id).is_some_and(|object| {
+                let header = object.header();
+                header.controller() == Controller::Bot
+                    || header
+                        .controlling_player()
+                        .is_some_and(|player| stage.sim.players.is_computer(player))
+            });
+            let values = if is_bots {
+                self.scripts.sample_input(stage, id, None)
+            } else {
+                inputs.remove(&id).unwrap_or_default()
             };
             let earlier_calls = stage.sim.calls.queued();
             tick::run_object(&self.scripts, stage, id, &values, Pass::First);
@@ -423,6 +426,7 @@ impl ServerSide {
                     Order::Kick(player, reason) => {
                         self.roster.kick(&mut self.core, stage, player, &reason)
                     }
+                    Order::AddComputer => self.roster.seat_computer(&mut self.core, stage.sim),
                     Order::ChangeLevel(path) => self.level_change.request(path),
                 }
             }
@@ -546,7 +550,7 @@ impl ServerSide {
     pub(crate) fn begin_level(&mut self, stage: &mut Stage) {
         self.level_change
             .begin(stage.sim.objects.next_id(), self.now);
-        self.roster.begin_level(stage.sim.local.player());
+        self.roster.begin_level(stage.sim);
         self.roster
             .broadcast(&mut self.core, &self.level_change.offer(&stage.sim.level));
         lifecycle::spawn_placed(stage);

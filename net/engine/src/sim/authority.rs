@@ -1,9 +1,8 @@
 //! Who simulates an object on this peer, and the changes of header that decide it.
 
 use super::{
-    local_peer::LocalPeer,
     object::{Mode, Object},
-    stage::Stage,
+    stage::{Sim, Stage},
 };
 use crate::{
     api::{NetId, PlayerId},
@@ -11,14 +10,16 @@ use crate::{
     schema::Part,
 };
 
-fn mode_for(id: NetId, object: &Object, header: &Header, local: &LocalPeer) -> Mode {
-    let identity = &object.schema().identity;
+fn mode_for(id: NetId, object: &Object, header: &Header, sim: &Sim) -> Mode {
+    let (identity, local) = (&object.schema().identity, &sim.local);
     if id.is_provisional() {
         Mode::Predicted
     } else if header.owner_decides(identity) {
         // A client starts only when the server has handed it the state to start from.
         let adopted = object.mode() == Mode::Authority && object.header().owner == header.owner;
-        if header.owner == local.player() && (local.is_server() || adopted) {
+        if header.owner.is_some_and(|owner| sim.is_played_here(owner))
+            && (local.is_server() || adopted)
+        {
             Mode::Authority
         } else {
             Mode::Remote
@@ -33,19 +34,21 @@ fn mode_for(id: NetId, object: &Object, header: &Header, local: &LocalPeer) -> M
 }
 
 pub(crate) fn edit_header(stage: &mut Stage, id: NetId, edit: impl FnOnce(&mut Header)) {
-    let Some(object) = stage.sim.objects.get_mut(id) else {
+    let Some(object) = stage.sim.objects.get(id) else {
         return;
     };
     let mut header = object.header().clone();
     edit(&mut header);
-    let mode = mode_for(id, object, &header, &stage.sim.local);
+    let mode = mode_for(id, object, &header, stage.sim);
     if header == *object.header() && mode == object.mode() {
         return;
     }
-    // What a script has just done to a body must not be lost with the change.
-    object.capture_switches(&stage.scene.graph);
     if stage.sim.local.is_server() && header.owner != object.header().owner {
         stage.sim.objects.overrule(id);
+    }
+    // What a script has just done to a body must not be lost with the change.
+    if let Some(object) = stage.sim.objects.get_mut(id) {
+        object.capture_switches(&stage.scene.graph);
     }
     set_control(stage, id, header, mode);
 }
@@ -87,7 +90,7 @@ pub(crate) fn become_server(stage: &mut Stage) {
 /// Gives a new object its header and its first mode.
 pub(super) fn begin(stage: &mut Stage, id: NetId, header: Header) {
     if let Some(object) = stage.sim.objects.get(id) {
-        let mode = mode_for(id, object, &header, &stage.sim.local);
+        let mode = mode_for(id, object, &header, stage.sim);
         set_control(stage, id, header, mode);
     }
 }

@@ -21,6 +21,38 @@ use std::collections::BTreeMap;
 /// One of an object's own colliders, and a collider that it touches.
 type Pair = (Handle<Node>, Handle<Node>);
 
+/// A collider that an object touches. Whose it is must be remembered, since it may be gone at the end.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Contact {
+    collider: Handle<Node>,
+    other: Option<NetId>,
+}
+
+impl Contact {
+    pub(crate) fn new(objects: &Objects, graph: &Graph, collider: Handle<Node>) -> Self {
+        Self {
+            collider,
+            other: objects.at_node(graph, collider),
+        }
+    }
+
+    pub(crate) fn collider(&self) -> Handle<Node> {
+        self.collider
+    }
+
+    /// An object with several colliders counts as one thing.
+    fn is_same_thing(&self, other: &Self) -> bool {
+        self.collider == other.collider || (self.other.is_some() && self.other == other.other)
+    }
+}
+
+/// Whether a [`Collision`] is the beginning or the end of a contact.
+#[derive(Clone, Copy)]
+pub(crate) enum Edge {
+    Begun,
+    Ended,
+}
+
 #[derive(Default)]
 struct Report {
     pairs: Vec<Pair>,
@@ -33,20 +65,20 @@ struct Report {
 #[derive(Default)]
 pub(crate) struct Contacts {
     /// Sorted by pool index.
-    touching: FxHashMap<NetId, Vec<Handle<Node>>>,
+    touching: FxHashMap<NetId, Vec<Contact>>,
     reports: BTreeMap<NetId, Report>,
 }
 
 impl Contacts {
-    pub(crate) fn touching(&self, id: NetId) -> &[Handle<Node>] {
+    pub(crate) fn touching(&self, id: NetId) -> &[Contact] {
         self.touching.get(&id).map_or(&[], Vec::as_slice)
     }
 
     /// For a rollback or a migration: these contacts have begun already.
-    pub(crate) fn set_touching(&mut self, id: NetId, colliders: &[Handle<Node>]) {
+    pub(crate) fn set_touching(&mut self, id: NetId, contacts: &[Contact]) {
         let touching = self.touching.entry(id).or_default();
-        colliders.clone_into(touching);
-        touching.sort_by_key(|collider| collider.index());
+        contacts.clone_into(touching);
+        touching.sort_by_key(|contact| contact.collider.index());
     }
 
     /// Takes an owner's word for what its object touches from now on.
@@ -71,7 +103,7 @@ impl Contacts {
             let pairs = self
                 .touching(id)
                 .iter()
-                .map(|other| (own_collider, *other))
+                .map(|other| (own_collider, other.collider))
                 .collect();
             self.reports.insert(
                 id,
@@ -96,17 +128,21 @@ impl Contacts {
         if let Some(touching) = self.touching.remove(&stand_in) {
             self.touching.insert(id, touching);
         }
+        let contacts = self.touching.values_mut().flatten();
+        for contact in contacts.filter(|contact| contact.other == Some(stand_in)) {
+            contact.other = Some(id);
+        }
     }
 
-    /// The contacts that have begun in the last step, for these objects with their velocities before it.
-    pub(crate) fn begun(
+    /// The contacts that have ended or begun in the last step, for these objects with their velocities before it.
+    pub(crate) fn changes(
         &mut self,
         objects: &Objects,
         graph: &Graph,
         movers: &[(NetId, Vector3<f32>)],
-    ) -> Vec<(NetId, Collision)> {
+    ) -> Vec<(NetId, Edge, Collision)> {
         let reported = self.take_reported(objects, graph);
-        let (mut begun, mut now) = (Vec::new(), Vec::new());
+        let (mut changes, mut now) = (Vec::new(), Vec::new());
         for &(id, velocity) in movers {
             let Some(object) = objects.living(id) else {
                 continue;
@@ -119,7 +155,7 @@ impl Contacts {
             now.sort_by_key(|collider| collider.index());
             now.dedup();
             let before = self.touching(id);
-            if now == before {
+            if before.iter().map(Contact::collider).eq(now.iter().copied()) {
                 continue;
             }
             let velocity = self
@@ -127,19 +163,20 @@ impl Contacts {
                 .get(&id)
                 .and_then(|report| report.velocity)
                 .unwrap_or(velocity);
-            // An object with several colliders is met once, and never meets itself.
-            let mut met = vec![id];
-            met.extend(
-                before
-                    .iter()
-                    .filter_map(|collider| objects.at_node(graph, *collider)),
-            );
-            for &collider in now.iter().filter(|collider| !before.contains(collider)) {
-                let other = objects.at_node(graph, collider);
-                if other.is_none_or(|other| !met.contains(&other)) {
-                    met.extend(other);
-                    begun.push((
+            let after: Vec<_> = now
+                .iter()
+                .map(|collider| Contact::new(objects, graph, *collider))
+                .collect();
+            for (edge, from, to) in [
+                (Edge::Ended, &after[..], before),
+                (Edge::Begun, before, &after[..]),
+            ] {
+                for Contact { collider, other } in
+                    added(from, to).filter(|contact| contact.other != Some(id))
+                {
+                    changes.push((
                         id,
+                        edge,
                         Collision {
                             other,
                             collider,
@@ -148,12 +185,12 @@ impl Contacts {
                     ));
                 }
             }
-            self.set_touching(id, &now);
+            self.set_touching(id, &after);
         }
         for report in self.reports.values_mut() {
             report.velocity = None;
         }
-        begun
+        changes
     }
 
     /// The reported contacts of each object, on both of their sides.
@@ -173,6 +210,20 @@ impl Contacts {
         }
         reported
     }
+}
+
+/// The things that `to` touches and `from` does not, each once.
+fn added(from: &[Contact], to: &[Contact]) -> impl Iterator<Item = Contact> {
+    let is_new = |(index, contact): &(usize, &Contact)| {
+        !from
+            .iter()
+            .chain(&to[..*index])
+            .any(|known| known.is_same_thing(contact))
+    };
+    to.iter()
+        .enumerate()
+        .filter(is_new)
+        .map(|(_, contact)| *contact)
 }
 
 /// The name by which other peers know a collider. `None` for one that a script added to an object.

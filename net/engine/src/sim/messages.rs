@@ -193,6 +193,7 @@ impl ServerCalls {
 pub(crate) enum Order {
     Kick(PlayerId, String),
     ChangeLevel(String),
+    AddComputer,
 }
 
 /// What scripts have asked of the peer around them.

@@ -29,7 +29,7 @@ mod rewind;
 mod spawn_points;
 mod stage;
 
-pub(crate) use contacts::{collider_handle, collider_id};
+pub(crate) use contacts::{Contact, Edge, collider_handle, collider_id};
 pub(crate) use level::Level;
 pub(crate) use local_peer::LocalPeer;
 pub(crate) use messages::{Caller, Order, Request, ServerCall};

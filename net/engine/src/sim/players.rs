@@ -11,6 +11,10 @@ impl Players {
         self.0.get(&id)
     }
 
+    pub(crate) fn is_computer(&self, id: PlayerId) -> bool {
+        self.get(id).is_some_and(|player| player.computer)
+    }
+
     /// In the order of their ids.
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &Player> {
         self.0.values()

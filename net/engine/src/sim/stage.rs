@@ -14,6 +14,7 @@ use super::{
     rewind::Rewind,
 };
 use crate::{
+    api::PlayerId,
     event_log::EventLog,
     physics::Physics,
     schema::Catalog,
@@ -86,6 +87,12 @@ impl Sim {
     /// Takes the two things that stay the same for a whole match.
     pub(crate) fn begin_match(&mut self, tick_rate: u32, seed: u64) {
         (self.clock, self.random) = (Clock::new(tick_rate), Random::new(seed));
+    }
+
+    /// Whether this peer gives a player's input: its own player's, and on a server the computer's.
+    pub(crate) fn is_played_here(&self, player: PlayerId) -> bool {
+        Some(player) == self.local.player()
+            || (self.local.is_server() && self.players.is_computer(player))
     }
 
     /// Makes way for another match, or another connection to this one. The log and the counters stay.

@@ -76,7 +76,8 @@ impl NetContext<'_> {
         Ok(())
     }
 
-    /// In a handler on the server, the player who made the call. It cannot be forged.
+    /// In a handler on the server, the player who made the call, or whose object sent the message. It
+    /// cannot be forged.
     pub fn sender(&self) -> Option<PlayerId> {
         match self.situation {
             Situation::Server { sender } => sender,

@@ -1,6 +1,8 @@
 //! What a script can ask and do. This file: who and when it is.
 
 mod calls;
+pub(super) mod messages;
+mod moving;
 mod objects;
 mod ownership;
 mod scene;
@@ -96,6 +98,14 @@ impl<'a> NetContext<'a> {
         self.stage.sim.players.get(id)
     }
 
+    /// *Server.* Adds a player whom the server plays for, through [`bot`](crate::NetScript::bot), unless
+    /// the match is full. It joins like any other, and stays until it is [kicked](Self::kick).
+    pub fn add_computer_player(&mut self) {
+        if self.may_command("add_computer_player") {
+            self.stage.sim.orders.push(Order::AddComputer);
+        }
+    }
+
     /// *Server.* Removes a player, who is shown the reason.
     pub fn kick(&mut self, player: PlayerId, reason: &str) {
         if self.may_command("kick") {
@@ -165,6 +175,16 @@ impl<'a> NetContext<'a> {
     pub fn timer(&self, seconds: f32) -> Timer {
         let end = self.tick() + (seconds * self.tick_rate() as f32).round() as u32;
         Timer(end.0, !self.is_in_past())
+    }
+
+    /// True if `timer` has finished, and it is then started again for this many seconds. So whatever it
+    /// guards, such as firing, happens at most that often.
+    pub fn cooldown(&self, timer: &mut Timer, seconds: f32) -> bool {
+        let ready = timer.finished(self);
+        if ready {
+            *timer = self.timer(seconds);
+        }
+        ready
     }
 
     /// A random number that is the same on the server, in prediction and in a replay of this tick.

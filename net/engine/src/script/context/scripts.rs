@@ -2,7 +2,7 @@
 
 use super::{NetContext, Running};
 use crate::{api::NetId, script::net_script::NetScript, sim::Group};
-use fyrox::{core::pool::Handle, graph::SceneGraph, scene::node::Node};
+use fyrox::{core::pool::Handle, graph::SceneGraph, scene::node::Node, script::ScriptTrait};
 
 impl NetContext<'_> {
     /// An object's script, to read. `None` for a script whose own callback is running.
@@ -35,6 +35,27 @@ impl NetContext<'_> {
         self.with_script(id, change)
     }
 
+    /// The one script of type `T`, such as the rules of the level, to read. Of several it is the first.
+    pub fn single<T: NetScript>(&self) -> Option<&T> {
+        self.all().next().map(|(_, script)| script)
+    }
+
+    /// *Server.* Changes the [`single`](Self::single) script of its type. `None` if it did not run.
+    pub fn modify_single<T: NetScript, R>(
+        &mut self,
+        change: impl FnOnce(&mut T, &mut NetContext) -> R,
+    ) -> Option<R> {
+        let (id, _) = self.all::<T>().next()?;
+        self.modify(id, change)
+    }
+
+    /// *Server.* Changes each of [`all`](Self::all) the scripts of its type.
+    pub fn modify_all<T: NetScript>(&mut self, mut change: impl FnMut(&mut T, &mut NetContext)) {
+        for id in self.all::<T>().map(|(id, _)| id).collect::<Vec<_>>() {
+            self.modify(id, &mut change);
+        }
+    }
+
     /// As [`modify`](Self::modify), on any role.
     pub(crate) fn with_script<T: NetScript, R>(
         &mut self,
@@ -46,7 +67,7 @@ impl NetContext<'_> {
     }
 
     /// Takes a script out of this context's node, so that it and the scene can be borrowed at once.
-    pub(in crate::script) fn lend<T: NetScript, R>(
+    pub(in crate::script) fn lend<T: ScriptTrait + Default, R>(
         &mut self,
         index: usize,
         run: impl FnOnce(&mut T, &mut NetContext) -> R,
@@ -68,7 +89,7 @@ impl NetContext<'_> {
         Some(result)
     }
 
-    fn script_slot<T: NetScript>(&mut self, index: usize) -> Option<&mut T> {
+    fn script_slot<T: ScriptTrait>(&mut self, index: usize) -> Option<&mut T> {
         self.stage
             .scene
             .graph
@@ -81,10 +102,7 @@ impl NetContext<'_> {
     /// The node and index of an object's first script of this type that is not running.
     fn find_script<T: NetScript>(&self, id: NetId) -> Option<(Handle<Node>, usize)> {
         let object = self.stage.sim.objects.living(id)?;
-        let is_running = |place: (Handle<Node>, usize)| {
-            let mut running = std::iter::successors(self.running, |running| running.outer);
-            running.any(|running| (running.node, running.index) == place)
-        };
+
         let of_type = object
             .schema()
             .scripts
@@ -92,6 +110,11 @@ impl NetContext<'_> {
             .filter(|script| script.kind.uuid == T::type_uuid());
         of_type
             .map(|script| (object.nodes()[script.node], script.index))
-            .find(|place| !is_running(*place))
+            .find(|place| !self.is_running(*place))
+    }
+
+    pub(super) fn is_running(&self, place: (Handle<Node>, usize)) -> bool {
+        let mut running = std::iter::successors(self.running, |running| running.outer);
+        running.any(|running| (running.node, running.index) == place)
     }
 }
