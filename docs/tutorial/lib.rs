@@ -1,2 +1,5 @@
 pub mod network;
 pub use fyrox_naia;
+
+pub mod battle;
+pub mod tank;

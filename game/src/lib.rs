@@ -10,11 +10,22 @@ pub mod swarm;
 pub mod tanks;
 mod top_view;
 
-use fyrox_naia::Game;
+use fyrox_naia::prelude::*;
 
 /// Every game's scripts and levels. Tanks is the default.
 pub fn game() -> Game {
-    let game = Game::new("fyrox-naia examples");
+    let game = Game::new("fyrox-naia examples")
+        .axis(
+            "throttle",
+            (KeyCode::KeyS, Pad::LeftStickDown),
+            (KeyCode::KeyW, Pad::LeftStickUp),
+        )
+        .axis(
+            "steer",
+            (KeyCode::KeyD, Pad::LeftStickRight),
+            (KeyCode::KeyA, Pad::LeftStickLeft),
+        )
+        .action("add_computer", (KeyCode::KeyB, Pad::North));
     let game = tanks::add(game);
     let game = asteroids::add(game);
     let game = bumpers::add(game);

@@ -10,9 +10,7 @@ pub(crate) fn add(game: Game) -> Game {
 }
 
 /// Fills the level with objects.
-#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "5a0e7c14-93b2-4d6f-8c1e-7f2b9d4a6e01")]
-#[visit(optional)]
+#[net_script("5a0e7c14-93b2-4d6f-8c1e-7f2b9d4a6e01")]
 pub struct Swarm {
     /// What to spawn.
     pub prefab: Prefab,
@@ -20,15 +18,9 @@ pub struct Swarm {
     pub count: InheritableVariable<u32>,
 }
 
-impl ScriptTrait for Swarm {}
-
+#[net_script]
 impl NetScript for Swarm {
-    type Input = ();
-
     fn on_spawn(&mut self, ctx: &mut NetContext) -> GameResult {
-        if !ctx.is_server() {
-            return Ok(());
-        }
         let side = self.count.isqrt().max(1);
         for index in 0..*self.count {
             ctx.spawn(
@@ -42,21 +34,15 @@ impl NetScript for Swarm {
 
 /// Steers at random at up to 3 m/s, facing where it goes. It rests for a lone player, whose
 /// view can then be compared with the server's.
-#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "5a0e7c14-93b2-4d6f-8c1e-7f2b9d4a6e02")]
-#[visit(optional)]
+#[net_script("5a0e7c14-93b2-4d6f-8c1e-7f2b9d4a6e02")]
 pub struct Drone {
-    #[visit(skip)]
-    #[reflect(hidden)]
+    #[net(local)]
     velocity: Vector3<f32>,
 }
 
-impl ScriptTrait for Drone {}
-
+#[net_script]
 impl NetScript for Drone {
-    type Input = ();
-
-    fn tick(&mut self, _: &(), ctx: &mut NetContext) -> GameResult {
+    fn tick(&mut self, ctx: &mut NetContext) -> GameResult {
         if ctx.players().nth(1).is_none() {
             return Ok(());
         }

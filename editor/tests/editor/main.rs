@@ -4,6 +4,7 @@
 mod authoring;
 mod desktop;
 mod files;
+
 mod inspectors;
 mod levels;
 mod play;

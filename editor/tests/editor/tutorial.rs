@@ -27,12 +27,14 @@ fn its_code_is_the_code_that_is_compiled_here() {
         "docs/tutorial/lib.rs",
         "docs/tutorial/network.rs",
         "docs/tutorial/executor.rs",
+        "docs/tutorial/tank.rs",
+        "docs/tutorial/battle.rs",
         "editor/tests/editor/tutorial.rs",
     ]
     .map(read);
     let page = read("docs/tutorial.md");
     let blocks: Vec<_> = page.split("```rust\n").skip(1).collect();
-    assert_eq!(blocks.len(), compiled.len());
+    assert!(blocks.len() >= compiled.len());
     for block in blocks {
         let code = block.split_once("```").unwrap().0;
         assert!(compiled.iter().any(|file| file.contains(code)), "{code}");
@@ -63,4 +65,53 @@ fn two_players_see_each_other_move() {
     let client_moved = kit[0].pose(walkers[1]).position - starts[1];
     assert!((host_moved.z - 4.0).abs() < 0.5, "{host_moved}");
     assert!((client_moved.x - 4.0).abs() < 1.0, "{client_moved}");
+}
+
+fn tanks() -> fyrox_naia::Game {
+    my_game::battle::add(my_game::network::game())
+}
+
+#[test]
+fn the_tank_drives_aims_fires_is_damaged_and_dies() {
+    let builder = Kit::builder(tanks())
+        .root(checkout().join("docs/tutorial"))
+        .level("battle");
+    let mut kit = builder.host().clients(1).conditions(BAD_LINK).start();
+    let [target, tank] = [0, 1].map(|peer| kit[peer].own("tank"));
+    kit.run(1.0);
+    let mut hold = |key, seconds| {
+        kit[1].press(key);
+        kit.run(seconds);
+        kit[1].release(key);
+        kit.run(1.0);
+        let health = kit[0]
+            .has(target)
+            .then(|| *kit[0].script::<my_game::tank::Tank>(target).health);
+        (kit[0].pose(tank).position.z, health)
+    };
+    let (z, _) = hold(KeyCode::KeyW, 0.5);
+    assert!((1.5..3.5).contains(&z), "{z}");
+    assert_eq!(hold(KeyCode::Space, 0.3).1, Some(75));
+    hold(KeyCode::ArrowLeft, 0.5);
+    assert_eq!(hold(KeyCode::Space, 0.3).1, Some(75));
+    hold(KeyCode::ArrowRight, 0.5);
+    assert_eq!(hold(KeyCode::Space, 2.0).1, None);
+    kit.run(3.0);
+    assert!(!kit[1].has(target) && kit[0].objects("shell").is_empty());
+    assert_eq!(kit[0].network.mistakes().count(), 0);
+}
+
+#[test]
+fn the_tanks_scripts_stay_short() {
+    for (path, most) in [
+        ("docs/tutorial/tank.rs", 60),
+        ("game/src/tanks/tank.rs", 95),
+    ] {
+        let text = fs::read_to_string(checkout().join(path)).unwrap();
+        let code = text
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !line.starts_with("//"));
+        assert!(code.count() <= most, "{path}");
+    }
 }

@@ -7,10 +7,11 @@ use fyrox_naia::prelude::*;
 /// far enough out that the news arrives before the asteroid is in view.
 const MARGIN: f32 = 5.5;
 
+/// A message from a bullet.
+pub(super) struct Shot;
+
 /// Drifts, and breaks when shot.
-#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "a57e201d-4c1b-4f0a-9b52-7d3e8c6f1a03")]
-#[visit(optional)]
+#[net_script("a57e201d-4c1b-4f0a-9b52-7d3e8c6f1a03")]
 pub struct Asteroid {
     /// What shooting it scores.
     pub points: InheritableVariable<u32>,
@@ -34,15 +35,27 @@ impl Asteroid {
         ctx.spawn(prefab, Spawn::at(position).velocity(velocity).spin(spin))?;
         Ok(())
     }
+}
+
+fn random_spin(most: f32, ctx: &mut NetContext) -> Vector3<f32> {
+    Vector3::from_fn(|_, _| ctx.random(-most..most))
+}
+
+#[net_script]
+impl NetScript for Asteroid {
+    fn tick(&mut self, ctx: &mut NetContext) {
+        field::wrap(MARGIN, ctx);
+    }
 
     /// Breaks it up and scores it, once, however many bullets hit in this tick.
-    pub(super) fn shatter(&self, shooter: Option<PlayerId>, ctx: &mut NetContext) -> GameResult {
+    #[on_message]
+    fn shatter(&mut self, _: &Shot, ctx: &mut NetContext) -> GameResult {
         let (position, velocity) = (ctx.pose().position, ctx.velocity());
         if !ctx.despawn() {
             return Ok(());
         }
         ctx.effect(&self.break_effect, position)?;
-        Referee::award(shooter, *self.points, ctx);
+        Referee::award(ctx.sender(), *self.points, ctx);
         let fragments = if self.fragment.is_some() {
             3 + ctx.random_index(3)
         } else {
@@ -60,21 +73,6 @@ impl Asteroid {
                     .spin(spin),
             )?;
         }
-        Ok(())
-    }
-}
-
-fn random_spin(most: f32, ctx: &mut NetContext) -> Vector3<f32> {
-    Vector3::from_fn(|_, _| ctx.random(-most..most))
-}
-
-impl ScriptTrait for Asteroid {}
-
-impl NetScript for Asteroid {
-    type Input = ();
-
-    fn tick(&mut self, _: &(), ctx: &mut NetContext) -> GameResult {
-        field::wrap(MARGIN, ctx);
         Ok(())
     }
 }

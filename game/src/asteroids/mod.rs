@@ -15,7 +15,7 @@ pub use paint::Paint;
 pub use referee::{Phase, Referee, Score, Seat, SetReady};
 pub use ship::{Ship, ShipInput};
 
-use fyrox_naia::Game;
+use fyrox_naia::prelude::*;
 
 /// Adds the scripts, and the level `asteroids`.
 pub fn add(game: Game) -> Game {
@@ -26,5 +26,16 @@ pub fn add(game: Game) -> Game {
         .script::<Ship>()
         .script::<Bullet>()
         .script::<Asteroid>()
+        .axis(
+            "turn",
+            (KeyCode::KeyD, KeyCode::ArrowRight, Pad::LeftStickRight),
+            (KeyCode::KeyA, KeyCode::ArrowLeft, Pad::LeftStickLeft),
+        )
+        .action(
+            "thrust",
+            (KeyCode::KeyW, KeyCode::ArrowUp, Pad::RightTrigger),
+        )
+        .action("fire", (KeyCode::Space, Pad::South))
+        .action("ready", (KeyCode::Enter, Pad::West))
         .level("asteroids", "data/asteroids/level.rgs")
 }

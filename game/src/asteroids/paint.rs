@@ -2,11 +2,11 @@
 
 use crate::palette;
 use fyrox_naia::prelude::*;
-use serde::{Deserialize, Serialize};
 
 /// One of the palette's colours. Ships and bullets carry it as their spawn data, so they need no
 /// other object to have arrived first.
-#[derive(Visit, Reflect, Serialize, Deserialize, Default, Debug, Clone, Copy, PartialEq)]
+#[net_value]
+#[derive(Default, Copy)]
 pub struct Paint(pub u32);
 
 impl Paint {

@@ -3,7 +3,6 @@
 use super::{Asteroid, Bullet, Paint, Ship, field, screens::Screens};
 
 use fyrox_naia::prelude::*;
-use serde::{Deserialize, Serialize};
 
 const SHIELD_SECONDS: f32 = 2.0;
 const WINNER_SECONDS: f32 = 5.0;
@@ -12,10 +11,8 @@ const SPEED_UP: f32 = 0.5;
 const TOP_SPEED: f32 = 16.0;
 
 /// Where the match is.
-#[derive(
-    Visit, Reflect, Serialize, Deserialize, TypeUuidProvider, Default, Debug, Clone, Copy, PartialEq,
-)]
-#[type_uuid(id = "a57e201d-4c1b-4f0a-9b52-7d3e8c6f1a11")]
+#[net_value]
+#[derive(Default, Copy)]
 pub enum Phase {
     #[default]
     Lobby,
@@ -25,10 +22,8 @@ pub enum Phase {
 }
 
 /// A player who has loaded the level.
-#[derive(
-    Visit, Reflect, Serialize, Deserialize, TypeUuidProvider, Default, Debug, Clone, PartialEq,
-)]
-#[type_uuid(id = "a57e201d-4c1b-4f0a-9b52-7d3e8c6f1a12")]
+#[net_value]
+#[derive(Default)]
 pub struct Seat {
     pub player: PlayerId,
     /// No two seats share one.
@@ -37,10 +32,8 @@ pub struct Seat {
 }
 
 /// A player who takes part in the round. The others watch.
-#[derive(
-    Visit, Reflect, Serialize, Deserialize, TypeUuidProvider, Default, Debug, Clone, PartialEq,
-)]
-#[type_uuid(id = "a57e201d-4c1b-4f0a-9b52-7d3e8c6f1a13")]
+#[net_value]
+#[derive(Default)]
 pub struct Score {
     pub player: PlayerId,
     pub points: u32,
@@ -50,13 +43,11 @@ pub struct Score {
 }
 
 /// A call to the server: the sender is ready, or no longer is.
-#[derive(Serialize, Deserialize)]
+#[net_value]
 pub struct SetReady(pub bool);
 
 /// Runs the lobby and the rounds.
-#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "a57e201d-4c1b-4f0a-9b52-7d3e8c6f1a04")]
-#[visit(optional)]
+#[net_script("a57e201d-4c1b-4f0a-9b52-7d3e8c6f1a04")]
 pub struct Referee {
     /// Each player's, at the start of a round.
     pub lives: InheritableVariable<u32>,
@@ -76,49 +67,46 @@ pub struct Referee {
     pub winner_effect: Prefab,
 
     /// Where the match is.
-    #[visit(skip)]
-    #[reflect(tag = "net", read_only)]
+    #[net]
     pub phase: Phase,
     /// The end of the countdown, or of the winner's screen.
-    #[visit(skip)]
-    #[reflect(tag = "net", read_only)]
+    #[net]
     pub phase_end: Timer,
     /// The lobby, in the order of arrival.
-    #[visit(skip)]
-    #[reflect(tag = "net", read_only)]
+    #[net]
     pub seats: Vec<Seat>,
     /// Of the round in progress, or of the last one.
-    #[visit(skip)]
-    #[reflect(tag = "net", read_only)]
+    #[net]
     pub scores: Vec<Score>,
     /// The names with the best score of the last round, kept even if those players leave.
-    #[visit(skip)]
-    #[reflect(tag = "net", read_only)]
+    #[net]
     pub winners: Vec<String>,
     /// When the next asteroid enters.
-    #[visit(skip)]
-    #[reflect(tag = "net.next_host", read_only)]
+    #[net(next_host)]
     pub next_asteroid: Timer,
     /// In this round.
-    #[visit(skip)]
-    #[reflect(tag = "net.next_host", read_only)]
+    #[net(next_host)]
     pub asteroids_launched: u32,
 
-    #[visit(skip)]
-    #[reflect(hidden)]
+    #[net(local)]
     screens: Screens,
 }
 
-impl ScriptTrait for Referee {}
-
+#[net_script]
 impl NetScript for Referee {
-    type Input = ();
-
-    fn rpcs(rpcs: &mut Rpcs<Self>) {
-        rpcs.on_server(Self::set_ready).allow_anyone();
+    #[on_server(allow_anyone)]
+    fn set_ready(&mut self, SetReady(ready): SetReady, ctx: &mut NetContext) {
+        if matches!(self.phase, Phase::Lobby | Phase::Countdown)
+            && let Some(seat) = self
+                .seats
+                .iter_mut()
+                .find(|seat| Some(seat.player) == ctx.sender())
+        {
+            seat.ready = ready;
+        }
     }
 
-    fn on_player_joined(&mut self, player: &Player, _: &mut NetContext) -> GameResult {
+    fn on_player_joined(&mut self, player: &Player, _: &mut NetContext) {
         if self.seat(player.id).is_none() {
             let paint = (0..)
                 .map(Paint)
@@ -126,19 +114,17 @@ impl NetScript for Referee {
             self.seats.push(Seat {
                 player: player.id,
                 paint: paint.unwrap_or_default(),
-                ready: false,
+                ready: player.computer,
             });
         }
-        Ok(())
     }
 
-    fn on_player_left(&mut self, player: &Player, _: &mut NetContext) -> GameResult {
+    fn on_player_left(&mut self, player: &Player, _: &mut NetContext) {
         self.seats.retain(|seat| seat.player != player.id);
         self.scores.retain(|score| score.player != player.id);
-        Ok(())
     }
 
-    fn tick(&mut self, _: &(), ctx: &mut NetContext) -> GameResult {
+    fn tick(&mut self, ctx: &mut NetContext) -> GameResult {
         match self.phase {
             Phase::Lobby if self.all_ready(ctx) => {
                 (self.phase, self.phase_end) =
@@ -195,10 +181,7 @@ impl Referee {
         ctx: &mut NetContext,
         change: impl FnOnce(&mut Score, Timer),
     ) {
-        let Some((id, _)) = ctx.all::<Self>().next() else {
-            return;
-        };
-        ctx.modify(id, |referee: &mut Self, ctx| {
+        ctx.modify_single(|referee: &mut Self, ctx| {
             if let Some(score) = referee
                 .scores
                 .iter_mut()
@@ -207,18 +190,6 @@ impl Referee {
                 change(score, ctx.timer(*referee.respawn_seconds));
             }
         });
-    }
-
-    fn set_ready(&mut self, SetReady(ready): SetReady, ctx: &mut NetContext) -> GameResult {
-        if matches!(self.phase, Phase::Lobby | Phase::Countdown)
-            && let Some(seat) = self
-                .seats
-                .iter_mut()
-                .find(|seat| Some(seat.player) == ctx.sender())
-        {
-            seat.ready = ready;
-        }
-        Ok(())
     }
 
     /// A player who is still loading holds the round back; one who has lost the connection does not.
@@ -237,7 +208,11 @@ impl Referee {
                 ..Score::default()
             })
             .collect();
-        self.seats.iter_mut().for_each(|seat| seat.ready = false);
+        for seat in &mut self.seats {
+            seat.ready = ctx
+                .player(seat.player)
+                .is_some_and(|player| player.computer);
+        }
         (self.phase, self.next_asteroid, self.asteroids_launched) =
             (Phase::Playing, Timer::default(), 0);
         for place in 0..self.scores.len() {
@@ -306,15 +281,8 @@ impl Referee {
             .filter_map(|score| Some(ctx.player(score.player)?.name.clone()))
             .collect();
 
-        let asteroids = ctx.all::<Asteroid>().map(|(id, _)| id);
-        let leftovers: Vec<_> = asteroids
-            .chain(ctx.all::<Bullet>().map(|(id, _)| id))
-            .collect();
-        for id in leftovers {
-            if let Some(mut leftover) = ctx.other(id) {
-                leftover.despawn();
-            }
-        }
+        ctx.modify_all(|_: &mut Asteroid, ctx| _ = ctx.despawn());
+        ctx.modify_all(|_: &mut Bullet, ctx| _ = ctx.despawn());
         if self.winners.is_empty() {
             self.phase = Phase::Lobby;
         } else {

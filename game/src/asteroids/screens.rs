@@ -46,10 +46,13 @@ impl Screens {
         controls: &Controls,
         ctx: &mut NetContext,
     ) -> GameResult {
+        if controls.just("add_computer") {
+            ctx.add_computer_player();
+        }
         let seat = ctx.local_player().and_then(|you| referee.seat(you));
         let ready = seat.is_some_and(|seat| seat.ready);
         let bot_asks = ctx.is_bot() && seat.is_some() && !ready && self.bot_pause.finished(ctx);
-        if bot_asks || controls.clicked("ready") || controls.pressed(KeyCode::Enter) {
+        if bot_asks || controls.clicked("ready") || controls.just("ready") {
             self.bot_pause = ctx.timer(1.0);
             ctx.call_server(SetReady(!ready))?;
         }

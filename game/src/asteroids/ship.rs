@@ -4,24 +4,21 @@ use super::{Asteroid, Paint, Referee, field};
 
 use fyrox::scene::sound::Sound;
 use fyrox_naia::prelude::*;
-use serde::{Deserialize, Serialize};
 
 /// Metres ahead of the ship's centre at which bullets appear.
 const MUZZLE: f32 = 1.3;
 
 /// What a pilot asks for in one tick.
-#[derive(Serialize, Deserialize, Default, Debug, Clone, Copy)]
+#[net_input]
 pub struct ShipInput {
-    /// From -1 (right) to 1 (left).
-    pub turn: f32,
+    /// Positive is left.
+    pub turn: Axis,
     pub thrust: bool,
     pub fire: bool,
 }
 
 /// Thrusts, turns, fires, and is wrecked by asteroids.
-#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "a57e201d-4c1b-4f0a-9b52-7d3e8c6f1a01")]
-#[visit(optional)]
+#[net_script("a57e201d-4c1b-4f0a-9b52-7d3e8c6f1a01")]
 pub struct Ship {
     /// In metres per second squared. The body's damping sets the top speed.
     pub acceleration: InheritableVariable<f32>,
@@ -49,31 +46,20 @@ pub struct Ship {
     pub engine_sound: InheritableVariable<Handle<Node>>,
 
     /// Whether the engine is on.
-    #[visit(skip)]
-    #[reflect(tag = "net", read_only)]
+    #[net]
     pub thrusting: bool,
     /// Asteroids pass through the ship until this finishes.
-    #[visit(skip)]
-    #[reflect(tag = "net", read_only)]
+    #[net]
     pub shield: Timer,
     /// The next shot. Observed, so that a lost input cannot leave the pilot firing out of step with the server.
-    #[visit(skip)]
-    #[reflect(tag = "net.owner", read_only)]
+    #[net(owner)]
     pub reload: Timer,
 }
 
-impl ScriptTrait for Ship {}
-
+#[net_script]
 impl NetScript for Ship {
-    type Input = ShipInput;
-
     fn input(&mut self, controls: &Controls, _: &mut NetContext) -> ShipInput {
-        ShipInput {
-            turn: controls.axis(KeyCode::KeyD, KeyCode::KeyA)
-                + controls.axis(KeyCode::ArrowRight, KeyCode::ArrowLeft),
-            thrust: controls.down(KeyCode::KeyW) || controls.down(KeyCode::ArrowUp),
-            fire: controls.down(KeyCode::Space),
-        }
+        controls.into()
     }
 
     /// Charges at the nearest asteroid in view and fires in bursts, with no thought for its own safety.
@@ -91,7 +77,7 @@ impl NetScript for Ship {
         let bearing = target.x.atan2(target.z);
         let in_burst = (ctx.tick().0 / ctx.tick_rate() + ctx.id().0).is_multiple_of(2);
         ShipInput {
-            turn: bearing * 4.0,
+            turn: (bearing * 4.0).into(),
             thrust: bearing.abs() < 0.8,
             fire: in_burst && bearing.abs() < 0.4,
         }
@@ -100,13 +86,12 @@ impl NetScript for Ship {
     fn tick(&mut self, input: &ShipInput, ctx: &mut NetContext) -> GameResult {
         field::wrap(0.0, ctx);
         let pose = ctx.pose();
-        ctx.set_spin(Vector3::y() * input.turn.clamp(-1.0, 1.0) * *self.turn_speed);
+        ctx.set_spin(Vector3::y() * *input.turn * *self.turn_speed);
         self.thrusting = input.thrust;
         if input.thrust {
             ctx.set_velocity(ctx.velocity() + pose.forward() * *self.acceleration * ctx.dt());
         }
-        if input.fire && self.reload.finished(ctx) {
-            self.reload = ctx.timer(*self.reload_seconds);
+        if input.fire && ctx.cooldown(&mut self.reload, *self.reload_seconds) {
             let muzzle = pose * Pose::from(Vector3::z() * MUZZLE);
             let velocity = ctx.velocity() + pose.forward() * *self.bullet_speed;
             let bullet = Spawn::at(muzzle).owner(ctx.owner()).velocity(velocity);
@@ -128,9 +113,8 @@ impl NetScript for Ship {
         Ok(())
     }
 
-    fn on_spawn(&mut self, ctx: &mut NetContext) -> GameResult {
+    fn on_spawn(&mut self, ctx: &mut NetContext) {
         Paint::of(ctx).apply(*self.hull, ctx);
-        Ok(())
     }
 
     fn frame(&mut self, _: &Controls, ctx: &mut NetContext) -> GameResult {

@@ -71,11 +71,9 @@ impl Hand {
 
     /// Moves the cursor by mouse or keys, and returns the square that was clicked or entered.
     fn point(&mut self, side: Side, controls: &Controls, ctx: &mut NetContext) -> Option<Square> {
-        let pressed = |keys: [KeyCode; 2]| i8::from(keys.iter().any(|key| controls.pressed(*key)));
-        let right = pressed([KeyCode::ArrowRight, KeyCode::KeyD])
-            - pressed([KeyCode::ArrowLeft, KeyCode::KeyA]);
-        let up = pressed([KeyCode::ArrowUp, KeyCode::KeyW])
-            - pressed([KeyCode::ArrowDown, KeyCode::KeyS]);
+        let step = |action| i8::from(controls.just(action));
+        let right = step("cursor_right") - step("cursor_left");
+        let up = step("cursor_up") - step("cursor_down");
         let clicked = controls.button_pressed(MouseButton::Left);
         let mouse_moved =
             std::mem::replace(&mut self.last_mouse, controls.cursor()) != controls.cursor();
@@ -86,7 +84,7 @@ impl Hand {
                 .shifted(right * side.forward(), up * side.forward()),
         };
         self.cursor = Some(square).filter(|square| square.is_on_board())?;
-        (clicked || pressed([KeyCode::Enter, KeyCode::Space]) > 0).then_some(square)
+        (clicked || controls.just("pick")).then_some(square)
     }
 
     /// The first pick selects a piece, and the second says where it should go.

@@ -7,19 +7,15 @@ use fyrox_naia::prelude::*;
 const SLIDE_SPEED: f32 = 6.0;
 
 /// Stands on a square, and slides to a new one.
-#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "b0a2d7e4-91c3-4d6f-8a15-3f7c2e9b5d01")]
-#[visit(optional)]
+#[net_script("b0a2d7e4-91c3-4d6f-8a15-3f7c2e9b5d01")]
 pub struct Piece {
     /// Whether it is Black's.
     pub black: InheritableVariable<bool>,
     /// Of its square, from White's left.
-    #[visit(skip)]
-    #[reflect(tag = "net", read_only)]
+    #[net]
     column: i8,
     /// Of its square, from White's end.
-    #[visit(skip)]
-    #[reflect(tag = "net", read_only)]
+    #[net]
     row: i8,
 }
 
@@ -46,21 +42,10 @@ impl Piece {
     }
 }
 
-impl ScriptTrait for Piece {}
-
+#[net_script]
 impl NetScript for Piece {
-    type Input = ();
-
-    fn tick(&mut self, _: &(), ctx: &mut NetContext) -> GameResult {
-        let (position, root) = (ctx.pose().position, ctx.root());
-        let way = self.square().center() - position;
-        if way != Vector3::zeros() {
-            let step = way.cap_magnitude(SLIDE_SPEED * ctx.dt());
-            ctx.graph()
-                .try_get_node_mut(root)?
-                .local_transform_mut()
-                .set_position(position + step);
-        }
-        Ok(())
+    fn tick(&mut self, ctx: &mut NetContext) {
+        let way = self.square().center() - ctx.pose().position;
+        ctx.move_by(way.cap_magnitude(SLIDE_SPEED * ctx.dt()));
     }
 }

@@ -1,16 +1,13 @@
 //! The rules of Breakthrough, with no network and no scene in them.
 
 use fyrox_naia::prelude::*;
-use serde::{Deserialize, Serialize};
 use std::fmt;
 
 const SIZE: i8 = 6;
 
 /// One of the two players. White starts on rows 0 and 1.
-#[derive(
-    Visit, Reflect, Serialize, Deserialize, TypeUuidProvider, Default, Debug, Clone, Copy, PartialEq,
-)]
-#[type_uuid(id = "b0a2d7e4-91c3-4d6f-8a15-3f7c2e9b5d11")]
+#[net_value]
+#[derive(Default, Copy)]
 pub enum Side {
     #[default]
     White,
@@ -42,7 +39,8 @@ impl Side {
 }
 
 /// A square, counted from White's near left corner. One from the network may be off the board.
-#[derive(Serialize, Deserialize, Default, Debug, Clone, Copy, PartialEq)]
+#[net_value]
+#[derive(Default, Copy)]
 pub struct Square {
     pub column: i8,
     pub row: i8,
@@ -77,7 +75,8 @@ impl Square {
 }
 
 /// A request to the server, to move a piece.
-#[derive(Serialize, Deserialize, Debug, Clone, Copy, PartialEq)]
+#[net_value]
+#[derive(Copy)]
 pub struct Move {
     pub from: Square,
     pub to: Square,

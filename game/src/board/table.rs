@@ -2,17 +2,14 @@
 
 use super::{Move, Piece, Position, Refusal, Side, Square, hand::Hand};
 use fyrox_naia::prelude::*;
-use serde::{Deserialize, Serialize};
 
 /// How long bots and the computer take over a move.
 pub(super) const THINKING_SECONDS: f32 = 0.7;
 const WINNER_SECONDS: f32 = 4.0;
 
 /// A player at the table.
-#[derive(
-    Visit, Reflect, Serialize, Deserialize, TypeUuidProvider, Default, Debug, Clone, PartialEq,
-)]
-#[type_uuid(id = "b0a2d7e4-91c3-4d6f-8a15-3f7c2e9b5d12")]
+#[net_value]
+#[derive(Default)]
 pub struct Entrant {
     pub player: PlayerId,
     /// `None` for one who watches.
@@ -21,9 +18,7 @@ pub struct Entrant {
 }
 
 /// Seats the players and judges their moves. The computer plays a side that nobody has.
-#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "b0a2d7e4-91c3-4d6f-8a15-3f7c2e9b5d02")]
-#[visit(optional)]
+#[net_script("b0a2d7e4-91c3-4d6f-8a15-3f7c2e9b5d02")]
 pub struct Board {
     /// Spawned for each of White's pieces.
     pub white_piece: Prefab,
@@ -45,37 +40,29 @@ pub struct Board {
     pub hint_marks: InheritableVariable<Handle<Node>>,
 
     /// Everyone, in the order in which they get a side.
-    #[visit(skip)]
-    #[reflect(tag = "net", read_only)]
+    #[net]
     pub scores: Vec<Entrant>,
     /// Who moves next.
-    #[visit(skip)]
-    #[reflect(tag = "net", read_only)]
+    #[net]
     pub turn: Side,
     /// Set from the winning move until the next game.
-    #[visit(skip)]
-    #[reflect(tag = "net", read_only)]
+    #[net]
     pub winner: Option<Side>,
     /// When the computer moves, or the next game starts.
-    #[visit(skip)]
-    #[reflect(tag = "net.next_host", read_only)]
+    #[net(next_host)]
     pause: Timer,
 
-    #[visit(skip)]
-    #[reflect(hidden)]
+    #[net(local)]
     hand: Hand,
 }
 
-impl ScriptTrait for Board {}
-
+#[net_script]
 impl NetScript for Board {
-    type Input = ();
-
     fn rpcs(rpcs: &mut Rpcs<Self>) {
         rpcs.request(Self::decide, Self::answered).allow_anyone();
     }
 
-    fn on_player_joined(&mut self, player: &Player, _: &mut NetContext) -> GameResult {
+    fn on_player_joined(&mut self, player: &Player, _: &mut NetContext) {
         if self
             .scores
             .iter()
@@ -87,16 +74,14 @@ impl NetScript for Board {
             });
         }
         self.fill_sides();
-        Ok(())
     }
 
-    fn on_player_left(&mut self, player: &Player, _: &mut NetContext) -> GameResult {
+    fn on_player_left(&mut self, player: &Player, _: &mut NetContext) {
         self.scores.retain(|entrant| entrant.player != player.id);
         self.fill_sides();
-        Ok(())
     }
 
-    fn tick(&mut self, _: &(), ctx: &mut NetContext) -> GameResult {
+    fn tick(&mut self, ctx: &mut NetContext) -> GameResult {
         let position = Self::position(ctx);
         let started = position != Position::start() && self.winner.is_none();
         ctx.set_round_in_progress(started && !self.scores.is_empty());
@@ -219,9 +204,7 @@ impl Board {
         }
         (self.turn, self.pause) = (losing_side.unwrap_or_default(), ctx.timer(THINKING_SECONDS));
 
-        for id in ctx.all::<Piece>().map(|(id, _)| id).collect::<Vec<_>>() {
-            ctx.modify(id, |_: &mut Piece, ctx| ctx.despawn());
-        }
+        ctx.modify_all(|_: &mut Piece, ctx| _ = ctx.despawn());
         for (square, side) in Position::start().0 {
             let prefab = if side == Side::White {
                 &self.white_piece

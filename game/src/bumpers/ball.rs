@@ -10,22 +10,20 @@ use fyrox::{
     },
 };
 use fyrox_naia::prelude::*;
-use serde::{Deserialize, Serialize};
 
 /// What a player wants.
-#[derive(Serialize, Deserialize, Default, Debug, Clone)]
+#[net_input]
 pub struct BallInput {
-    /// Along the world's X and Z. The server cuts it to a length of 1.
-    pub movement: [f32; 2],
+    /// Along the world's X, which is left, and its Z. Together they are cut to a length of 1.
+    pub steer: Axis,
+    pub throttle: Axis,
     pub jump: bool,
     /// Picks up a crate, or throws the one that is held.
     pub grab: bool,
 }
 
 /// Rolls, jumps, bounces off other balls and scores when they fall.
-#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "2e8c6f41-9a7d-4b35-8c02-6d1f4e7b9a01")]
-#[visit(optional)]
+#[net_script("2e8c6f41-9a7d-4b35-8c02-6d1f4e7b9a01")]
 pub struct Ball {
     /// The push of full movement, in newtons.
     pub force: InheritableVariable<f32>,
@@ -40,40 +38,25 @@ pub struct Ball {
     /// Played when it falls out of the ring.
     pub fall: Prefab,
     /// How many balls it has knocked out of the ring.
-    #[reflect(tag = "net", read_only)]
-    #[visit(skip)]
+    #[net]
     pub points: u32,
     /// The ball that scores if this one falls.
-    #[reflect(tag = "net.next_host", read_only)]
-    #[visit(skip)]
+    #[net(next_host)]
     pub bumped_by: NetRef,
     /// When that bump stops counting.
-    #[reflect(tag = "net.next_host", read_only)]
-    #[visit(skip)]
+    #[net(next_host)]
     pub bump_expires: Timer,
     /// The way that it last moved, and throws.
-    #[reflect(hidden)]
-    #[visit(skip)]
+    #[net(next_host)]
     heading: Option<Vector3<f32>>,
-    #[reflect(hidden)]
-    #[visit(skip)]
+    #[net(next_host)]
     was_grabbing: bool,
 }
 
-impl ScriptTrait for Ball {}
-
+#[net_script]
 impl NetScript for Ball {
-    type Input = BallInput;
-
     fn input(&mut self, controls: &Controls, _: &mut NetContext) -> BallInput {
-        BallInput {
-            movement: [
-                controls.axis(KeyCode::KeyD, KeyCode::KeyA),
-                controls.axis(KeyCode::KeyS, KeyCode::KeyW),
-            ],
-            jump: controls.down(KeyCode::Space),
-            grab: controls.down(KeyCode::KeyE),
-        }
+        controls.into()
     }
 
     /// Charges the nearest ball, turns back at the edge, and tries the crate now and then.
@@ -88,15 +71,15 @@ impl NetScript for Ball {
             .filter(|_| ahead.xz().norm() < 9.0)
             .unwrap_or(-ahead);
         BallInput {
-            movement: [way.x, way.z],
+            steer: way.x.into(),
+            throttle: way.z.into(),
             jump: false,
             grab: ctx.random_index(40) == 0,
         }
     }
 
     fn tick(&mut self, input: &BallInput, ctx: &mut NetContext) -> GameResult {
-        let [x, z] = input.movement.map(|axis| axis.clamp(-1.0, 1.0));
-        let movement = Vector3::new(x, 0.0, z).cap_magnitude(1.0);
+        let movement = Vector3::new(*input.steer, 0.0, *input.throttle).cap_magnitude(1.0);
         let (root, position) = (ctx.root(), ctx.pose().position);
         ctx.graph()
             .try_get_mut_of_type::<RigidBody>(root)?
@@ -157,11 +140,10 @@ impl NetScript for Ball {
         Ok(())
     }
 
-    fn on_spawn(&mut self, ctx: &mut NetContext) -> GameResult {
+    fn on_spawn(&mut self, ctx: &mut NetContext) {
         if let Some(owner) = ctx.owner() {
             tint(ctx.graph(), *self.mesh, player_color(owner));
         }
-        Ok(())
     }
 
     fn frame(&mut self, _: &Controls, ctx: &mut NetContext) -> GameResult {

@@ -11,23 +11,17 @@ const THROW_SPEED: f32 = 14.0;
 const FLIGHT_SECONDS: f32 = 1.5;
 
 /// A crate that balls carry and throw. Its prefab gives authority to its owner.
-#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "2e8c6f41-9a7d-4b35-8c02-6d1f4e7b9a02")]
-#[visit(optional)]
+#[net_script("2e8c6f41-9a7d-4b35-8c02-6d1f4e7b9a02")]
 pub struct Crate {
     /// Played when it is thrown.
     pub whoosh: Prefab,
-    /// When the server takes it back from its thrower. A new host takes it back at once.
-    #[reflect(hidden)]
-    #[visit(skip)]
+    /// When the server takes it back from its thrower.
+    #[net(next_host)]
     lands: Timer,
 }
 
-impl ScriptTrait for Crate {}
-
+#[net_script]
 impl NetScript for Crate {
-    type Input = ();
-
     /// An owner may move it, but no faster than a throw and a fall could.
     fn validate(&mut self, claim: &Claim, _: &mut NetContext) -> bool {
         (claim.to.position - claim.from.position).norm()

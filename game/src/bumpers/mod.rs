@@ -8,7 +8,7 @@ pub use ball::{Ball, BallInput};
 pub use cargo::Crate;
 pub use ring::Ring;
 
-use fyrox_naia::Game;
+use fyrox_naia::prelude::*;
 
 /// Whatever is lower than this, in metres, has fallen out of the ring.
 const FALLEN: f32 = -8.0;
@@ -17,5 +17,7 @@ pub(crate) fn add(game: Game) -> Game {
     game.script::<Ball>()
         .script::<Crate>()
         .script::<Ring>()
+        .action("jump", (KeyCode::Space, Pad::South))
+        .action("grab", (KeyCode::KeyE, Pad::West))
         .level("bumpers", "data/bumpers/ring.rgs")
 }

@@ -2,24 +2,27 @@
 
 use super::Tank;
 use fyrox_naia::prelude::*;
-use serde::{Deserialize, Serialize};
 
 const BREAK_SECONDS: f32 = 6.0;
 
 /// One player's points in this round.
-#[derive(
-    Visit, Reflect, Serialize, Deserialize, Default, Debug, Clone, PartialEq, TypeUuidProvider,
-)]
-#[type_uuid(id = "7d1a4b20-52c3-4e8f-b6a1-3f9e0c5d7a07")]
+#[net_value]
+#[derive(Default)]
 pub struct Score {
     pub player: PlayerId,
     pub points: u32,
 }
 
+/// Who last destroyed a player's tank.
+#[net_value]
+pub struct Kill {
+    pub victim: PlayerId,
+    /// `None` for a tank that no player drives.
+    pub by: Option<PlayerId>,
+}
+
 /// The rules of a match. All that it remembers is observed, so it outlives a host.
-#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "7d1a4b20-52c3-4e8f-b6a1-3f9e0c5d7a04")]
-#[visit(optional)]
+#[net_script("7d1a4b20-52c3-4e8f-b6a1-3f9e0c5d7a04")]
 pub struct Battle {
     /// A tank is worth 3 and an asteroid 1.
     pub points_to_win: InheritableVariable<u32>,
@@ -30,46 +33,40 @@ pub struct Battle {
     /// The time between two asteroids.
     pub asteroid_seconds: InheritableVariable<f32>,
     /// One for each player.
-    #[reflect(tag = "net", read_only)]
-    #[visit(skip)]
+    #[net]
     pub scores: Vec<Score>,
+    /// One for each player whose tank has been destroyed.
+    #[net]
+    pub kills: Vec<Kill>,
     /// Counts from 1.
-    #[reflect(tag = "net", read_only)]
-    #[visit(skip)]
+    #[net]
     pub round: u32,
     /// False in the break between rounds, and with no players.
-    #[reflect(tag = "net", read_only)]
-    #[visit(skip)]
+    #[net]
     pub playing: bool,
     /// When the round or the break ends.
-    #[reflect(tag = "net", read_only)]
-    #[visit(skip)]
+    #[net]
     pub clock: Timer,
     /// When the next asteroid falls.
-    #[reflect(tag = "net.next_host", read_only)]
-    #[visit(skip)]
+    #[net(next_host)]
     pub next_asteroid: Timer,
 }
 
-impl ScriptTrait for Battle {}
-
+#[net_script]
 impl NetScript for Battle {
-    type Input = ();
-
-    fn on_player_joined(&mut self, player: &Player, _: &mut NetContext) -> GameResult {
+    fn on_player_joined(&mut self, player: &Player, _: &mut NetContext) {
         self.scores.push(Score {
             player: player.id,
             points: 0,
         });
-        Ok(())
     }
 
-    fn on_player_left(&mut self, player: &Player, _: &mut NetContext) -> GameResult {
+    fn on_player_left(&mut self, player: &Player, _: &mut NetContext) {
         self.scores.retain(|score| score.player != player.id);
-        Ok(())
+        self.kills.retain(|kill| kill.victim != player.id);
     }
 
-    fn tick(&mut self, _: &(), ctx: &mut NetContext) -> GameResult {
+    fn tick(&mut self, ctx: &mut NetContext) -> GameResult {
         let won = self
             .scores
             .iter()
@@ -80,7 +77,10 @@ impl NetScript for Battle {
             (self.playing, self.clock) = (false, ctx.timer(BREAK_SECONDS));
         } else if self.clock.finished(ctx) {
             self.start_round(ctx);
-        } else if self.playing && self.asteroid.is_some() && self.next_asteroid.finished(ctx) {
+        } else if self.playing
+            && self.asteroid.is_some()
+            && ctx.cooldown(&mut self.next_asteroid, *self.asteroid_seconds)
+        {
             self.drop_asteroid(ctx)?;
         }
         ctx.set_round_in_progress(self.playing);
@@ -94,10 +94,7 @@ impl Battle {
 
     /// Gives a player points, if a round is being played.
     pub fn award(player: Option<PlayerId>, points: u32, ctx: &mut NetContext) {
-        let Some(id) = ctx.all::<Self>().next().map(|(id, _)| id) else {
-            return;
-        };
-        ctx.modify(id, |battle: &mut Self, _| {
+        ctx.modify_single(|battle: &mut Self, _| {
             let score = battle
                 .scores
                 .iter_mut()
@@ -105,6 +102,21 @@ impl Battle {
             if let Some(score) = score.filter(|_| battle.playing) {
                 score.points += points;
             }
+        });
+    }
+
+    /// Scores a destroyed tank, and notes who destroyed it.
+    pub(super) fn record_kill(
+        by: Option<PlayerId>,
+        victim: Option<PlayerId>,
+        ctx: &mut NetContext,
+    ) {
+        Self::award(by, Self::TANK_POINTS, ctx);
+        ctx.modify_single(|battle: &mut Self, _| {
+            battle.kills.retain(|kill| Some(kill.victim) != victim);
+            battle
+                .kills
+                .extend(victim.map(|victim| Kill { victim, by }));
         });
     }
 
@@ -125,18 +137,14 @@ impl Battle {
         self.clock = ctx.timer(*self.round_seconds);
         self.next_asteroid = ctx.timer(*self.asteroid_seconds);
         self.scores.iter_mut().for_each(|score| score.points = 0);
-        let survivors: Vec<_> = ctx
-            .all::<Tank>()
-            .filter(|(_, tank)| *tank.health > 0)
-            .map(|(id, _)| id)
-            .collect();
-        for id in survivors {
-            ctx.modify(id, |tank: &mut Tank, _| *tank.health = tank.full_health);
-        }
+        ctx.modify_all(|tank: &mut Tank, _| {
+            if *tank.health > 0 {
+                *tank.health = tank.full_health;
+            }
+        });
     }
 
     fn drop_asteroid(&mut self, ctx: &mut NetContext) -> GameResult {
-        self.next_asteroid = ctx.timer(*self.asteroid_seconds);
         let mut within = |limit: f32| Vector3::from_fn(|_, _| ctx.random(-limit..limit));
         let above_the_centre = within(12.0) + Vector3::y() * 50.0;
         let spawn = Spawn::at(above_the_centre)

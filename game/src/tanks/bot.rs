@@ -1,6 +1,6 @@
 //! A tank's computer driver. It gives the same input as a player does.
 
-use super::{Tank, TankInput};
+use super::{Shell, Tank, TankInput};
 use fyrox_naia::prelude::*;
 
 #[derive(Default, Debug, Clone)]
@@ -18,11 +18,12 @@ pub(super) struct Bot {
 impl Bot {
     pub(super) fn play(
         &mut self,
-        gun: Pose,
+        gun: Handle<Node>,
+        shell: &Prefab,
         shell_speed: f32,
-        shell_gravity: f32,
         ctx: &mut NetContext,
     ) -> TankInput {
+        let (gun, shell_gravity) = (ctx.node_pose(gun), Shell::gravity(shell, ctx));
         if self.next_look.finished(ctx) {
             self.look_around(gun.position, ctx);
         }
@@ -59,12 +60,12 @@ impl Bot {
     fn drive(&self, turn: f32, ctx: &NetContext) -> TankInput {
         let (throttle, steer) = match self.detour.seconds_left(ctx) {
             1.5.. => (-1.0, 1.0),
-            0.0 => (0.75, notch(turn * 2.0)),
+            0.0 => (0.75, turn * 2.0),
             _ => (1.0, 0.0),
         };
         TankInput {
-            throttle,
-            steer,
+            throttle: notch(throttle),
+            steer: notch(steer),
             ..TankInput::default()
         }
     }
@@ -99,6 +100,6 @@ fn bearing(pose: Pose, direction: Vector3<f32>) -> f32 {
 }
 
 /// Rounds an axis to quarters, so that a steady bot's input does not change on every tick.
-fn notch(axis: f32) -> f32 {
-    (axis.clamp(-1.0, 1.0) * 4.0).round() / 4.0
+fn notch(axis: f32) -> Axis {
+    Axis::from((axis * 4.0).round() / 4.0)
 }

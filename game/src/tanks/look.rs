@@ -6,9 +6,7 @@ use fyrox::scene::{particle_system::ParticleSystem, sound::Sound};
 use fyrox_naia::prelude::*;
 
 /// Paints a tank in its owner's colour, and runs its smoke and its engine's sound.
-#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "7d1a4b20-52c3-4e8f-b6a1-3f9e0c5d7a05")]
-#[visit(optional)]
+#[net_script("7d1a4b20-52c3-4e8f-b6a1-3f9e0c5d7a05")]
 pub struct TankLook {
     /// Meshes whose first surface takes the owner's colour.
     pub painted: InheritableVariable<Vec<Handle<Node>>>,
@@ -18,22 +16,18 @@ pub struct TankLook {
     pub engine: InheritableVariable<Handle<Node>>,
 }
 
-impl ScriptTrait for TankLook {}
-
+#[net_script]
 impl NetScript for TankLook {
-    type Input = ();
-
-    fn on_spawn(&mut self, ctx: &mut NetContext) -> GameResult {
+    fn on_spawn(&mut self, ctx: &mut NetContext) {
         if let Some(owner) = ctx.owner().filter(|_| ctx.is_client()) {
             for mesh in self.painted.iter() {
                 tint(ctx.graph(), *mesh, player_color(owner));
             }
         }
-        Ok(())
     }
 
     fn frame(&mut self, _: &Controls, ctx: &mut NetContext) -> GameResult {
-        let health = ctx.get(ctx.id()).map_or(0.0, Tank::health_left);
+        let health = ctx.get(ctx.id()).map_or(0.0, health_left);
         let effort = (ctx.velocity().norm() / 10.0 + ctx.spin().norm() / 4.0).min(1.0);
 
         let smoke = ctx
@@ -54,4 +48,9 @@ impl NetScript for TankLook {
         });
         Ok(())
     }
+}
+
+/// A tank's share of its full health, from 0 to 1.
+pub fn health_left(tank: &Tank) -> f32 {
+    *tank.health as f32 / tank.full_health.max(1) as f32
 }

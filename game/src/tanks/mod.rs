@@ -4,15 +4,16 @@ mod asteroid;
 mod battle;
 mod bot;
 mod look;
+mod mouse_aim;
 mod shell;
 mod tank;
 mod view;
 
 pub use asteroid::FallingAsteroid;
-pub use battle::{Battle, Score};
-pub use look::TankLook;
+pub use battle::{Battle, Kill, Score};
+pub use look::{TankLook, health_left};
 pub use shell::Shell;
-pub use tank::{Tank, TankInput};
+pub use tank::{ELEVATION, RELOAD_SECONDS, Tank, TankInput};
 pub use view::BattleView;
 
 use fyrox_naia::prelude::*;
@@ -24,22 +25,28 @@ pub(crate) fn add(game: Game) -> Game {
         .script::<FallingAsteroid>()
         .script::<Battle>()
         .script::<BattleView>()
+        .axis(
+            "turn_turret",
+            (KeyCode::ArrowRight, Pad::RightStickRight),
+            (KeyCode::ArrowLeft, Pad::RightStickLeft),
+        )
+        .axis(
+            "raise_gun",
+            (KeyCode::ArrowDown, Pad::RightStickDown),
+            (KeyCode::ArrowUp, Pad::RightStickUp),
+        )
+        .action(
+            "cannon",
+            (KeyCode::Space, MouseButton::Left, Pad::RightTrigger),
+        )
+        .action(
+            "machine_gun",
+            (KeyCode::KeyF, MouseButton::Right, Pad::LeftTrigger),
+        )
         .value::<Score>()
+        .value::<Kill>()
         .level("tanks", "data/tanks/arena.rgs")
 }
 
-/// Damages whatever was hit, in the name of this object's owner. Only the server does anything.
-fn strike(target: Option<NetId>, damage: u32, ctx: &mut NetContext) -> GameResult {
-    let (Some(target), attacker) = (target, ctx.owner()) else {
-        return Ok(());
-    };
-    ctx.modify(target, |tank: &mut Tank, ctx| {
-        tank.damage(damage, attacker, ctx)
-    })
-    .or_else(|| {
-        ctx.modify(target, |rock: &mut FallingAsteroid, ctx| {
-            rock.damage(damage, attacker, ctx)
-        })
-    })
-    .unwrap_or(Ok(()))
-}
+/// A message to whatever was hit: the health that it loses.
+pub struct Damage(pub u32);

@@ -1,25 +1,26 @@
 //! The tank: one script for the server, its driver and everyone else.
 
-use super::{Battle, bot::Bot, strike};
-use fyrox::scene::rigidbody::RigidBody;
+use super::{Battle, Damage, bot::Bot, mouse_aim::MouseAim};
 use fyrox_naia::prelude::*;
-use serde::{Deserialize, Serialize};
 
-/// What a driver wants. Each axis runs from -1 to 1; positive is forward, left or up.
-#[derive(Serialize, Deserialize, Default, Debug, Clone)]
+/// Between two shots of the cannon.
+pub const RELOAD_SECONDS: f32 = 1.5;
+/// The gun's lowest and highest angle, in radians.
+pub const ELEVATION: std::ops::RangeInclusive<f32> = -0.14..=0.45;
+
+/// What a driver wants. Positive is forward, left or up.
+#[net_input]
 pub struct TankInput {
-    pub throttle: f32,
-    pub steer: f32,
-    pub turn_turret: f32,
-    pub raise_gun: f32,
+    pub throttle: Axis,
+    pub steer: Axis,
+    pub turn_turret: Axis,
+    pub raise_gun: Axis,
     pub cannon: bool,
     pub machine_gun: bool,
 }
 
 /// Drives, aims, fires, takes damage and respawns.
-#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "7d1a4b20-52c3-4e8f-b6a1-3f9e0c5d7a01")]
-#[visit(optional)]
+#[net_script("7d1a4b20-52c3-4e8f-b6a1-3f9e0c5d7a01")]
 pub struct Tank {
     /// Top speed, in metres per second.
     pub speed: InheritableVariable<f32>,
@@ -44,154 +45,85 @@ pub struct Tank {
     /// Played when the tank is destroyed.
     pub explosion: Prefab,
     /// It starts with this much, and is repaired to it. Zero is a wreck.
-    #[reflect(tag = "net", min_value = 1.0)]
+    #[net]
+    #[reflect(min_value = 1.0)]
     pub health: InheritableVariable<u32>,
     /// The health that it started with.
-    #[reflect(tag = "net", read_only)]
-    #[visit(skip)]
+    #[net]
     pub full_health: u32,
     /// When the cannon can fire again.
-    #[reflect(tag = "net.owner", read_only)]
-    #[visit(skip)]
+    #[net(owner)]
     pub reload: Timer,
     /// When the machine gun can fire again.
-    #[reflect(tag = "net.owner", read_only)]
-    #[visit(skip)]
+    #[net(owner)]
     pub next_bullet: Timer,
     /// When a wreck returns.
-    #[reflect(tag = "net.owner", read_only)]
-    #[visit(skip)]
+    #[net(owner)]
     pub respawn: Timer,
-    #[reflect(hidden)]
-    #[visit(skip)]
+    #[net(local)]
     bot: Bot,
+    #[net(local)]
+    mouse: MouseAim,
 }
 
-impl ScriptTrait for Tank {}
-
+#[net_script]
 impl NetScript for Tank {
-    type Input = TankInput;
-
-    fn input(&mut self, controls: &Controls, _: &mut NetContext) -> TankInput {
-        TankInput {
-            throttle: controls.axis(KeyCode::KeyS, KeyCode::KeyW),
-            steer: controls.axis(KeyCode::KeyD, KeyCode::KeyA),
-            turn_turret: controls.axis(KeyCode::ArrowRight, KeyCode::ArrowLeft),
-            raise_gun: controls.axis(KeyCode::ArrowDown, KeyCode::ArrowUp),
-            cannon: controls.down(KeyCode::Space),
-            machine_gun: controls.down(KeyCode::KeyF),
-        }
+    fn input(&mut self, controls: &Controls, ctx: &mut NetContext) -> TankInput {
+        self.mouse.input(controls, *self.turn_rate, ctx)
     }
 
     fn bot(&mut self, ctx: &mut NetContext) -> TankInput {
-        let (gun, gravity) = (ctx.node_pose(*self.gun), self.shell_gravity(ctx));
-        self.bot.play(gun, *self.shell_speed, gravity, ctx)
+        self.bot
+            .play(*self.gun, &self.shell, *self.shell_speed, ctx)
     }
 
-    fn on_spawn(&mut self, ctx: &mut NetContext) -> GameResult {
-        if ctx.is_server() {
-            self.full_health = *self.health;
+    fn on_spawn(&mut self, _: &mut NetContext) {
+        self.full_health = *self.health;
+    }
+
+    fn tick(&mut self, &input: &TankInput, ctx: &mut NetContext) -> GameResult {
+        let wrecked = *self.health == 0;
+        let input = if wrecked { TankInput::default() } else { input };
+        if wrecked && ctx.is_server() && self.respawn.finished(ctx) {
+            *self.health = self.full_health;
+            ctx.teleport(ctx.spawn_point());
         }
-        Ok(())
-    }
 
-    fn tick(&mut self, input: &TankInput, ctx: &mut NetContext) -> GameResult {
-        if *self.health == 0 {
-            self.drive(&TankInput::default(), ctx);
-            if ctx.is_server() && self.respawn.finished(ctx) {
-                *self.health = self.full_health;
-                ctx.teleport(ctx.spawn_point());
-            }
-            return Ok(());
-        }
-        self.drive(input, ctx);
-        self.aim(input, ctx)?;
-        self.fire(input, ctx)
-    }
-}
-
-impl Tank {
-    pub const RELOAD_SECONDS: f32 = 1.5;
-    /// The gun's lowest and highest angle, in radians.
-    pub const ELEVATION: (f32, f32) = (-0.14, 0.45);
-
-    /// Its share of its full health, from 0 to 1.
-    pub fn health_left(&self) -> f32 {
-        *self.health as f32 / self.full_health.max(1) as f32
-    }
-
-    /// How fast its shells fall, in metres per second squared.
-    pub fn shell_gravity(&self, ctx: &mut NetContext) -> f32 {
-        let Some(prefab) = self.shell.as_ref().filter(|prefab| prefab.is_ok()) else {
-            return 0.0;
-        };
-        let prefab = prefab.data_ref();
-        let graph = &prefab.get_scene().graph;
-        let body = graph[graph.get_root()].cast::<RigidBody>();
-        -ctx.graph().physics.gravity.y * body.map_or(0.0, RigidBody::gravity_scale)
-    }
-
-    fn drive(&self, input: &TankInput, ctx: &mut NetContext) {
-        let wanted = ctx.pose().forward() * input.throttle.clamp(-1.0, 1.0) * *self.speed;
-        let mut change = wanted - ctx.velocity();
-        change.y = 0.0;
         // Half a second from rest to top speed. The hull has no friction, so this also brakes.
-        ctx.set_velocity(ctx.velocity() + change.cap_magnitude(*self.speed * 2.0 * ctx.dt()));
-        ctx.set_spin(Vector3::y() * input.steer.clamp(-1.0, 1.0) * *self.turn_rate);
-    }
+        let velocity = ctx.pose().forward() * *input.throttle * *self.speed;
+        ctx.drive(velocity, *self.speed * 2.0);
+        ctx.set_spin(Vector3::y() * *input.steer * *self.turn_rate);
 
-    fn aim(&self, input: &TankInput, ctx: &mut NetContext) -> GameResult {
+        // In radians. The gun moves at a quarter of the turret's rate.
         let step = *self.turn_rate * ctx.dt();
-        if input.turn_turret != 0.0 {
-            let turret = ctx.graph().try_get_mut(*self.turret)?.local_transform_mut();
-            let yaw = turret.rotation().scaled_axis().y + input.turn_turret.clamp(-1.0, 1.0) * step;
-            turret.set_rotation(UnitQuaternion::new(Vector3::y() * yaw));
-        }
-        if input.raise_gun != 0.0 {
-            let gun = ctx.graph().try_get_mut(*self.gun)?.local_transform_mut();
-            let pitch =
-                input.raise_gun.clamp(-1.0, 1.0) * step / 4.0 - gun.rotation().scaled_axis().x;
-            let pitch = pitch.clamp(Self::ELEVATION.0, Self::ELEVATION.1);
-            gun.set_rotation(UnitQuaternion::new(Vector3::x() * -pitch));
-        }
-        Ok(())
-    }
+        let (yaw, pitch) = (*input.turn_turret * step, *input.raise_gun * step / 4.0);
+        ctx.turn(*self.turret, Vector3::y(), yaw, ..)?;
+        ctx.turn(*self.gun, -Vector3::x(), pitch, ELEVATION)?;
 
-    fn fire(&mut self, input: &TankInput, ctx: &mut NetContext) -> GameResult {
-        if input.cannon && self.reload.finished(ctx) {
-            self.reload = ctx.timer(Self::RELOAD_SECONDS);
+        if input.cannon && ctx.cooldown(&mut self.reload, RELOAD_SECONDS) {
             let muzzle = ctx.node_pose(*self.muzzle);
-            let velocity = muzzle.forward() * *self.shell_speed;
-            ctx.spawn(
-                &self.shell,
-                Spawn::at(muzzle).owner(ctx.owner()).velocity(velocity),
-            )?;
+            let shell = Spawn::at(muzzle).speed(*self.shell_speed);
+            ctx.spawn(&self.shell, shell.owner(ctx.owner()))?;
             ctx.effect(&self.shot, muzzle)?;
         }
-        if input.machine_gun && self.next_bullet.finished(ctx) {
-            self.next_bullet = ctx.timer(0.15);
+        if input.machine_gun && ctx.cooldown(&mut self.next_bullet, 0.15) {
             let gun = ctx.node_pose(*self.gun);
             ctx.effect(&self.tracer, gun)?;
             // The server casts against the world as this player saw it.
             if let Some(hit) = ctx.cast(&Cast::ray(gun.position, gun.forward(), 60.0)) {
                 ctx.effect(&self.sparks, hit.point)?;
-                strike(hit.object, 2, ctx)?;
+                ctx.send(hit.object, Damage(2))?;
             }
         }
         Ok(())
     }
 
-    /// Takes a hit. Call it on the server.
-    pub fn damage(
-        &mut self,
-        amount: u32,
-        attacker: Option<PlayerId>,
-        ctx: &mut NetContext,
-    ) -> GameResult {
+    #[on_message]
+    fn damage(&mut self, &Damage(amount): &Damage, ctx: &mut NetContext) -> GameResult {
         if (1..=amount).contains(&*self.health) {
             self.respawn = ctx.timer(3.0);
             ctx.effect(&self.explosion, ctx.pose())?;
-            Battle::award(attacker, Battle::TANK_POINTS, ctx);
+            Battle::record_kill(ctx.sender(), ctx.owner(), ctx);
         }
         *self.health = self.health.saturating_sub(amount);
         Ok(())

@@ -1,7 +1,7 @@
 //! The local player's camera and interface. Nothing here affects the game, but for the key that
 //! lets a host add a computer's tank.
 
-use super::{Battle, Tank};
+use super::{Battle, Kill, Shell, Tank, look::health_left, tank::RELOAD_SECONDS};
 use crate::{
     hud_scale,
     palette::player_color,
@@ -16,9 +16,7 @@ const TAGS: usize = 8;
 const SIGHT_RANGE: f32 = 40.0;
 
 /// Follows the local tank with the camera, and fills in the interface.
-#[derive(Visit, Reflect, Default, Debug, Clone, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "7d1a4b20-52c3-4e8f-b6a1-3f9e0c5d7a06")]
-#[visit(optional)]
+#[net_script("7d1a4b20-52c3-4e8f-b6a1-3f9e0c5d7a06")]
 pub struct BattleView {
     /// Where the camera is, from the turret, in metres.
     pub camera_offset: InheritableVariable<Vector3<f32>>,
@@ -26,13 +24,10 @@ pub struct BattleView {
     pub computer_tank: Prefab,
 }
 
-impl ScriptTrait for BattleView {}
-
+#[net_script]
 impl NetScript for BattleView {
-    type Input = ();
-
     fn frame(&mut self, controls: &Controls, ctx: &mut NetContext) -> GameResult {
-        if ctx.is_server() && controls.pressed(KeyCode::KeyB) {
+        if ctx.is_server() && controls.just("add_computer") {
             ctx.spawn(
                 &self.computer_tank,
                 Spawn::at(ctx.spawn_point()).controller(Controller::Bot),
@@ -49,6 +44,7 @@ impl NetScript for BattleView {
             .all::<Tank>()
             .find(|(id, _)| ctx.owner_of(*id) == ctx.local_player());
         let own = own.map(|(_, tank)| tank.clone());
+        ctx.capture_cursor(own.is_some());
         if let Some(tank) = &own {
             self.follow(ctx.node_pose(*tank.turret), window, ctx);
             show_gauges(tank, &screen, ctx);
@@ -77,15 +73,15 @@ impl BattleView {
 }
 
 fn show_gauges(tank: &Tank, screen: &Screen, ctx: &mut NetContext) {
-    let loaded = 1.0 - tank.reload.seconds_left(ctx) / Tank::RELOAD_SECONDS;
+    let loaded = 1.0 - tank.reload.seconds_left(ctx) / RELOAD_SECONDS;
     let is_host = ctx.is_server();
     ctx.hud()
-        .progress("Health", tank.health_left())
+        .progress("Health", health_left(tank))
         .progress("Reload", loaded)
         .show("HostKeys", is_host);
 
     let muzzle = ctx.node_pose(*tank.muzzle);
-    let drop = tank.shell_gravity(ctx) * (SIGHT_RANGE / *tank.shell_speed).powi(2) / 2.0;
+    let drop = Shell::gravity(&tank.shell, ctx) * (SIGHT_RANGE / *tank.shell_speed).powi(2) / 2.0;
     let aim = muzzle.position + muzzle.forward() * SIGHT_RANGE - Vector3::y() * drop;
     screen.pin("Sight", Some(aim).filter(|_| *tank.health > 0), ctx);
 }
@@ -101,7 +97,7 @@ fn show_tags(screen: &Screen, ctx: &mut NetContext) {
             Some((
                 ctx.pose_of(id)?.position,
                 ctx.owner_of(id),
-                tank.health_left(),
+                health_left(tank),
             ))
         })
         .collect();
@@ -123,7 +119,7 @@ fn show_tags(screen: &Screen, ctx: &mut NetContext) {
 }
 
 fn show_round(own: Option<&Tank>, ctx: &mut NetContext) {
-    let Some(battle) = ctx.get::<Battle>(ctx.id()) else {
+    let Some(battle) = ctx.single::<Battle>() else {
         return;
     };
     let seconds = battle.clock.seconds_left(ctx).ceil() as u32;
@@ -139,7 +135,7 @@ fn show_round(own: Option<&Tank>, ctx: &mut NetContext) {
     let banner = match (battle.playing, battle.leader(), own) {
         (false, Some(winner), _) => format!("{} wins", short_name(winner, ctx)),
         (false, None, _) if round > 0 => "A draw".to_owned(),
-        (_, _, Some(tank)) if *tank.health == 0 => "Destroyed".to_owned(),
+        (_, _, Some(tank)) if *tank.health == 0 => destroyed_by(battle, ctx),
         _ => String::new(),
     };
     let scores = battle
@@ -149,6 +145,21 @@ fn show_round(own: Option<&Tank>, ctx: &mut NetContext) {
         .collect();
     scoreboard::show(scores, ctx);
     ctx.hud().text("Status", status).text("Banner", banner);
+}
+
+fn destroyed_by(battle: &Battle, ctx: &NetContext) -> String {
+    match battle
+        .kills
+        .iter()
+        .find(|kill| Some(kill.victim) == ctx.local_player())
+    {
+        Some(kill) if kill.by == ctx.local_player() => "Destroyed by your own shell".to_owned(),
+        Some(Kill {
+            by: Some(player), ..
+        }) => format!("Destroyed by {}", short_name(*player, ctx)),
+        Some(_) => "Destroyed by the computer".to_owned(),
+        None => "Destroyed".to_owned(),
+    }
 }
 
 struct Screen {

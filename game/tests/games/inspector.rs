@@ -7,7 +7,7 @@ use fyrox::scene::{
     rigidbody::RigidBody,
 };
 use fyrox_naia::{Conditions, prelude::*};
-use game::tanks::{Battle, Tank};
+use game::tanks::{Battle, Damage, Shell, Tank, health_left};
 
 fn root(scene: &mut Scene) -> &mut Node {
     let root = scene.graph.get_root();
@@ -28,12 +28,12 @@ fn a_tank_starts_with_its_health_and_is_repaired_to_it() {
             assert_eq!(*kit[peer].script::<Tank>(tanks[tank]).health, full);
         }
         for (tank, amount) in [(tanks[0], full), (tanks[1], full / 5)] {
-            kit[0].with_script(tank, |tank: &mut Tank, ctx| {
-                tank.damage(amount, None, ctx).unwrap()
-            });
+            kit[0]
+                .with(None, |ctx| ctx.send(tank, Damage(amount)))
+                .unwrap();
         }
         let late = join(&mut kit);
-        assert_eq!(kit[late].script::<Tank>(tanks[1]).health_left(), 0.8);
+        assert_eq!(health_left(kit[late].script(tanks[1])), 0.8);
         kit.run(3.0);
         assert_eq!(*kit[late].script::<Tank>(tanks[0]).health, full);
 
@@ -57,7 +57,7 @@ fn aim_follows_the_shells_gravity_scale() {
     let tank = kit[0].own("tank");
     let (gravity, shell) = kit[0].with_script(tank, |tank: &mut Tank, ctx| {
         let shell = ctx.spawn(&tank.shell, Vector3::y() * 500.0).unwrap();
-        (tank.shell_gravity(ctx), shell)
+        (Shell::gravity(&tank.shell, ctx), shell)
     });
     kit.run(1.0);
     let speed = kit[0].with(shell, |ctx| -ctx.velocity().y);

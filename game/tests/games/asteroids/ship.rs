@@ -42,7 +42,7 @@ fn turns_no_faster_for_a_larger_input() {
         kit[0].with_script(id, |ship: &mut Ship, ctx| {
             ship.tick(
                 &ShipInput {
-                    turn: 1e9,
+                    turn: 1e9.into(),
                     ..ShipInput::default()
                 },
                 ctx,

@@ -4,7 +4,7 @@ use super::{everywhere, hold, place};
 use crate::table::{assert_no_mistakes, for_two, join, on_both};
 use fyrox::scene::{Scene, rigidbody::RigidBody};
 use fyrox_naia::{Conditions, prelude::*, testkit::Kit};
-use game::tanks::{BattleView, Tank, TankInput};
+use game::tanks::{BattleView, ELEVATION, Tank, TankInput};
 
 /// The turret's yaw and the gun's elevation, in radians.
 fn aim(kit: &Kit, peer: usize, id: NetId) -> Vector2<f32> {
@@ -52,10 +52,7 @@ fn everyone_sees_the_turret_and_the_gun_turn() {
         join(kit);
         let on_server = aim(kit, 0, driver.tank);
         assert!((on_server.x + 2.4).abs() < 0.08, "{on_server}");
-        assert!(
-            (on_server.y - Tank::ELEVATION.1).abs() < 0.005,
-            "{on_server}"
-        );
+        assert!((on_server.y - ELEVATION.end()).abs() < 0.005, "{on_server}");
         for peer in 1..kit.len() {
             assert!(
                 (aim(kit, peer, driver.tank) - on_server).norm() < 0.01,
@@ -97,10 +94,10 @@ fn oversized_input_gains_nothing() {
     let mut kit = for_two("tanks", false, Conditions::CLEAN).start();
     let id = kit[1].own("tank");
     let huge = TankInput {
-        throttle: 1e30,
-        steer: -1e30,
-        turn_turret: 1e30,
-        raise_gun: -1e30,
+        throttle: 1e30.into(),
+        steer: (-1e30).into(),
+        turn_turret: 1e30.into(),
+        raise_gun: (-1e30).into(),
         ..Default::default()
     };
     let (speed, spin) = kit[0].with_script::<Tank, _>(id, |tank, ctx| {
@@ -109,7 +106,7 @@ fn oversized_input_gains_nothing() {
     });
     assert!((speed - 10.0).abs() < 0.01, "{speed}");
     assert_eq!(spin, -1.2);
-    assert!((aim(&kit, 0, id) - Vector2::new(1.2, Tank::ELEVATION.0)).norm() < 0.001);
+    assert!((aim(&kit, 0, id) - Vector2::new(1.2, *ELEVATION.start())).norm() < 0.001);
 }
 
 #[test]
@@ -217,4 +214,20 @@ fn a_tank_that_faces_minus_z_drives_forwards_with_no_rollbacks() {
         assert!(kit[0].pose(tank).position.z < 0.0);
         assert_eq!(kit[driver].report().stats.rollbacks, before);
     });
+}
+
+#[test]
+fn the_turret_follows_the_mouse_at_its_own_rate_and_is_not_rolled_back() {
+    let mut kit = for_two("tanks", false, Conditions::CLEAN.with_latency_ms(150)).start();
+    let id = kit[1].own("tank");
+    kit.run(1.0);
+    kit[1].control(fyrox_naia::ControlEvent::Motion(Vector2::new(
+        -200.0, -40.0,
+    )));
+    kit.run(0.1);
+    assert!((0.05..0.2).contains(&aim(&kit, 1, id).x));
+    kit[0].with(id, |ctx| ctx.set_velocity(Vector3::x() * 3.0));
+    kit.run(2.0);
+    assert!(kit[1].network.stats().rollbacks > 0);
+    assert!((aim(&kit, 0, id) - Vector2::new(0.5, 0.1)).norm() < 0.01);
 }

@@ -58,7 +58,12 @@ fn health(kit: &Kit, peer: usize, tank: NetId) -> u32 {
 }
 
 fn damage(kit: &mut Kit, tank: NetId, amount: u32, by: Option<PlayerId>) {
-    kit[0].with_script::<Tank, _>(tank, |tank, ctx| tank.damage(amount, by, ctx).unwrap());
+    let attacker = kit[0]
+        .objects("tank")
+        .into_iter()
+        .find(|id| by.is_some() && kit[0].owner(*id) == by);
+    let sent = kit[0].with(attacker, |ctx| ctx.send(tank, game::tanks::Damage(amount)));
+    assert!(sent.unwrap());
 }
 
 fn battle(kit: &Kit, peer: usize) -> &Battle {

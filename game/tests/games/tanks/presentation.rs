@@ -84,7 +84,10 @@ fn the_interface_shows_scores_deaths_and_the_winner() {
             .clone();
         damage(kit, loser.tank, 100, Some(player));
         kit.run(1.0);
-        assert_eq!(shown(kit, loser.peer, "Banner"), "Destroyed");
+        assert_eq!(
+            shown(kit, loser.peer, "Banner"),
+            format!("Destroyed by {name}")
+        );
         assert_eq!(shown(kit, loser.peer, "Score0"), format!("{name}   3"));
         assert_eq!(
             shown(kit, winner.peer, "Score0"),
