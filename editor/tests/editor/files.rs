@@ -3,6 +3,7 @@
 use crate::remote::{Remote, TINY, with_editor};
 use fyroxed_base::Message;
 use std::{
+    collections::HashSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -28,12 +29,22 @@ fn close_tab(editor: &Remote) {
     });
 }
 
+fn region_name(line: &str) -> Option<&str> {
+    Some(line.split_once('[')?.0.trim())
+}
+
 /// A scene file's names and values, without the sound listener and sources, which are the editor's.
-fn words(file: &str) -> Vec<&str> {
+/// Settings that are not `known` are left out too: they were added since the file was last saved.
+fn words<'a>(file: &'a str, known: &HashSet<&str>) -> Vec<&'a str> {
     let (mut lines, mut words) = (file.lines(), Vec::new());
     while let Some(line) = lines.next() {
         if let Some(indent) = line.strip_suffix("Sources[]") {
             lines.find(|line| line.strip_prefix(indent) == Some("}"));
+        } else if let Some(name) = region_name(line).filter(|name| !known.contains(name)) {
+            let (indent, _) = line.split_once(name).unwrap();
+            if !line.ends_with("{}") {
+                lines.find(|line| line.strip_prefix(indent) == Some("}"));
+            }
         } else if !line.trim_start().starts_with("Listener[Basis") {
             words.extend(line.trim().split([':', ';', ' ', '>']));
         }
@@ -58,7 +69,8 @@ fn every_scene_opens_and_saves_with_nothing_lost() {
             editor.wait_for_log(&format!("{} was successfully saved", path.display()));
             close_tab(editor);
             let after = fs::read_to_string(&path).unwrap();
-            let (before, after) = (words(&before), words(&after));
+            let known = before.lines().filter_map(region_name).collect();
+            let (before, after) = (words(&before, &known), words(&after, &known));
             let changed = before.iter().zip(&after).find(|(a, b)| !is_same(a, b));
             assert_eq!(changed, None, "in {}", path.display());
             assert_eq!(before.len(), after.len(), "in {}", path.display());
