@@ -30,5 +30,44 @@ pub fn game() -> Game {
     let game = asteroids::add(game);
     let game = bumpers::add(game);
     let game = board::add(game);
-    swarm::add(game)
+    add_labels(add_previews(swarm::add(game)))
+}
+
+fn add_previews(mut game: Game) -> Game {
+    for (level, description) in [
+        (
+            "tanks",
+            "Drive, aim and fire. The most kills win the round.",
+        ),
+        (
+            "asteroids",
+            "Shoot rocks for points until nobody has a life left.",
+        ),
+        (
+            "bumpers",
+            "Roll, jump and throw crates to knock the others off the ring.",
+        ),
+        (
+            "board",
+            "Take turns, and be the first to reach the far row.",
+        ),
+    ] {
+        game = game.preview(level, &format!("data/{level}/preview.png"), description);
+    }
+    game
+}
+
+fn add_labels(mut game: Game) -> Game {
+    for (axis, negative, positive) in [
+        ("throttle", "Backward", "Forward"),
+        ("steer", "Right", "Left"),
+        ("turn_turret", "Turret right", "Turret left"),
+        ("raise_gun", "Gun down", "Gun up"),
+        ("turn", "Ship right", "Ship left"),
+    ] {
+        game = game
+            .label(&format!("{axis}-"), negative)
+            .label(&format!("{axis}+"), positive);
+    }
+    game
 }

@@ -76,6 +76,7 @@ pub(crate) fn enter(test: impl FnOnce()) {
             .env(INSIDE_VARIABLE, "1")
             .env("FYROX_NAIA_EXECUTOR", executor)
             .env("DISPLAY", display)
+            .env("XDG_CONFIG_HOME", project.path().join("config"))
             .env_remove("WAYLAND_DISPLAY")
             .env_remove("WAYLAND_SOCKET")
             .env_remove("FYROX_NAIA_PASSWORD")

@@ -53,8 +53,12 @@ impl X11 {
 
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = command(&format!("{SMALL_WINDOW} {arguments}"));
-        command.env("DISPLAY", &self.name);
+        self.shows(&mut command);
         command
+    }
+
+    pub(crate) fn shows<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.env("DISPLAY", &self.name)
     }
 
     pub(crate) fn start(&self, arguments: &str) -> Program {
@@ -76,7 +80,7 @@ impl X11 {
         run(&mut self.tool(arguments));
     }
 
-    fn ask(&self, arguments: &str) -> Option<String> {
+    pub(crate) fn ask(&self, arguments: &str) -> Option<String> {
         let output = self
             .tool(arguments)
             .output()

@@ -68,8 +68,11 @@ pub use api::{
     PlayerId, PlayerReport, Pose, Prediction, Prefab, Report, Role, Settings, Smoothing, Spawn,
     SpawnPoint, Stats, Status, TickTimes, Timer, To, Wheel,
 };
-pub use app::{Launcher, NetworkPlugin, run};
+pub use app::{Launcher, NetworkPlugin, run, run_with_flags};
+/// The parser of [`run_with_flags`].
+pub use clap;
 pub use fyrox_naia_core::{DisconnectReason, Limits, Tick, socket::Conditions};
+pub use fyrox_naia_io::lan::{Browser as LanBrowser, DiscoveryError, LanGame};
 pub use fyrox_naia_io::quic::{Fingerprint, ServerKey};
 pub use peer::{Network, Surroundings};
 pub use script::{Game, NetContext, NetScript, Rpc, Rpcs};
@@ -155,3 +158,7 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/scripting.md")]
 mod scripting_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/own-program.md")]
+mod own_program_page {}

@@ -8,7 +8,7 @@ use fyrox_naia_core::{
 };
 use fyrox_naia_io::quic::{Fingerprint, ServerKey};
 use serde::Serialize;
-use std::time::Duration;
+use std::{net::SocketAddr, time::Duration};
 
 /// A player's join payload is in every snapshot for successors, so it must stay small.
 pub(crate) const MAX_PAYLOAD_BYTES: usize = 4096;
@@ -34,6 +34,11 @@ pub struct Settings {
     /// Whether to refuse to play with a peer whose levels or prefabs differ in what is simulated.
     /// Without it, both sides only log the files. It is enough that one side sets it.
     pub same_data: bool,
+    /// Where a menu should host or serve: `--bind`, or else port 7777 of every IPv4 interface.
+    pub bind: SocketAddr,
+    /// Whether a server is listed on the local network, under [`Launcher`](crate::Launcher) or
+    /// [`NetworkPlugin::run_in`](crate::NetworkPlugin::run_in). This applies at once.
+    pub announces: bool,
     /// The password that a server demands, and that a client gives.
     pub password: Option<String>,
     /// A server's key. Without one, it makes a new key for each match.
@@ -81,6 +86,8 @@ impl Default for Settings {
             name: "Player".to_owned(),
             bot: false,
             presents: true,
+            bind: SocketAddr::from(([0, 0, 0, 0], 7777)),
+            announces: true,
             conditions: Conditions::CLEAN,
             timeout: server.timeout,
             rejoin_time: Duration::from_secs(30),

@@ -6,6 +6,7 @@ use super::{
     frame_skipper::FrameSkipper,
     load_bots::LoadBots,
     measurements::Measurements,
+    menu::MenuSetup,
     options::{Command, Options},
     output::{self, FyroxLog},
     plugin::NetworkPlugin,
@@ -38,6 +39,8 @@ pub(super) struct AppLoop {
     limiter: FrameLimiter,
     services: Services,
     measurements: Option<Measurements>,
+    /// Until the window opens, and only if it is to have the stock menu.
+    menu: Option<MenuSetup>,
     screens: Option<Screens>,
     load_bots: Option<LoadBots>,
     /// The status and role at the last update.
@@ -52,12 +55,13 @@ pub(super) struct AppLoop {
 impl AppLoop {
     pub(super) fn new(
         options: Options,
+        menu: Option<MenuSetup>,
         plugin: NetworkPlugin,
         fyrox_log: FyroxLog,
     ) -> Outcome<Self> {
         Ok(Self {
             stop: Stop::watch(&options.operation)?,
-            limiter: FrameLimiter::new(&options.window),
+            limiter: FrameLimiter::new(options.window.fps),
             services: Services::new(&options)?,
             measurements: options
                 .testing
@@ -66,6 +70,7 @@ impl AppLoop {
                 .map(Measurements::new)
                 .transpose()?,
             stall_log: StallLog::default(),
+            menu,
             screens: None,
             load_bots: None,
             state: None,
@@ -98,7 +103,12 @@ impl AppLoop {
         network.diagnostics.draw_server_poses = testing.draw_server_poses;
         network.diagnostics.log_mispredictions = testing.log_mispredictions;
         if self.options.has_window() {
-            self.screens = Some(Screens::open(&self.options, network, context)?);
+            self.screens = Some(Screens::open(
+                &self.options,
+                self.menu.take(),
+                network,
+                context,
+            )?);
         }
         let level = match (&play.override_scene, &play.game) {
             (Some(scene), _) => assets::scene_name(scene),
@@ -252,7 +262,6 @@ impl AppLoop {
                 outcome => self.finish(outcome.map(drop), &mut network, context),
             }
         }
-        plugin.set_menu_open(self.screens.as_ref().is_some_and(Screens::menu_is_open));
     }
 }
 
@@ -294,17 +303,9 @@ impl Plugin for AppLoopPlugin {
                 event: WindowEvent::CloseRequested,
                 ..
             } => Ok(false),
-            Event::WindowEvent {
-                event:
-                    WindowEvent::KeyboardInput {
-                        event,
-                        is_synthetic: false,
-                        ..
-                    },
-                ..
-            } => {
+            Event::WindowEvent { event, .. } => {
                 if let Some(screens) = &mut app_loop.screens {
-                    screens.key(event, network, context);
+                    screens.window_event(event, network, context);
                 }
                 Ok(true)
             }
@@ -314,7 +315,7 @@ impl Plugin for AppLoopPlugin {
     }
 
     fn on_graphics_context_initialized(&mut self, context: PluginContext) -> GameResult {
-        let quality = self.0.borrow().options.window.quality;
+        let quality = self.0.borrow().options.window.quality();
         window::set_quality(context.graphics_context.as_initialized_mut(), quality);
         Ok(())
     }

@@ -4,7 +4,7 @@
 
 use super::{
     Outcome,
-    options::{Access, Options, Testing},
+    options::{Access, Options, Testing, Window},
     toml_values, values,
 };
 use clap::{ArgMatches, CommandFactory, FromArgMatches, parser::ValueSource};
@@ -95,6 +95,7 @@ impl<'a> ConfigFile<'a> {
 
     fn options(&self) -> Outcome<Options> {
         let (mut access, mut testing): (Access, Testing) = (self.group()?, self.group()?);
+        let mut window: Window = self.group()?;
         access.limit = self.limits()?;
         let folder = self.path.parent().unwrap_or(self.path);
         let files = [
@@ -102,6 +103,7 @@ impl<'a> ConfigFile<'a> {
             &mut access.key,
             &mut access.certificate,
             &mut testing.report,
+            &mut window.preferences,
         ];
         for file in files.into_iter().flatten() {
             *file = folder.join(&file);
@@ -110,7 +112,7 @@ impl<'a> ConfigFile<'a> {
             command: None,
             config: Some(self.path.to_owned()),
             play: self.group()?,
-            window: self.group()?,
+            window,
             connection: self.group()?,
             access,
             operation: self.group()?,
@@ -191,7 +193,7 @@ mod tests {
             draw_server-poses = true\nseed = 18446744073709551615\nlatency = 0x10";
         let (options, _) = merged(text, "server --loss 0 --bot");
         assert_eq!(
-            (options.window.volume, options.window.size),
+            (options.window.volume(), options.window.size),
             (0.5, (400, 300))
         );
         assert_eq!(

@@ -3,7 +3,7 @@
 //! Only Fyrox's executor can enable plugins, so its loop is steered from inside: by sleeping in its
 //! callbacks, and by hiding the window from it for the frames that should not be drawn.
 
-use super::{frame_skipper::FrameSkipper, options, plugin::NetworkPlugin, stepper::UPDATE_PERIOD};
+use super::{frame_skipper::FrameSkipper, plugin::NetworkPlugin, stepper::UPDATE_PERIOD};
 use fyrox::{
     engine::{GraphicsContext, InitializedGraphicsContext},
     event::{Event, WindowEvent},
@@ -31,10 +31,10 @@ pub(super) struct FrameLimiter {
 }
 
 impl FrameLimiter {
-    pub(super) fn new(options: &options::Window) -> Self {
+    pub(super) fn new(fps: Option<u32>) -> Self {
         Self {
             skipper: FrameSkipper::default(),
-            frame_cap: options.fps.map(|fps| Duration::from_secs(1) / fps),
+            frame_cap: fps.map(|fps| Duration::from_secs(1) / fps),
             screen_period: UPDATE_PERIOD,
             occluded: false,
             minimised: false,

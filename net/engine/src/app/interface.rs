@@ -8,6 +8,7 @@ use fyrox::{
         pool::Handle,
         visitor::prelude::*,
     },
+    graph::SceneGraph,
     gui::{UiContainer, UserInterface, widget::WidgetMessage},
     plugin::PluginContext,
 };
@@ -23,6 +24,8 @@ const LARGEST: Vector2<f32> = Vector2::new(640.0, 480.0);
 
 pub(super) struct Interface {
     pub(super) handle: Handle<UserInterface>,
+    /// The size of the file's `design size` widget, if it has one. It is then always scaled to fit.
+    design_size: Option<Vector2<f32>>,
     scale: f32,
 }
 
@@ -41,7 +44,10 @@ impl Interface {
             from_memory(built_in, context)
         };
         let ui = ui.map_err(|error| format!("cannot load {}: {error}", path.display()))?;
+        let design = ui.find_by_name_from_root("design size");
+        let design_size = design.map(|(_, it)| Vector2::new(it.width(), it.height()));
         Ok(Self {
+            design_size: design_size.filter(|size| size.x > 0.0 && size.y > 0.0),
             handle: context.user_interfaces.add(ui),
             scale: 1.0,
         })
@@ -56,7 +62,10 @@ impl Interface {
             return;
         };
         let fitting = |size: &Vector2<f32>| ui.screen_size().component_div(size).min();
-        let scale = fitting(&SMALLEST).clamp(0.25, 1.0).max(fitting(&LARGEST));
+        let scale = match &self.design_size {
+            Some(size) => fitting(size).max(0.25),
+            None => fitting(&SMALLEST).clamp(0.25, 1.0).max(fitting(&LARGEST)),
+        };
         if scale != self.scale {
             self.scale = scale;
             ui.send(

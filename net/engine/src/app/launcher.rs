@@ -4,19 +4,22 @@ use super::{
     Outcome,
     app_loop::{AppLoop, AppLoopPlugin},
     assets, check, config,
+    menu::MenuSetup,
     options::{self, Command, Options},
     output::{self, FyroxLog},
-    panics,
+    own_flags, panics,
     plugin::NetworkPlugin,
+    preferences::Preferences,
     settings, window,
 };
 use crate::{
     assets::guard_for_play,
     script::{Game, add_scripts},
 };
-use clap::CommandFactory;
+use clap::{Args, CommandFactory};
 use fyrox::{
-    engine::executor::Executor, plugin::Plugin, script::constructor::ScriptConstructorContainer,
+    engine::executor::Executor, keyboard::KeyCode, plugin::Plugin,
+    script::constructor::ScriptConstructorContainer,
 };
 use std::{cell::RefCell, path::PathBuf, process::ExitCode, rc::Rc};
 
@@ -33,6 +36,42 @@ pub fn run(game: Game) -> ExitCode {
     Launcher::new(game).run()
 }
 
+/// As [`Launcher::run`], with flags of the game's own, which `--help` lists too. `launcher` gets
+/// their values, and so can choose the game's plugins and levels by them.
+pub fn run_with_flags<F: Args>(launcher: impl FnOnce(F) -> Launcher) -> ExitCode {
+    run_command_line(own_flags::command::<F>(), |flags| {
+        F::from_arg_matches(flags).map(launcher)
+    })
+}
+
+fn run_command_line(
+    command: Outcome<clap::Command>,
+    launcher: impl FnOnce(&clap::ArgMatches) -> Result<Launcher, clap::Error>,
+) -> ExitCode {
+    let ready = match command.map(clap::Command::try_get_matches) {
+        Ok(Ok(flags)) => config::options(&flags).and_then(|options| {
+            let launcher = launcher(&flags).map_err(|error| options::one_line(&error))?;
+            Ok((launcher, options))
+        }),
+        Ok(Err(error)) if error.use_stderr() => Err(options::one_line(&error)),
+        Ok(Err(help)) => {
+            let _ = help.print();
+            return ExitCode::SUCCESS;
+        }
+        Err(cause) => Err(cause),
+    };
+    let (cause, code) = match ready.map(|(launcher, options)| launcher.launch(options)) {
+        Ok(Ok(())) => (None, ExitCode::SUCCESS),
+        Ok(Err(cause)) => (Some(cause), ExitCode::FAILURE),
+        Err(cause) => (Some(cause), ExitCode::from(BAD_USAGE)),
+    };
+    if let Some(cause) = cause {
+        output::log(&format!("error: {cause}"));
+    }
+    output::flush();
+    code
+}
+
 type AddPlugin = Box<dyn FnOnce(&mut Executor)>;
 
 /// [`run`], for a project that has Fyrox plugins of its own.
@@ -44,6 +83,8 @@ pub struct Launcher {
     network: NetworkPlugin,
     plugins: Vec<AddPlugin>,
     project_folder: Option<PathBuf>,
+    has_stock_menu: bool,
+    menu_key: KeyCode,
 }
 
 impl Launcher {
@@ -53,6 +94,8 @@ impl Launcher {
             network: NetworkPlugin::new(game),
             plugins: Vec::new(),
             project_folder: None,
+            has_stock_menu: true,
+            menu_key: KeyCode::Escape,
         }
     }
 
@@ -74,30 +117,23 @@ impl Launcher {
         self
     }
 
+    /// Leaves out the stock menu, with its notices and its remembered choices. With no command, the
+    /// program then stays offline until one of its plugins hosts or joins.
+    pub fn without_menu(mut self) -> Self {
+        self.has_stock_menu = false;
+        self
+    }
+
+    /// Opens the stock menu in a match with this key, which leaves Escape to the game.
+    pub fn menu_key(mut self, key: KeyCode) -> Self {
+        self.menu_key = key;
+        self
+    }
+
     /// Runs until the player leaves. A failure is one line on the standard error, and exit code 1,
     /// or 2 for a bad command line.
     pub fn run(self) -> ExitCode {
-        let code = self.run_command_line();
-        output::flush();
-        code
-    }
-
-    fn run_command_line(self) -> ExitCode {
-        let options = match Options::command().try_get_matches() {
-            Ok(flags) => config::options(&flags),
-            Err(error) if error.use_stderr() => Err(options::one_line(&error)),
-            Err(help) => {
-                let _ = help.print();
-                return ExitCode::SUCCESS;
-            }
-        };
-        let (cause, code) = match options.map(|options| self.launch(options)) {
-            Ok(Ok(())) => return ExitCode::SUCCESS,
-            Ok(Err(cause)) => (cause, ExitCode::FAILURE),
-            Err(cause) => (cause, ExitCode::from(BAD_USAGE)),
-        };
-        output::log(&format!("error: {cause}"));
-        code
+        run_command_line(Ok(Options::command()), |_| Ok(self))
     }
 
     fn launch(self, mut options: Options) -> Outcome {
@@ -108,11 +144,19 @@ impl Launcher {
             assets::enter_folder(game, self.project_folder.as_deref())?;
             return check::run(game);
         }
-        if options.has_menu() && options.play.headless {
+        if self.has_stock_menu && options.has_menu() && options.play.headless {
             return Err("--headless needs a command: server, host or client".into());
         }
         // Here a clash of UUIDs is an error; in the plugin it can only be a panic.
         game.register(&ScriptConstructorContainer::new())?;
+        let menu = self.has_stock_menu.then(|| {
+            let preferences = Preferences::for_run(&options, game.name());
+            preferences.complete(&mut options);
+            MenuSetup {
+                key: self.menu_key,
+                preferences,
+            }
+        });
         let settings = settings::from_options(&options)?;
         if let Some(scene) = &mut options.play.override_scene
             && let Ok(found) = scene.canonicalize()
@@ -121,7 +165,7 @@ impl Launcher {
         }
         let window = window::parameters(&options.window, game.name());
         let has_window = options.has_window();
-        let app_loop = AppLoop::new(options, self.network.clone(), fyrox_log)?;
+        let app_loop = AppLoop::new(options, menu, self.network.clone(), fyrox_log)?;
         assets::enter_folder(game, self.project_folder.as_deref())?;
 
         let mut executor =

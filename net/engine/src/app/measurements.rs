@@ -1,6 +1,6 @@
 //! The `--report` file: the network's view, and how the program's time was spent.
 
-use super::Outcome;
+use super::{Outcome, files::replace_file};
 use crate::{
     api::{Report, Role, TickTimes},
     peer::Network,
@@ -9,8 +9,6 @@ use fyrox::scene::SceneContainer;
 use serde_json::{Map, Value};
 use std::{
     collections::VecDeque,
-    fs,
-    io::{self, ErrorKind, Write},
     path::{self, Path, PathBuf},
     time::{Duration, Instant},
 };
@@ -78,7 +76,9 @@ impl Measurements {
         self.ticks.extend(ticks);
         self.ticks
             .drain(..self.ticks.len().saturating_sub(KEPT_TICKS));
-        if network.role() == Some(Role::Client)
+        // A player at a window may leave through the menu.
+        let may_end_unasked = network.role() == Some(Role::Client) || network.settings.presents;
+        if may_end_unasked
             && self
                 .snapshot
                 .as_ref()
@@ -112,40 +112,6 @@ impl Measurements {
             stats.insert("frames".into(), frames.into());
         }
         replace_file(&self.path, &format!("{json:#}\n")).map_err(|error| cannot(error.to_string()))
-    }
-}
-
-/// Writes beside the old file and then renames, so that a full disk leaves the old one whole.
-fn replace_file(path: &Path, text: &str) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    // A link is followed, and stays a link.
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    // Such as /dev/stdout, which names an open file even if that is an ordinary one.
-    let is_descriptor = path.starts_with("/dev") && path.is_symlink();
-    let is_pipe_or_device = old.as_ref().is_some_and(|old| !old.is_file());
-    if is_descriptor || is_pipe_or_device || target.is_symlink() {
-        return fs::write(path, text);
-    }
-    let draft = target.with_file_name(format!(".report-{:016x}.tmp", fastrand::u64(..)));
-    let replace = || {
-        let mut file = fs::File::create_new(&draft)?;
-        if let Some(old) = &old {
-            file.set_permissions(old.permissions())?;
-        }
-        file.write_all(text.as_bytes())?;
-        file.sync_all()?;
-        fs::rename(&draft, &target)
-    };
-    let Err(error) = replace() else {
-        return Ok(());
-    };
-    let _ = fs::remove_file(&draft);
-    match error.kind() {
-        // The file may be writable though its folder is not, or be mounted into a container.
-        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem | ErrorKind::ResourceBusy => {
-            fs::write(path, text)
-        }
-        _ => Err(error),
     }
 }
 

@@ -80,12 +80,22 @@ pub(super) struct Play {
     pub(super) headless: bool,
 }
 
-#[derive(Clone, Copy, Deserialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Quality {
     Low,
     Medium,
     High,
+}
+
+impl Quality {
+    pub(super) fn label(self) -> &'static str {
+        match self {
+            Self::Low => "Low",
+            Self::Medium => "Medium",
+            Self::High => "High",
+        }
+    }
 }
 
 #[derive(Args, Deserialize)]
@@ -108,17 +118,32 @@ pub(super) struct Window {
     #[arg(long, global = true)]
     #[serde(deserialize_with = "de::switch")]
     pub(super) fullscreen: bool,
-    /// Shadows and effects
-    #[arg(long, global = true, value_name = "LEVEL", default_value = "medium")]
-    pub(super) quality: Quality,
+    /// Shadows and effects [default: as last chosen, or medium]
+    #[arg(long, global = true, value_name = "LEVEL")]
+    pub(super) quality: Option<Quality>,
     /// Frames per second at most [default: the screen's rate, and 30 without the focus]
     #[arg(long, global = true, value_name = "N", value_parser = values::fps)]
     #[serde(deserialize_with = "de::fps")]
     pub(super) fps: Option<u32>,
-    /// Loudness
-    #[arg(long, global = true, value_name = "PERCENT", value_parser = values::percent, default_value = "100")]
+    /// Loudness [default: as last chosen, or 100]
+    #[arg(long, global = true, value_name = "PERCENT", value_parser = values::percent)]
     #[serde(deserialize_with = "de::percent")]
-    pub(super) volume: f32,
+    pub(super) volume: Option<f32>,
+    /// Where the menu remembers the player's choices [default: in the user's config folder]
+    #[arg(long, global = true, value_name = "FILE")]
+    #[serde(deserialize_with = "de::path")]
+    pub(super) preferences: Option<PathBuf>,
+}
+
+impl Window {
+    pub(super) fn quality(&self) -> Quality {
+        self.quality.unwrap_or(Quality::Medium)
+    }
+
+    /// From 0 to 1.
+    pub(super) fn volume(&self) -> f32 {
+        self.volume.unwrap_or(1.0)
+    }
 }
 
 #[derive(Args, Deserialize)]

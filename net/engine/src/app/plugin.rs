@@ -67,13 +67,6 @@ impl NetworkPlugin {
         &self.shared.game
     }
 
-    /// While a menu is open, the game gets no input.
-    pub(super) fn set_menu_open(&self, open: bool) {
-        if let Some(mut network) = self.network() {
-            network.set_menu_open(open);
-        }
-    }
-
     pub(super) fn is_focused(&self) -> bool {
         self.shared.input.is_focused()
     }

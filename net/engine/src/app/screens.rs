@@ -1,25 +1,28 @@
-//! What a window has besides the game: the menu, the overlay and the volume.
+//! What the launcher's window has besides the game: the menu, the tools and the volume.
 
 use super::{
-    Outcome, interface::Interface, menu::Menu, options::Options, overlay::Overlay,
+    Outcome,
+    interface::Interface,
+    menu::{Menu, MenuSetup},
+    options::Options,
     stepper::surroundings,
+    window_tools::{self, WindowTools},
 };
 use crate::{api::Role, peer::Network};
 use fyrox::{
     core::pool::Handle,
-    event::KeyEvent,
+    event::WindowEvent,
     graph::SceneGraph,
     gui::{UserInterface, message::UiMessage},
-    keyboard::PhysicalKey,
     plugin::PluginContext,
-    scene::{Scene, camera::Camera},
+    scene::{Scene, SceneContainer, camera::Camera},
 };
 
 pub(super) struct Screens {
-    menu: Menu,
-    menu_ui: Interface,
-    overlay: Overlay,
-    overlay_ui: Interface,
+    /// `None` in a game that has a menu of its own, or needs none.
+    menu: Option<(Menu, Interface)>,
+    tools: WindowTools,
+    volume: f32,
     /// The level, and the gain that its author gave it.
     level_gain: (Handle<Scene>, f32),
 }
@@ -27,72 +30,79 @@ pub(super) struct Screens {
 impl Screens {
     pub(super) fn open(
         options: &Options,
-        network: &Network,
+        setup: Option<MenuSetup>,
+        network: &mut Network,
         context: &mut PluginContext,
     ) -> Outcome<Self> {
-        let overlay_ui =
-            Interface::open("overlay.ui", include_bytes!("../../ui/overlay.ui"), context)?;
-        let menu_ui = Interface::open("menu.ui", include_bytes!("../../ui/menu.ui"), context)?;
+        let tools = WindowTools::open(options.testing.overlay, context)?;
+        let mut menu = None;
+        if let Some(setup) = setup {
+            let built_in = include_bytes!("../../ui/menu.ui");
+            let interface = Interface::open("menu.ui", built_in, context)?;
+            let ui = &mut context.user_interfaces[interface.handle];
+            menu = Some((Menu::new(options, setup, network, ui), interface));
+        }
         Ok(Self {
-            menu: Menu::new(
-                options,
-                network,
-                &mut context.user_interfaces[menu_ui.handle],
-            ),
-            menu_ui,
-            overlay: Overlay::new(options.testing.overlay),
-            overlay_ui,
+            menu,
+            tools,
+            volume: options.window.volume(),
             level_gain: (Handle::NONE, 1.0),
         })
     }
 
-    pub(super) fn menu_is_open(&self) -> bool {
-        self.menu.is_open()
-    }
-
     pub(super) fn wants_to_quit(&self) -> bool {
-        self.menu.wants_to_quit
+        self.menu
+            .as_ref()
+            .is_some_and(|(menu, _)| menu.wants_to_quit())
     }
 
-    pub(super) fn update(&mut self, network: &Network, context: &mut PluginContext) {
-        let interfaces = &mut *context.user_interfaces;
-        self.overlay_ui.fit(interfaces, network.hud());
-        self.menu_ui.fit(interfaces, self.overlay_ui.handle);
-        if let Ok(ui) = interfaces.try_get_mut(self.overlay_ui.handle) {
-            self.overlay.update(network, ui);
-        }
-        if let Ok(ui) = interfaces.try_get_mut(self.menu_ui.handle) {
-            self.menu.update(network, ui);
-        }
-        if let Ok(scene) = context.scenes.try_get_mut(network.scene()) {
-            // A server's window shows only its status page, so drawing the level would be wasted.
-            if self.level_gain.0 != network.scene() && network.role() == Some(Role::Server) {
-                let cameras = scene
-                    .graph
-                    .linear_iter_mut()
-                    .filter_map(|node| node.cast_mut::<Camera>());
-                cameras.for_each(|camera| _ = camera.set_enabled(false));
+    pub(super) fn update(&mut self, network: &mut Network, context: &mut PluginContext) {
+        self.tools.update(network, context);
+        if let Some((menu, interface)) = &mut self.menu {
+            interface.fit(context.user_interfaces, self.tools.overlay_ui());
+            if let Ok(ui) = context.user_interfaces.try_get_mut(interface.handle) {
+                menu.update(network, ui, context.graphics_context);
             }
-            let mut sound = scene.graph.sound_context.state();
-            let bus = sound.bus_graph_mut().primary_bus_mut();
-            if self.level_gain.0 != network.scene() {
-                self.level_gain = (network.scene(), bus.gain());
-            }
-            bus.set_gain(self.level_gain.1 * self.menu.volume);
+            self.volume = menu.volume();
         }
+        self.adjust_level(network, context.scenes);
     }
 
-    pub(super) fn key(
+    fn adjust_level(&mut self, network: &Network, scenes: &mut SceneContainer) {
+        let Ok(scene) = scenes.try_get_mut(network.scene()) else {
+            return;
+        };
+        let is_new = self.level_gain.0 != network.scene();
+        // A server's window shows only its status page, so drawing the level would be wasted.
+        if is_new && network.role() == Some(Role::Server) {
+            let nodes = scene.graph.linear_iter_mut();
+            for camera in nodes.filter_map(|node| node.cast_mut::<Camera>()) {
+                camera.set_enabled(false);
+            }
+        }
+        let mut sound = scene.graph.sound_context.state();
+        let bus = sound.bus_graph_mut().primary_bus_mut();
+        if is_new {
+            self.level_gain = (network.scene(), bus.gain());
+        }
+        bus.set_gain(self.level_gain.1 * self.volume);
+    }
+
+    pub(super) fn window_event(
         &mut self,
-        event: &KeyEvent,
+        event: &WindowEvent,
         network: &mut Network,
         context: &mut PluginContext,
     ) {
-        if let PhysicalKey::Code(key) = event.physical_key
-            && event.state.is_pressed()
-            && !event.repeat
-        {
-            self.overlay.key(key, network);
+        if let (WindowEvent::MouseInput { state, .. }, Some((menu, _))) = (event, &mut self.menu) {
+            menu.set_mouse_down(state.is_pressed());
+        }
+        // A text box looks at Ctrl only when it gets the key, which may be after Ctrl is up again.
+        if let WindowEvent::ModifiersChanged(_) = event {
+            self.use_menu(network, context, Menu::drain);
+        }
+        if let Some(key) = window_tools::pressed_key(event) {
+            self.tools.key(key, network, context);
             // The key before this one may have asked to leave, and so to turn the page.
             self.use_menu(network, context, Menu::drain);
             self.use_menu(network, context, |menu, network, ui| {
@@ -104,11 +114,11 @@ impl Screens {
     pub(super) fn message(
         &mut self,
         message: &UiMessage,
-        interface: Handle<UserInterface>,
+        from: Handle<UserInterface>,
         network: &mut Network,
         context: &mut PluginContext,
     ) {
-        if interface == self.menu_ui.handle {
+        if self.menu.as_ref().is_some_and(|(_, it)| it.handle == from) {
             self.use_menu(network, context, |menu, network, ui| {
                 menu.message(message, network, ui)
             });
@@ -122,10 +132,13 @@ impl Screens {
         context: &mut PluginContext,
         action: impl FnOnce(&mut Menu, &mut Network, &mut UserInterface),
     ) {
-        if let Ok(ui) = context.user_interfaces.try_get_mut(self.menu_ui.handle) {
-            action(&mut self.menu, network, ui);
+        let Some((menu, interface)) = &mut self.menu else {
+            return;
+        };
+        if let Ok(ui) = context.user_interfaces.try_get_mut(interface.handle) {
+            action(menu, network, ui);
         }
-        if self.menu.take_leave_request() {
+        if menu.take_leave_request() {
             network.shut_down(&mut surroundings(context));
         }
     }

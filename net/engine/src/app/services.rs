@@ -1,18 +1,15 @@
 //! What a server tells the outside: metrics, its fleet, and the local network.
 
-use super::{Outcome, fleet::Fleet, options::Options, output};
-use crate::{
-    api::{Role, TickTimes},
-    peer::Network,
+use super::{
+    Outcome,
+    fleet::Fleet,
+    listing::{Listing, listening_address},
+    options::Options,
+    output,
 };
-use fyrox_naia_io::{
-    lan::Announcer,
-    metrics::{MetricsServer, Snapshot},
-};
-use std::{
-    net::SocketAddr,
-    time::{Duration, Instant},
-};
+use crate::{api::TickTimes, peer::Network};
+use fyrox_naia_io::metrics::{MetricsServer, Snapshot};
+use std::time::{Duration, Instant};
 
 const PUBLISH_PERIOD: Duration = Duration::from_secs(1);
 
@@ -20,9 +17,7 @@ pub(super) struct Services {
     metrics: Option<MetricsServer>,
     published: Option<Instant>,
     fleet: Option<Fleet>,
-    announces: bool,
-    announced: Option<(SocketAddr, String)>,
-    announcer: Option<Announcer>,
+    listing: Listing,
 }
 
 impl Services {
@@ -40,9 +35,7 @@ impl Services {
             metrics: metrics.map_err(|error| error.to_string())?,
             published: None,
             fleet: fleet.transpose()?,
-            announces: !options.connection.no_announce,
-            announced: None,
-            announcer: None,
+            listing: Listing::default(),
         })
     }
 
@@ -77,7 +70,7 @@ impl Services {
             if let Some(metrics) = &self.metrics {
                 metrics.publish(snapshot(network, players));
             }
-            self.announce(network, players);
+            self.listing.update(network);
         }
     }
 
@@ -88,41 +81,11 @@ impl Services {
     }
 
     pub(super) fn stop(&mut self) {
-        self.announcer = None;
+        self.listing = Listing::default();
         if let Some(fleet) = self.fleet.take() {
             fleet.leave();
         }
     }
-
-    /// Follows the role, since a client can become the host.
-    fn announce(&mut self, network: &Network, players: u32) {
-        let address = listening_address(network).filter(|_| self.announces);
-        let wanted = address.zip(network.level().map(str::to_owned));
-        if wanted != self.announced {
-            self.announcer = None;
-            if let Some((address, level)) = &wanted {
-                match Announcer::start(
-                    *address,
-                    &network.settings.name,
-                    network.game().name(),
-                    level,
-                ) {
-                    Ok(announcer) => self.announcer = Some(announcer),
-                    Err(error) => output::log(&format!("warning: {error}")),
-                }
-            }
-            self.announced = wanted;
-        }
-        if let Some(announcer) = &mut self.announcer {
-            announcer.set_players(players);
-        }
-    }
-}
-
-fn listening_address(network: &Network) -> Option<SocketAddr> {
-    network
-        .local_addr()
-        .filter(|_| matches!(network.role(), Some(Role::Server | Role::Host)))
 }
 
 fn snapshot(network: &Network, players: u32) -> Snapshot {

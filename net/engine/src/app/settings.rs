@@ -32,6 +32,8 @@ pub(super) fn from_options(options: &Options) -> Outcome<Settings> {
         conditions,
         timeout: connection.timeout.unwrap_or(defaults.timeout),
         rejoin_time: connection.rejoin.unwrap_or(defaults.rejoin_time),
+        bind: connection.bind,
+        announces: !connection.no_announce,
         host_migration: !connection.no_migration,
         same_data: connection.same_data,
         password: password(access)?,

@@ -7,7 +7,7 @@ use super::{
 use fyrox::{
     core::log::Log,
     dpi::{PhysicalPosition, PhysicalSize},
-    engine::{GraphicsContextParams, InitializedGraphicsContext},
+    engine::{GraphicsContext, GraphicsContextParams, InitializedGraphicsContext},
     event_loop::EventLoop,
     renderer::QualitySettings,
     window::{Fullscreen, WindowAttributes},
@@ -39,6 +39,13 @@ pub(super) fn set_quality(graphics: &mut InitializedGraphicsContext, quality: Qu
         Quality::High => QualitySettings::high(),
     };
     Log::verify(graphics.renderer.set_quality_settings(&settings));
+}
+
+pub(super) fn toggle_fullscreen(graphics: &GraphicsContext) {
+    if let GraphicsContext::Initialized(InitializedGraphicsContext { window, .. }) = graphics {
+        let is_windowed = window.fullscreen().is_none();
+        window.set_fullscreen(is_windowed.then_some(Fullscreen::Borderless(None)));
+    }
 }
 
 pub(super) fn open_display() -> Outcome<EventLoop<()>> {

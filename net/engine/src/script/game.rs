@@ -16,7 +16,7 @@ use fyrox::{
     script::constructor::ScriptConstructorContainer,
 };
 use serde::{Serialize, de::DeserializeOwned};
-use std::{fmt, sync::Arc};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 /// What the library needs to know about a game. Every peer must build the same one.
 #[derive(Clone)]
@@ -29,6 +29,17 @@ pub struct Game {
     lenders: Vec<Lend>,
     constructors: Vec<fn(&ScriptConstructorContainer, &str)>,
     bindings: Bindings,
+    /// By the level's name.
+    previews: BTreeMap<String, Preview>,
+    /// By the action's name.
+    labels: BTreeMap<String, String>,
+}
+
+/// How the stock menu shows a level.
+#[derive(Clone)]
+pub(crate) struct Preview {
+    pub(crate) picture: String,
+    pub(crate) description: String,
 }
 
 impl Game {
@@ -40,6 +51,8 @@ impl Game {
             rpcs: Vec::new(),
             lenders: Vec::new(),
             constructors: Vec::new(),
+            previews: BTreeMap::new(),
+            labels: BTreeMap::new(),
             bindings: Bindings::default(),
         }
     }
@@ -109,6 +122,23 @@ impl Game {
         &self.bindings
     }
 
+    /// What the stock menu calls an action, in place of its name: `.label("steer-", "Steer right")`.
+    pub fn label(mut self, action: &str, label: &str) -> Self {
+        self.labels.insert(action.to_owned(), label.to_owned());
+        self
+    }
+
+    /// Gives a level a picture and a line of description in the stock menu's list. The picture is
+    /// an image under `data/`, and is stretched to 17:10; 510 by 300 pixels suit it.
+    pub fn preview(mut self, level: &str, picture: &str, description: &str) -> Self {
+        let preview = Preview {
+            picture: asset_path(picture),
+            description: description.to_owned(),
+        };
+        self.previews.insert(level.to_owned(), preview);
+        self
+    }
+
     /// The name given to [`Game::new`].
     pub fn name(&self) -> &str {
         &self.catalog.name
@@ -133,6 +163,18 @@ impl Game {
 
     pub(crate) fn register_property_editors(&self, editors: &PropertyEditorDefinitionContainer) {
         components::register_property_editors(editors);
+    }
+
+    pub(crate) fn label_of(&self, action: &str) -> Option<&str> {
+        self.labels.get(action).map(String::as_str)
+    }
+
+    pub(crate) fn preview_of(&self, level: &str) -> Option<&Preview> {
+        self.previews.get(level)
+    }
+
+    pub(crate) fn previewed_levels(&self) -> impl Iterator<Item = &str> {
+        self.previews.keys().map(String::as_str)
     }
 
     pub(crate) fn catalog(&self) -> &Arc<Catalog> {

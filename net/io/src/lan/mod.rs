@@ -1,8 +1,10 @@
 //! Finding games on the local network, with multicast DNS.
 
+mod addresses;
 mod announcer;
 mod browser;
 
+pub use addresses::reachable_at;
 pub use announcer::Announcer;
 pub use browser::{Browser, LanGame};
 

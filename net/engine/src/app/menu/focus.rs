@@ -25,6 +25,23 @@ pub(super) fn shift(ui: &UserInterface, from: Handle<UiNode>, by: isize) {
     }
 }
 
+/// Moves the focus to the nearest widget below, or with a negative `by` above.
+pub(super) fn shift_row(ui: &UserInterface, from: Handle<UiNode>, by: isize) {
+    let Ok(start) = ui.try_get_node(from).map(|it| it.screen_bounds().center()) else {
+        return shift(ui, from, by);
+    };
+    let offset = |widget: &UiNode| widget.screen_bounds().center() - start;
+    let is_ahead = |widget: &UiNode| offset(widget).y * by as f32 > 1.0;
+    let nearest = ui
+        .pair_iter()
+        .filter(|(_, it)| it.tab_index.is_some() && it.is_globally_visible() && is_ahead(it))
+        .min_by_key(|(_, it)| (offset(it).y.abs() as u32, offset(it).x.abs() as u32));
+    match nearest {
+        Some((widget, _)) => ui.send(widget, WidgetMessage::Focus),
+        None => shift(ui, from, by),
+    }
+}
+
 /// Fyrox's buttons do not show that they have the focus.
 pub(super) fn mark(ui: &UserInterface, widget: Handle<UiNode>, focused: bool) {
     if let Ok(button) = ui.try_get_of_type::<Button>(widget) {

@@ -1,0 +1,424 @@
+//! Which page is open, and where keys and clicks go.
+
+use super::{
+    connect::{self, Form},
+    controls::ControlsPage,
+    focus,
+    found::Found,
+    games::Games,
+    invite::Invite,
+    notices::{self, Notices},
+    settings::SettingsPage,
+    waiting,
+    widgets::{self, Sent, Widgets, capitalised},
+};
+use crate::{
+    api::{NetEvent, Role},
+    app::{listing::listening_address, options::Options, preferences::Preferences},
+    peer::Network,
+    view::Hud,
+};
+use fyrox::{
+    core::pool::Handle,
+    engine::GraphicsContext,
+    graph::SceneGraph,
+    gui::{
+        UiNode, UserInterface,
+        button::ButtonMessage,
+        message::{KeyCode as UiKey, MessageDirection, UiMessage},
+        text_box::TextBox,
+        widget::WidgetMessage,
+    },
+    keyboard::KeyCode,
+};
+use fyrox_naia_core::DisconnectReason;
+use std::sync::mpsc::Receiver;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Page {
+    Closed,
+    Main,
+    Lan,
+    Waiting,
+    Serving,
+    Pause,
+    Settings,
+    Controls,
+}
+
+impl Page {
+    /// Its panel, and the widget that starts with the focus. In a match, that never ends it.
+    fn widgets(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Closed => ("no page", "no widget"),
+            Self::Main => ("main page", "host"),
+            Self::Lan => ("lan page", "back"),
+            Self::Waiting => ("waiting page", "cancel"),
+            Self::Serving => ("waiting page", "serving copy"),
+            Self::Pause => ("pause page", "resume"),
+            Self::Settings => ("settings page", "settings done"),
+            Self::Controls => ("controls page", "controls done"),
+        }
+    }
+}
+
+const PANELS: [Page; 6] = [
+    Page::Main,
+    Page::Lan,
+    Page::Waiting,
+    Page::Pause,
+    Page::Settings,
+    Page::Controls,
+];
+
+pub(crate) struct MenuSetup {
+    /// Opens the menu in a match.
+    pub(crate) key: KeyCode,
+    pub(in crate::app) preferences: Preferences,
+}
+
+pub(crate) struct Menu {
+    key: KeyCode,
+    preferences: Preferences,
+    events: Receiver<NetEvent>,
+    /// `None` before the first match.
+    phase: Option<NetEvent>,
+    page: Option<Page>,
+    paused: bool,
+    /// The settings or the controls, over the main page or the pause page.
+    inner_page: Option<Page>,
+    focus: Handle<UiNode>,
+    wants_to_quit: bool,
+    wants_to_leave: bool,
+    sent: Sent,
+    form: Form,
+    games: Games,
+    found: Option<Found>,
+    invite: Option<Invite>,
+    notices: Notices,
+    settings: SettingsPage,
+    controls: ControlsPage,
+}
+
+impl Menu {
+    pub(in crate::app) fn new(
+        options: &Options,
+        setup: MenuSetup,
+        network: &mut Network,
+        ui: &mut UserInterface,
+    ) -> Self {
+        let MenuSetup { key, preferences } = setup;
+        preferences.rebind(network);
+        let has_actions = network.bindings().iter().next().is_some();
+        Hud::own(ui)
+            .show("controls", has_actions)
+            .show("pause controls", has_actions);
+        Self {
+            key,
+            events: network.subscribe(),
+            phase: None,
+            page: None,
+            paused: false,
+            inner_page: None,
+            focus: Handle::NONE,
+            wants_to_quit: false,
+            wants_to_leave: false,
+            sent: Sent::default(),
+            form: Form::new(network, &preferences.address().unwrap_or_default(), ui),
+            games: Games::new(network.game(), options.play.game.as_deref(), ui),
+            found: None,
+            invite: None,
+            notices: Notices::new(ui),
+            settings: SettingsPage::new(&options.window),
+            controls: ControlsPage::new(ui),
+            preferences,
+        }
+    }
+
+    pub(crate) fn wants_to_quit(&self) -> bool {
+        self.wants_to_quit
+    }
+
+    /// Whether the player has asked to leave the match since the last call.
+    pub(crate) fn take_leave_request(&mut self) -> bool {
+        std::mem::take(&mut self.wants_to_leave)
+    }
+
+    pub(crate) fn volume(&self) -> f32 {
+        self.settings.volume()
+    }
+
+    pub(crate) fn set_mouse_down(&mut self, down: bool) {
+        self.controls.set_mouse_down(down);
+    }
+
+    pub(crate) fn update(
+        &mut self,
+        network: &mut Network,
+        ui: &mut UserInterface,
+        graphics: &mut GraphicsContext,
+    ) {
+        self.controls.listen(network, &mut self.preferences, ui);
+        self.refresh(network, ui);
+        self.settings
+            .apply(graphics, &mut Widgets::new(ui, &mut self.sent));
+    }
+
+    fn refresh(&mut self, network: &mut Network, ui: &mut UserInterface) {
+        while let Ok(event) = self.events.try_recv() {
+            self.hear(event, network);
+        }
+        let page = self.wanted_page(network);
+        let before = self.page.replace(page);
+        if before != Some(page) {
+            self.turn_to(page, before, ui);
+            network.set_menu_open(page != Page::Closed);
+        }
+        self.show(page, network, ui);
+    }
+
+    fn hear(&mut self, event: NetEvent, network: &Network) {
+        self.notices.hear(&event, network);
+        match event {
+            NetEvent::Playing { .. } => {
+                self.form.joined();
+                self.invite_friends(network);
+            }
+            NetEvent::Ended(_) => (self.paused, self.inner_page, self.invite) = (false, None, None),
+            NetEvent::Connecting { .. }
+            | NetEvent::Loading { .. }
+            | NetEvent::Waiting { .. }
+            | NetEvent::Reconnecting { .. } => {}
+            _ => return,
+        }
+        self.found = None;
+        self.phase = Some(event);
+    }
+
+    fn invite_friends(&mut self, network: &Network) {
+        let bound = listening_address(network);
+        if bound == self.invite.as_ref().map(Invite::bound) {
+            return;
+        }
+        self.invite = bound.map(Invite::new);
+        if let Some(invite) = self.invite.as_ref().filter(|it| it.is_for_friends())
+            && network.role() == Some(Role::Host)
+        {
+            let (address, key) = (invite.address(), self.key);
+            self.notices.tell(format!(
+                "Friends can join at {address}. Copy it in the menu ({key:?})."
+            ));
+        }
+    }
+
+    fn is_in_match(&self) -> bool {
+        !matches!(self.phase, None | Some(NetEvent::Ended(_)))
+    }
+
+    fn wanted_page(&self, network: &Network) -> Page {
+        if let Some(inner) = self.inner_page {
+            inner
+        } else if self.found.is_some() {
+            Page::Lan
+        } else if !self.is_in_match() {
+            Page::Main
+        } else if network.scene().is_none() {
+            // Only then: within a match the game stays in view, and its keys press no button.
+            Page::Waiting
+        } else if network.role() == Some(Role::Server) {
+            Page::Serving
+        } else if self.paused {
+            Page::Pause
+        } else {
+            Page::Closed
+        }
+    }
+
+    fn turn_to(&mut self, page: Page, before: Option<Page>, ui: &mut UserInterface) {
+        self.controls.close();
+        if let Some(invite) = &mut self.invite {
+            invite.forget_copy();
+        }
+        let (panel, first) = page.widgets();
+        ui.send(ui.root(), WidgetMessage::Focus);
+        let mut widgets = Widgets::new(ui, &mut self.sent);
+        for (candidate, _) in PANELS.map(Page::widgets) {
+            widgets.show(candidate, candidate == panel);
+        }
+        widgets.show("backdrop", page != Page::Closed && !self.paused);
+        widgets.show("shade", self.paused);
+        widgets.show("question", false);
+        match (before, page) {
+            // A player who was thrown out may still be pressing the game's keys.
+            (Some(Page::Closed), Page::Main) => {}
+            (_, Page::Main) if self.form.is_joining() => widgets::focus(ui, "address"),
+            _ => widgets::focus(ui, first),
+        }
+    }
+
+    fn show(&mut self, page: Page, network: &Network, ui: &mut UserInterface) {
+        let widgets = &mut Widgets::new(ui, &mut self.sent);
+        let awaited = self
+            .phase
+            .as_ref()
+            .and_then(|phase| notices::describe(phase, network));
+        self.notices
+            .show(awaited.clone().filter(|_| page != Page::Waiting), widgets);
+        let invite = self.invite.as_ref();
+        match page {
+            Page::Main => {
+                let message = match (self.form.problem(), &self.phase) {
+                    (Some(problem), _) => problem.to_owned(),
+                    (None, Some(NetEvent::Ended(why))) if *why != DisconnectReason::Left => {
+                        why.to_string()
+                    }
+                    _ => String::new(),
+                };
+                widgets.text("message", capitalised(&message));
+                self.games.show(widgets);
+            }
+            Page::Waiting | Page::Serving => {
+                let invite = invite.filter(|_| page == Page::Serving);
+                waiting::show(self.phase.as_ref(), awaited, invite, network, widgets);
+            }
+            Page::Pause => {
+                let hosting = invite.map(|invite| format!("Hosting on {}", invite.address()));
+                widgets.text("hosting", hosting.unwrap_or_default());
+                widgets.show("pause invite", invite.is_some());
+                if let Some(invite) = invite {
+                    invite.show("pause", widgets);
+                }
+            }
+            Page::Lan => {
+                if let Some(found) = &mut self.found {
+                    found.show(widgets);
+                }
+            }
+            Page::Controls => self.controls.show(network, widgets),
+            Page::Settings | Page::Closed => {}
+        }
+    }
+
+    pub(crate) fn key(&mut self, key: KeyCode, network: &mut Network, ui: &mut UserInterface) {
+        self.catch_up(network, ui);
+        if self.controls.is_listening() || network.is_typing() {
+            return;
+        }
+        let in_text = ui.try_get_of_type::<TextBox>(self.focus).is_ok();
+        match (key, self.page.unwrap_or(Page::Closed)) {
+            (_, Page::Closed) => self.paused = key == self.key,
+            (_, Page::Pause) if key == self.key || key == KeyCode::Escape => self.paused = false,
+            (KeyCode::Escape, Page::Settings | Page::Controls) => self.inner_page = None,
+            (KeyCode::Escape, Page::Lan) => self.found = None,
+            (KeyCode::Escape, Page::Waiting) => self.wants_to_leave = true,
+            (KeyCode::ArrowLeft, Page::Main) if !in_text => self.games.step(-1),
+            (KeyCode::ArrowRight, Page::Main) if !in_text => self.games.step(1),
+            (KeyCode::ArrowUp, Page::Controls) => focus::shift_row(ui, self.focus, -1),
+            (KeyCode::ArrowDown, Page::Controls) => focus::shift_row(ui, self.focus, 1),
+            (KeyCode::ArrowUp, _) => focus::shift(ui, self.focus, -1),
+            (KeyCode::ArrowLeft, _) if !in_text => focus::shift(ui, self.focus, -1),
+            (KeyCode::Tab, _) if ui.keyboard_modifiers().shift => focus::shift(ui, self.focus, -1),
+            (KeyCode::Tab | KeyCode::ArrowDown, _) => focus::shift(ui, self.focus, 1),
+            (KeyCode::ArrowRight, _) if !in_text => focus::shift(ui, self.focus, 1),
+            _ => {}
+        }
+    }
+
+    /// Several keys can come between two updates, and each must find the page and the focus that
+    /// the one before it left.
+    fn catch_up(&mut self, network: &mut Network, ui: &mut UserInterface) {
+        self.drain(network, ui);
+        self.refresh(network, ui);
+        self.drain(network, ui);
+        ui.update_layout(ui.screen_size());
+    }
+
+    pub(crate) fn drain(&mut self, network: &mut Network, ui: &mut UserInterface) {
+        while let Some(message) = ui.poll_message() {
+            self.message(&message, network, ui);
+        }
+    }
+
+    pub(crate) fn message(
+        &mut self,
+        message: &UiMessage,
+        network: &mut Network,
+        ui: &mut UserInterface,
+    ) {
+        let source = message.destination();
+        let Ok(widget) = ui.try_get_node(source) else {
+            return;
+        };
+        if message.direction() != MessageDirection::FromWidget {
+            return;
+        }
+        let name = widget.name().to_owned();
+        // After a refusal, the player mends the password or the name, and presses Enter there.
+        let joins =
+            name == "address" || (self.form.is_joining() && widget.cast::<TextBox>().is_some());
+        match message.data() {
+            Some(WidgetMessage::Focus) => {
+                self.focus = source;
+                focus::mark(ui, source, true);
+            }
+            Some(WidgetMessage::Unfocus) => focus::mark(ui, source, false),
+            Some(WidgetMessage::KeyDown(UiKey::Enter | UiKey::NumpadEnter)) if joins => {
+                self.click("join", network, ui);
+            }
+            _ => {}
+        }
+        if let Some(ButtonMessage::Click) = message.data() {
+            self.click(&name, network, ui);
+        }
+    }
+
+    fn click(&mut self, button: &str, network: &mut Network, ui: &mut UserInterface) {
+        let preferences = &mut self.preferences;
+        match button {
+            "host" | "serve" => {
+                self.form.start(
+                    self.games.level(),
+                    button == "host",
+                    network,
+                    preferences,
+                    ui,
+                );
+            }
+            "join" => {
+                let address = widgets::typed(ui, "address").unwrap_or_default();
+                self.form.join(address.trim(), network, preferences, ui);
+            }
+            "lan" => match Found::start(network.game().name(), ui) {
+                Ok(found) => self.found = Some(found),
+                Err(error) => self.form.set_problem(error.to_string()),
+            },
+            "back" => self.found = None,
+            "settings" | "pause settings" => self.inner_page = Some(Page::Settings),
+            "controls" | "pause controls" => self.inner_page = Some(Page::Controls),
+            "settings done" | "controls done" => self.inner_page = None,
+            "pause copy" | "serving copy" => {
+                if let Some(invite) = &mut self.invite {
+                    invite.copy(ui);
+                }
+            }
+            "resume" => self.paused = false,
+            "cancel" | "leave" => self.wants_to_leave = true,
+            "quit" => {
+                connect::read_identity(network, preferences, ui);
+                self.wants_to_quit = true;
+            }
+            _ => {
+                self.games.click(button);
+                self.settings.click(button, preferences);
+                self.controls.click(button, network, preferences, ui);
+                if let Some(address) = self.found.as_ref().and_then(|it| it.address_of(button)) {
+                    let address = address.to_string();
+                    // So that Enter tries the same game again.
+                    Hud::own(ui).text("address", &address);
+                    self.found = None;
+                    self.form.join(&address, network, preferences, ui);
+                }
+            }
+        }
+    }
+}

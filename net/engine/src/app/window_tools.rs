@@ -1,0 +1,64 @@
+//! What every window has, whoever made its menu: the overlay, F11, and letters of other scripts.
+
+use super::{Outcome, fonts::Fonts, interface::Interface, overlay::Overlay, window};
+use crate::peer::Network;
+use fyrox::{
+    core::pool::Handle,
+    event::WindowEvent,
+    gui::UserInterface,
+    keyboard::{KeyCode, PhysicalKey},
+    plugin::PluginContext,
+};
+
+pub(super) struct WindowTools {
+    overlay: Overlay,
+    overlay_ui: Interface,
+    fonts: Fonts,
+}
+
+impl WindowTools {
+    pub(super) fn open(shows_overlay: bool, context: &mut PluginContext) -> Outcome<Self> {
+        let built_in = include_bytes!("../../ui/overlay.ui");
+        Ok(Self {
+            overlay: Overlay::new(shows_overlay),
+            overlay_ui: Interface::open("overlay.ui", built_in, context)?,
+            fonts: Fonts::default(),
+        })
+    }
+
+    pub(super) fn overlay_ui(&self) -> Handle<UserInterface> {
+        self.overlay_ui.handle
+    }
+
+    pub(super) fn update(&mut self, network: &Network, context: &mut PluginContext) {
+        let interfaces = &mut *context.user_interfaces;
+        self.overlay_ui.fit(interfaces, network.hud());
+        if let Ok(ui) = interfaces.try_get_mut(self.overlay_ui.handle) {
+            self.overlay.update(network, ui);
+        }
+        self.fonts.update(interfaces);
+    }
+
+    pub(super) fn key(&mut self, key: KeyCode, network: &mut Network, context: &PluginContext) {
+        if key == KeyCode::F11 {
+            window::toggle_fullscreen(context.graphics_context);
+        }
+        self.overlay.key(key, network);
+    }
+}
+
+/// The key that has just gone down, if that is what happened.
+pub(super) fn pressed_key(event: &WindowEvent) -> Option<KeyCode> {
+    let WindowEvent::KeyboardInput {
+        event,
+        is_synthetic: false,
+        ..
+    } = event
+    else {
+        return None;
+    };
+    match event.physical_key {
+        PhysicalKey::Code(key) if event.state.is_pressed() && !event.repeat => Some(key),
+        _ => None,
+    }
+}
