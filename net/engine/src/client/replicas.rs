@@ -12,7 +12,7 @@ use super::{
 use crate::{
     api::{NetId, Pose},
     protocol::{Down, Header, Inputs},
-    schema::State,
+    schema::{Part, State},
     script::{Notice, Scripts, Situation},
     sim::{
         Mode, Sim, Stage, authority, carrying,
@@ -209,11 +209,17 @@ impl Replicas {
         if object.mode() == Mode::Remote {
             self.interpolator
                 .start(id, object, Some(tick.max(stage.sim.clock.tick())));
-            let trusted = object.header().trusts(stage.sim.local.player());
+            // A new owner has yet to be given its owner-only slots, which follow in this tick.
+            let (slots, trusted) = (
+                object.state().slots.clone(),
+                object.header().trusts(stage.sim.local.player()),
+            );
+            let is_known = |part: &Part| {
+                part.slot
+                    .is_some_and(|slot| part.reaches(trusted && slots[slot] != Value::Unit))
+            };
             lifecycle::set_vanished(stage, id, false);
-            authority::write_state(stage, id, |part| {
-                part.is_script_data() && part.slot.is_some() && part.reaches(trusted)
-            });
+            authority::write_state(stage, id, |part| part.is_script_data() && is_known(part));
         }
     }
 

@@ -224,3 +224,19 @@ fn an_owner_waits_while_others_load_and_loses_nothing() {
     assert!(kit[0].pose(id).position.x.abs() < 0.01);
     assert_eq!(kit[2].script::<Probe>(id).text, "first");
 }
+
+#[test]
+fn a_new_owner_that_predicted_the_object_gets_its_secret_with_no_mistake() {
+    let edit = identity(|it| {
+        (*it.authority, *it.prediction) = (Authority::Owner, fyrox_naia::Prediction::Everyone)
+    });
+    let mut kit = lab().edit("data/brick.rgs", edit).clients(1).start();
+    let (id, player) = (share(&mut kit, "brick", at(0.0, 0.5, 0.0)), kit[1].player());
+    kit[0].with_script(id, |probe: &mut Probe, ctx| {
+        probe.secret = "kept".to_owned();
+        ctx.set_owner(player);
+    });
+    kit.assert_agree();
+    assert_eq!(kit[1].script::<Probe>(id).secret, "kept");
+    assert_eq!(kit[1].network.mistakes().next(), None);
+}
