@@ -50,6 +50,11 @@ impl Notices {
         }
     }
 
+    /// The first release's notice is narrow, and would cut an address short.
+    pub(super) fn has_room_for_address(&self) -> bool {
+        self.places > 0
+    }
+
     pub(super) fn tell(&mut self, news: String) {
         self.news.push_back((Instant::now(), news));
         if self.news.len() > self.places.max(1) {

@@ -203,6 +203,7 @@ impl Menu {
         self.invite = bound.map(Invite::new);
         if let Some(invite) = self.invite.as_ref().filter(|it| it.is_for_friends())
             && network.role() == Some(Role::Host)
+            && self.notices.has_room_for_address()
         {
             let (address, key) = (invite.address(), self.key);
             self.notices.tell(format!(
