@@ -54,7 +54,7 @@ pub(crate) struct MessageType {
     /// Among the game's scripts.
     pub(crate) script: usize,
     pub(crate) message: TypeId,
-    /// Its type depends on the message's, so only a sender can name it.
+    /// Its type is known to the part that runs scripts.
     pub(crate) handler: Arc<dyn Any + Send + Sync>,
 }
 

@@ -128,7 +128,8 @@ impl<'a, T: ScriptTrait + Default> Rpcs<'a, T> {
         &mut self,
         handler: fn(&mut T, &M, &mut NetContext) -> GameResult,
     ) {
-        let handler: MessageHandler<M> = Box::new(move |ctx, index, message| {
+        let handler: MessageHandler = Box::new(move |ctx, index, message| {
+            let message = message.downcast_ref()?;
             ctx.lend(index, |script, ctx| handler(script, message, ctx))
         });
         self.messages.push(MessageType {

@@ -11,7 +11,7 @@ use crate::{
     api::{Change, Controls, NetId, Player, PlayerId},
     protocol::{Down, Inputs},
     schema::{CallKind, FieldPart, Part, PartKind, Schema, ScriptPlace, Watch},
-    sim::{Group, Stage, authority, picture},
+    sim::{Group, Letter, Stage, authority, picture},
 };
 use fyrox::{graph::SceneGraph, plugin::error::GameResult};
 use fyrox_naia_core::Tick;
@@ -19,6 +19,8 @@ use serde_bytes::ByteBuf;
 use std::{cell::Cell, sync::Arc};
 
 const ON_SERVER: Situation = Situation::Server { sender: None };
+/// A bound on messages that answer each other.
+const MAX_REPLIES: usize = 16;
 
 /// The way into a game's code. Each part that calls scripts has a clone.
 #[derive(Clone)]
@@ -219,8 +221,27 @@ impl Scripts {
         });
     }
 
-    /// Runs `on_spawn` for the objects created so far, and for those that it spawns.
+    /// Runs `on_spawn` for the objects created so far, and then the messages that have had to wait,
+    /// until neither sets off more.
     pub(crate) fn announce_spawns(&self, stage: &mut Stage) {
+        for _ in 0..MAX_REPLIES {
+            self.run_spawns(stage);
+            if stage.sim.letters.is_empty() {
+                return;
+            }
+            for letter in std::mem::take(&mut stage.sim.letters) {
+                deliver_letter(stage, &letter);
+            }
+        }
+        self.run_spawns(stage);
+        if !std::mem::take(&mut stage.sim.letters).is_empty() {
+            stage.sim.log.mistake(
+                "`on_message` handlers keep answering each other; break the cycle".to_owned(),
+            );
+        }
+    }
+
+    fn run_spawns(&self, stage: &mut Stage) {
         while let Some(id) = stage.sim.objects.pop_pending_spawn() {
             self.accept_changes(stage, id);
             self.notify(stage, id, Situation::Shared, Notice::Spawned);
@@ -388,6 +409,20 @@ impl Scripts {
             ));
         }
         outcome
+    }
+}
+
+fn deliver_letter(stage: &mut Stage, letter: &Letter) {
+    let Some(object) = stage.sim.objects.living(letter.target) else {
+        return;
+    };
+    let schema = object.schema().clone();
+    let mut ctx = NetContext::new(stage.reborrow(), letter.target, letter.script.0, ON_SERVER);
+    if let Err(error) = ctx.deliver(letter) {
+        stage
+            .sim
+            .log
+            .mistake(format!("{}: `on_message`: {}", schema.name, error.kind));
     }
 }
 

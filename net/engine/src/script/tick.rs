@@ -3,7 +3,7 @@
 
 use super::{hooks::Notice, scripts::Scripts, situation::Situation};
 use crate::{
-    api::NetId,
+    api::{Collision, NetId},
     sim::{Edge, Mode, Object, Stage, carrying},
 };
 use fyrox::core::algebra::Vector3;
@@ -83,6 +83,22 @@ pub(crate) fn report_collisions(
     let changes = sim
         .contacts
         .changes(&sim.objects, &stage.scene.graph, &colliding.0);
+    announce_contacts(scripts, stage, changes, pass);
+}
+
+/// On the server, tells the objects that outlive a level that they no longer touch anything.
+pub(crate) fn end_contacts(scripts: &Scripts, stage: &mut Stage) {
+    let sim = &mut *stage.sim;
+    let changes = sim.contacts.end_all(&sim.objects, &stage.scene.graph);
+    announce_contacts(scripts, stage, changes, Pass::First);
+}
+
+fn announce_contacts(
+    scripts: &Scripts,
+    stage: &mut Stage,
+    changes: Vec<(NetId, Edge, Collision)>,
+    pass: Pass,
+) {
     for (id, edge, collision) in changes {
         if let Some(object) = stage.sim.objects.living(id) {
             let situation = simulation(object, pass);

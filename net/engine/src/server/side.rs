@@ -538,6 +538,7 @@ impl ServerSide {
                 }
                 lifecycle::despawn(stage.sim, id);
             }
+            tick::end_contacts(&self.scripts, stage);
             self.run_consequences(stage);
             if going.is_empty() {
                 break;

@@ -193,6 +193,33 @@ impl Contacts {
         changes
     }
 
+    /// Ends every contact of the living objects, as when they leave their level.
+    pub(crate) fn end_all(
+        &mut self,
+        objects: &Objects,
+        graph: &Graph,
+    ) -> Vec<(NetId, Edge, Collision)> {
+        let mut changes = Vec::new();
+        for (id, object) in objects.iter().filter(|(_, object)| !object.is_despawned()) {
+            let touching = self.touching.remove(&id).unwrap_or_default();
+            let velocity = object.velocity(graph).linear;
+            for Contact { collider, other } in
+                added(&[], &touching).filter(|contact| contact.other != Some(id))
+            {
+                changes.push((
+                    id,
+                    Edge::Ended,
+                    Collision {
+                        other,
+                        collider,
+                        velocity,
+                    },
+                ));
+            }
+        }
+        changes
+    }
+
     /// The reported contacts of each object, on both of their sides.
     fn take_reported(
         &mut self,

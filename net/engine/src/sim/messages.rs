@@ -4,7 +4,23 @@ use crate::{
     api::{NetId, PlayerId, To},
     protocol::{Down, Up},
 };
-use std::collections::{BTreeMap, VecDeque};
+use fyrox::{core::pool::Handle, scene::node::Node};
+use std::{
+    any::Any,
+    collections::{BTreeMap, VecDeque},
+    rc::Rc,
+};
+
+/// A message from one object, on its way to one handler of another's script.
+pub(crate) struct Letter {
+    pub(crate) target: NetId,
+    /// Its node, and its index there.
+    pub(crate) script: (Handle<Node>, usize),
+    /// Among the catalog's handlers of messages.
+    pub(crate) handler: usize,
+    pub(crate) sender: Option<PlayerId>,
+    pub(crate) message: Rc<dyn Any>,
+}
 
 /// A message that the server sends when the tick is over, after the state that goes with it.
 pub(crate) struct Outgoing {

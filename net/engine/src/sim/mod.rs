@@ -32,7 +32,7 @@ mod stage;
 pub(crate) use contacts::{Contact, Edge, collider_handle, collider_id};
 pub(crate) use level::Level;
 pub(crate) use local_peer::LocalPeer;
-pub(crate) use messages::{Caller, Order, Request, ServerCall};
+pub(crate) use messages::{Caller, Letter, Order, Request, ServerCall};
 pub(crate) use object::{Home, Mode, Object};
 pub(crate) use objects::Group;
 pub(crate) use stage::{Counters, Sim, Stage};

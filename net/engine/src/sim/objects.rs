@@ -282,6 +282,11 @@ impl Objects {
         self.pending_spawns.push_back(id);
     }
 
+    /// Whether an object has yet to hear `on_spawn`.
+    pub(crate) fn is_pending_spawn(&self, id: NetId) -> bool {
+        self.pending_spawns.contains(&id)
+    }
+
     pub(crate) fn pop_pending_spawn(&mut self) -> Option<NetId> {
         self.pending_spawns.pop_front()
     }

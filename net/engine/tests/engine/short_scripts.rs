@@ -11,6 +11,9 @@ use std::f32::consts::PI;
 
 struct Poke(u32);
 
+/// Who sent it, and how often it is still to be sent back.
+struct Volley(NetId, u32);
+
 #[net_value]
 struct Shout(u32);
 
@@ -64,6 +67,10 @@ impl NetScript for Brief {
         self.shots += u32::from(ctx.cooldown(&mut self.reload, 0.5));
     }
 
+    fn on_spawn(&mut self, _: &mut NetContext) {
+        self.heard.clear();
+    }
+
     fn on_collision(&mut self, collision: &Collision, _: &mut NetContext) {
         self.heard.push(format!("begin {:?}", collision.other));
     }
@@ -76,6 +83,15 @@ impl NetScript for Brief {
     fn poked(&mut self, poke: &Poke, ctx: &mut NetContext) {
         self.heard
             .push(format!("poke {} {:?}", poke.0, ctx.sender()));
+    }
+
+    #[on_message]
+    fn volleyed(&mut self, &Volley(from, left): &Volley, ctx: &mut NetContext) -> GameResult {
+        self.heard.push(format!("volley {left}"));
+        if left > 0 {
+            ctx.send(from, Volley(ctx.id(), left - 1))?;
+        }
+        Ok(())
     }
 
     #[on_server(allow_anyone)]
@@ -218,12 +234,61 @@ fn a_message_reaches_another_object_on_the_server_alone() {
         heard_by(&kit, 0, to),
         [format!("poke 7 {:?}", Some(sender))]
     );
-    let to_itself = kit[0].with_script(to, |_: &mut Brief, ctx| ctx.send(to, Poke(1)));
+}
+
+#[test]
+fn a_message_can_be_answered_but_not_for_ever() {
+    let mut kit = brief_lab("brick").start();
+    let a = spawn(&mut kit, "brick", at(20.0, 50.0, 0.0));
+    let b = spawn(&mut kit, "brick", at(30.0, 50.0, 0.0));
+    kit[0]
+        .with_script(a, |_: &mut Brief, ctx| ctx.send(b, Volley(a, 3)))
+        .unwrap();
+    kit.run(0.1);
+    assert_eq!(heard_by(&kit, 0, a), ["volley 2", "volley 0"]);
+    assert_eq!(heard_by(&kit, 0, b), ["volley 3", "volley 1"]);
+    assert_eq!(kit[0].network.mistakes().count(), 0);
+    kit[0]
+        .with(a, |ctx| ctx.send(b, Volley(a, u32::MAX)))
+        .unwrap();
+    kit.run(0.1);
     assert!(
-        to_itself
-            .unwrap_err()
-            .to_string()
-            .contains("own callback is running")
+        kit[0]
+            .network
+            .mistakes()
+            .any(|mistake| mistake.contains("keep answering"))
+    );
+}
+
+#[test]
+fn a_message_to_a_new_object_comes_after_its_spawn() {
+    let mut kit = brief_lab("brick").start();
+    let brick = prefab(&kit, "brick");
+    let id = kit[0].with(None, |ctx| {
+        let id = ctx.spawn(&brick, at(20.0, 50.0, 0.0)).unwrap();
+        assert!(ctx.send(id, Poke(1)).unwrap());
+        id
+    });
+    kit.run(0.1);
+    assert_eq!(heard_by(&kit, 0, id).len(), 1, "`on_spawn` has wiped it");
+}
+
+#[test]
+fn contacts_end_with_their_level() {
+    let mut kit = brief_lab("brick")
+        .edit(
+            "data/brick.rgs",
+            identity(|identity| *identity.persistent = true),
+        )
+        .start();
+    let id = spawn(&mut kit, "brick", at(20.0, 0.6, 0.0));
+    kit.run(2.0);
+    let level = kit[0].network.level().unwrap().to_owned();
+    kit[0].with(None, |ctx| ctx.change_level(&level)).unwrap();
+    kit.run(3.0);
+    assert_eq!(
+        heard_by(&kit, 0, id),
+        ["begin None", "end None", "begin None"]
     );
 }
 

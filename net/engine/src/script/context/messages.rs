@@ -1,19 +1,25 @@
 //! Typed messages from one object to another, on the server.
 
 use super::NetContext;
-use crate::{api::NetId, script::situation::Situation};
+use crate::{api::NetId, script::situation::Situation, sim::Letter};
 use fyrox::plugin::error::{GameError, GameResult};
-use std::any::{TypeId, type_name};
+use std::{
+    any::{Any, TypeId},
+    rc::Rc,
+};
 
-/// Runs a handler of the script at this index of the context's node. `None` if that script is running.
-pub(in crate::script) type MessageHandler<M> =
-    Box<dyn Fn(&mut NetContext, usize, &M) -> Option<GameResult> + Send + Sync>;
+/// Runs a handler of the script at this index of the context's node.
+pub(in crate::script) type MessageHandler =
+    Box<dyn Fn(&mut NetContext, usize, &dyn Any) -> Option<GameResult> + Send + Sync>;
 
 impl NetContext<'_> {
     /// *Server.* Gives a message, such as damage, to each script of an object that has an
-    /// [`on_message`](crate::Rpcs::on_message) handler for its type, at once. In the handler,
+    /// [`on_message`](crate::Rpcs::on_message) handler for its type. In the handler,
     /// [`sender`](Self::sender) is the player who controls this object. Returns whether any script
-    /// took it, so `None` or an object that does not care is no error.
+    /// has such a handler, so `None` or an object that does not care is no error.
+    ///
+    /// The handler runs at once. If its script is in a callback, as it is for a reply, or has yet to
+    /// hear `on_spawn`, the handler runs right after that.
     pub fn send<M: 'static>(
         &mut self,
         target: impl Into<Option<NetId>>,
@@ -22,51 +28,48 @@ impl NetContext<'_> {
         let Some(target) = target.into().filter(|_| self.may_command("send")) else {
             return Ok(false);
         };
-        let Some(schema) = self
-            .stage
-            .sim
-            .objects
-            .living(target)
-            .map(|object| object.schema().clone())
-        else {
+        let (sim, sender) = (&*self.stage.sim, self.controller().or(self.owner()));
+        let Some(object) = sim.objects.living(target) else {
             return Ok(false);
         };
-        let (catalog, sender) = (
-            self.stage.sim.catalog.clone(),
-            self.controller().or(self.owner()),
-        );
-        let mut taken = false;
-        for place in &schema.scripts {
-            let of_type = catalog.messages.iter().filter(|kind| {
-                (kind.script, kind.message) == (place.kind_index, TypeId::of::<M>())
-            });
-            for handler in
-                of_type.filter_map(|kind| kind.handler.downcast_ref::<MessageHandler<M>>())
-            {
-                let Some(node) = self
-                    .stage
-                    .sim
-                    .objects
-                    .get(target)
-                    .map(|object| object.nodes()[place.node])
-                else {
-                    continue;
-                };
-                if self.is_running((node, place.index)) {
-                    let (message, script) = (type_name::<M>(), place.kind.name);
-                    return Err(GameError::str(format!(
-                        "cannot send `{message}` to a {script} whose own callback is running; call its method instead"
-                    )));
+        let message: Rc<dyn Any> = Rc::new(message);
+        let mut letters = Vec::new();
+        for place in &object.schema().scripts {
+            for (handler, kind) in sim.catalog.messages.iter().enumerate() {
+                if (kind.script, kind.message) == (place.kind_index, TypeId::of::<M>()) {
+                    letters.push(Letter {
+                        target,
+                        script: (object.nodes()[place.node], place.index),
+                        handler,
+                        sender,
+                        message: message.clone(),
+                    });
                 }
-                let mut ctx = NetContext {
-                    situation: Situation::Server { sender },
-                    ..self.about(target, node)
-                };
-                taken |= handler(&mut ctx, place.index, &message)
-                    .transpose()?
-                    .is_some();
+            }
+        }
+        let taken = !letters.is_empty();
+        for letter in letters {
+            if self.is_running(letter.script) || self.stage.sim.objects.is_pending_spawn(target) {
+                self.stage.sim.letters.push(letter);
+            } else {
+                self.deliver(&letter)?;
             }
         }
         Ok(taken)
+    }
+
+    pub(in crate::script) fn deliver(&mut self, letter: &Letter) -> GameResult {
+        let catalog = self.stage.sim.catalog.clone();
+        let handler = catalog.messages[letter.handler].handler.downcast_ref();
+        let (node, index) = letter.script;
+        let mut ctx = NetContext {
+            situation: Situation::Server {
+                sender: letter.sender,
+            },
+            ..self.about(letter.target, node)
+        };
+        handler
+            .and_then(|handler: &MessageHandler| handler(&mut ctx, index, &*letter.message))
+            .unwrap_or(Ok(()))
     }
 }

@@ -99,7 +99,8 @@ impl<'a> NetContext<'a> {
     }
 
     /// *Server.* Adds a player whom the server plays for, through [`bot`](crate::NetScript::bot), unless
-    /// the match is full. It joins like any other, and stays until it is [kicked](Self::kick).
+    /// the match is full. It joins when this tick is over, so [`players`](Self::players) does not have it
+    /// yet, and stays until it is [kicked](Self::kick).
     pub fn add_computer_player(&mut self) {
         if self.may_command("add_computer_player") {
             self.stage.sim.orders.push(Order::AddComputer);
