@@ -7,6 +7,7 @@ mod agreement;
 mod background;
 mod bots;
 mod config;
+mod console;
 mod display;
 mod errors;
 mod leaving;

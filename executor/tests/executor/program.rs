@@ -3,7 +3,7 @@
 use crate::view::View;
 use std::{
     env, fs,
-    io::{BufRead, BufReader, Read},
+    io::{BufRead, BufReader, Read, Write},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     sync::{Arc, Mutex},
@@ -166,6 +166,16 @@ impl Program {
         [&self.stdout, &self.stderr]
             .map(|lines| lines.lock().unwrap().join("\n"))
             .join("\n")
+    }
+
+    pub(crate) fn type_in(&mut self, bytes: &[u8]) {
+        self.child
+            .0
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(bytes)
+            .unwrap();
     }
 
     pub(crate) fn is_running(&mut self) -> bool {

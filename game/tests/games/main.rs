@@ -7,5 +7,6 @@ mod computer;
 mod inspector;
 mod new_host;
 mod senses;
+mod sounds;
 mod table;
 mod tanks;

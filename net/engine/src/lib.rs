@@ -66,7 +66,7 @@ pub use api::{
     NetId, NetRef, NetworkIdentity, NetworkManager, ObjectReport, ObservedAnimation,
     ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, Pad, PickedField, Player,
     PlayerId, PlayerReport, Pose, Prediction, Prefab, Report, Role, Settings, Smoothing, Spawn,
-    SpawnPoint, Stats, Status, TickTimes, Timer, To, Wheel,
+    SpawnPoint, Stats, Status, TaskResult, TickTimes, Timer, To, Wheel,
 };
 pub use app::{Launcher, NetworkPlugin, run, run_with_flags};
 /// The parser of [`run_with_flags`].
@@ -132,8 +132,8 @@ pub mod transport {
 pub mod prelude {
     pub use crate::{
         Axis, Cast, Change, Claim, Collision, Controller, Controls, Game, NetContext, NetId,
-        NetRef, NetScript, Pad, Player, PlayerId, Pose, Prefab, Rpcs, Spawn, Timer, To, Wheel,
-        net_input, net_script, net_value,
+        NetRef, NetScript, Pad, Player, PlayerId, Pose, Prefab, Rpcs, Spawn, TaskResult, Timer, To,
+        Wheel, net_input, net_script, net_value,
     };
     pub use fyrox::{
         core::{
@@ -162,3 +162,7 @@ mod scripting_page {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/own-program.md")]
 mod own_program_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/backend.md")]
+mod backend_page {}

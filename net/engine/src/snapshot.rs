@@ -10,7 +10,7 @@ use crate::{
     schema::State,
     script::{Notice, Scripts, Situation},
     sim::{
-        Contact, Home, Stage, authority, carrying, collider_handle, collider_id,
+        Contact, Home, SavedState, Stage, authority, carrying, collider_handle, collider_id,
         lifecycle::{self, Start},
     },
 };
@@ -86,6 +86,7 @@ pub(crate) struct Snapshot {
     /// Those of them who can be reached, and so could succeed the next host too.
     candidates: Vec<Successor>,
     objects: BTreeMap<NetId, SavedObject>,
+    match_state: SavedState,
 }
 
 impl Snapshot {
@@ -131,6 +132,7 @@ impl Snapshot {
             players,
             candidates,
             objects,
+            match_state: sim.match_state.save(),
         }
     }
 
@@ -212,6 +214,7 @@ impl Snapshot {
         sim.clock.set_tick(self.tick);
         sim.clock.set_view_time(self.tick.0.into());
         sim.clock.set_pause(self.pause);
+        sim.match_state.restore(self.match_state.clone());
         sim.players = Default::default();
         for saved in &self.players {
             sim.players.insert(Player {
@@ -220,6 +223,7 @@ impl Snapshot {
                 connected: saved.computer || Some(saved.id) == sim.local.player(),
                 computer: saved.computer,
                 payload: saved.payload.clone(),
+                address: None,
             });
         }
     }

@@ -10,4 +10,5 @@ pub mod lan;
 pub mod metrics;
 mod network_thread;
 pub mod quic;
+pub mod task;
 pub mod text_file;

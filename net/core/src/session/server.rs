@@ -201,6 +201,11 @@ impl Server {
         );
     }
 
+    /// Whether someone who asked to join is still there, and has had no answer.
+    pub fn is_asking(&self, request: JoinRequest) -> bool {
+        self.asking.contains(&request.0)
+    }
+
     /// Turns someone away.
     pub fn refuse(&mut self, JoinRequest(peer): JoinRequest, reason: DisconnectReason) {
         if self.asking.remove(&peer) {

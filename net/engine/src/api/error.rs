@@ -60,10 +60,19 @@ pub enum NetError {
     /// A value could not be serialised.
     #[error("cannot send this value: {0}")]
     Encoding(String),
+    /// A task's work gave an error, or panicked.
+    #[error("a task failed: {0}")]
+    TaskFailed(String),
+    /// A task's callback is for a script that the object does not have.
+    #[error("this object has no script `{0}` to take the task's result")]
+    NoScript(&'static str),
     /// A socket could not be opened.
     #[error(transparent)]
     Socket(#[from] SocketError),
 }
+
+/// What the work of a [task](crate::NetContext::start_task) gives. `?` turns any error into this one.
+pub type TaskResult<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 impl From<PackError> for NetError {
     fn from(error: PackError) -> Self {

@@ -23,7 +23,7 @@ pub use components::{
     ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, PickedField, Prediction,
     Prefab, Smoothing, SpawnPoint,
 };
-pub use error::NetError;
+pub use error::{NetError, TaskResult};
 pub use event::NetEvent;
 pub use ids::{NetId, NetRef, PlayerId, Timer};
 pub use input::{Binding, Bindings, ControlEvent, Controls, IntoBindings, Pad, Wheel};

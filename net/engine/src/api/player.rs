@@ -3,6 +3,7 @@
 use super::ids::PlayerId;
 use fyrox_naia_core::{Limits, pack};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use std::net::SocketAddr;
 
 /// Someone in the match.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +18,7 @@ pub struct Player {
     /// Whether the server plays for it, after [`add_computer_player`](crate::NetContext::add_computer_player).
     pub computer: bool,
     pub(crate) payload: Vec<u8>,
+    pub(crate) address: Option<SocketAddr>,
 }
 
 impl Player {
@@ -24,6 +26,12 @@ impl Player {
     /// `None` off the server, or when it is not a `T`.
     pub fn payload<T: DeserializeOwned>(&self) -> Option<T> {
         pack::decode(&self.payload, &Limits::default()).ok()
+    }
+
+    /// Where the player last connected from. `None` off the server, for the host's own player, and on
+    /// a transport with no addresses.
+    pub fn address(&self) -> Option<SocketAddr> {
+        self.address
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{
     Outcome, asset_errors, assets, check,
+    console::Console,
     frame_limiter::FrameLimiter,
     frame_skipper::FrameSkipper,
     load_bots::LoadBots,
@@ -36,6 +37,7 @@ pub(super) struct AppLoop {
     fyrox_log: FyroxLog,
     stall_log: StallLog,
     stop: Stop,
+    console: Console,
     limiter: FrameLimiter,
     services: Services,
     measurements: Option<Measurements>,
@@ -59,8 +61,10 @@ impl AppLoop {
         plugin: NetworkPlugin,
         fyrox_log: FyroxLog,
     ) -> Outcome<Self> {
+        let stop = Stop::watch(&options.operation)?;
         Ok(Self {
-            stop: Stop::watch(&options.operation)?,
+            console: Console::open(&options, &stop)?,
+            stop,
             limiter: FrameLimiter::new(options.window.fps),
             services: Services::new(&options)?,
             measurements: options
@@ -148,6 +152,7 @@ impl AppLoop {
         }
         self.flush_logs(network);
         self.log_changes(network);
+        self.console.update(network, &mut surroundings(context));
         if let Some(load_bots) = &mut self.load_bots {
             load_bots.step(network)?;
         }
@@ -241,7 +246,15 @@ impl AppLoop {
         }
         self.load_bots = None;
         network.shut_down(&mut surroundings(context));
+        // Before the fleet is told, which may then end the process.
+        let limit = self.options.operation.task_wait;
+        let stopped = network.finish_tasks(limit);
         self.flush_logs(network);
+        if stopped > 0 {
+            output::log(&format!(
+                "warning: tasks not finished after {limit:?} (--task-wait): {stopped}"
+            ));
+        }
         self.services.stop();
         self.outcome = Some(outcome);
         context.loop_controller.exit();

@@ -6,6 +6,7 @@ mod asset_errors;
 mod assets;
 pub(crate) mod check;
 mod config;
+mod console;
 mod files;
 mod fleet;
 mod fonts;

@@ -230,6 +230,10 @@ pub(super) struct Operation {
     #[arg(long, global = true, value_name = "SECONDS", value_parser = values::seconds)]
     #[serde(deserialize_with = "de::seconds")]
     pub(super) drain: Option<Duration>,
+    /// How long the scripts' async work may go on when the program stops
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = values::seconds, default_value = "5")]
+    #[serde(deserialize_with = "de::seconds")]
+    pub(super) task_wait: Duration,
     /// How long a server that Agones has allocated waits for its first player
     #[arg(long, global = true, value_name = "SECONDS", value_parser = values::seconds, default_value = "300")]
     #[serde(deserialize_with = "de::seconds")]

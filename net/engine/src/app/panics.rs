@@ -3,6 +3,7 @@
 
 use super::{output, window::no_window};
 use fyrox::asset::{manager::ResourceManager, state::ResourceState};
+use fyrox_naia_io::task;
 use std::{
     panic, process,
     sync::{Mutex, OnceLock},
@@ -24,6 +25,10 @@ pub(super) fn catch(verbose: bool) {
     let game_thread = thread::current().id();
     let one_at_a_time = Mutex::new(());
     panic::set_hook(Box::new(move |panic| {
+        // A task's panic is caught, and must not pass for a loader's or wait for the output.
+        if task::is_task_thread() {
+            return output::log(&format!("error: a task {panic}"));
+        }
         let _turn = one_at_a_time.lock();
         let message = panic.payload_as_str().unwrap_or("no cause given");
         let cause = if message.starts_with("Unable to initialize graphics context")

@@ -25,6 +25,8 @@ use std::{
 
 /// How much time Fyrox's own updates may catch up on. The network has its own clock.
 const MAX_LAG_SECONDS: f32 = 0.25;
+/// How long the scripts' async work may go on when Fyrox drops the plugin.
+const TASK_WAIT: Duration = Duration::from_secs(5);
 
 /// Registers the library's scripts and the game's, in a game or in the editor, and runs the
 /// [`Network`]: ticks, frames, keys, mouse and the interface's buttons.
@@ -110,6 +112,7 @@ impl Plugin for NetworkPlugin {
     fn on_deinit(&mut self, mut context: PluginContext) -> GameResult {
         if let Some(mut network) = self.network() {
             network.shut_down(&mut surroundings(&mut context));
+            network.finish_tasks(TASK_WAIT);
         }
         Ok(())
     }
@@ -129,6 +132,12 @@ impl Plugin for NetworkPlugin {
 
     fn on_os_event(&mut self, event: &Event<()>, mut context: PluginContext) -> GameResult {
         self.control(self.shared.input.os_event(event));
+        // By `on_deinit`, a Fyrox that is being dropped has removed the scenes and their scripts.
+        if let Event::LoopExiting = event
+            && let Some(mut network) = self.network()
+        {
+            network.shut_down(&mut surroundings(&mut context));
+        }
         if let Event::AboutToWait = event {
             self.step(&mut context);
             // Fyrox sleeps until the next redraw, which a hidden Wayland window never gets.

@@ -1,13 +1,12 @@
-//! When to leave: signals, a closed standard input, and a round that may end first.
+//! When to leave: a request to stop, and a round that may end first.
 
 use super::{Outcome, options::Operation, output, signals};
 use std::{
-    io, process,
+    process,
     sync::{
         Arc,
         atomic::{AtomicU32, Ordering},
     },
-    thread,
     time::{Duration, Instant},
 };
 
@@ -35,13 +34,6 @@ impl Stop {
             }
         })
         .map_err(|error| format!("cannot handle signals: {error}"))?;
-        if options.exit_with_stdin {
-            let closed = requests.clone();
-            thread::spawn(move || {
-                let _ = io::copy(&mut io::stdin(), &mut io::sink());
-                closed.fetch_add(IMPATIENT, Ordering::Relaxed);
-            });
-        }
         let default_drain = if options.agones {
             AGONES_DRAIN
         } else {
@@ -52,6 +44,14 @@ impl Stop {
             drain: options.drain.unwrap_or(default_drain),
             draining_since: None,
         })
+    }
+
+    /// What to call, from any thread, to stop without waiting for a round.
+    pub(super) fn at_once(&self) -> impl Fn() + Send + use<> {
+        let requests = self.requests.clone();
+        move || {
+            requests.fetch_max(IMPATIENT, Ordering::Relaxed);
+        }
     }
 
     pub(super) fn is_due(&mut self, round_in_progress: impl FnOnce() -> bool) -> bool {

@@ -175,6 +175,7 @@ impl ClientSide {
                 .reconcile(&self.core, stage, tick - 1, diagnostics.log_mispredictions);
             times.rollback = watch.lap();
             stage.sim.clock.set_tick(tick);
+            self.scripts.deliver_results(stage);
             let inputs = self.scripts.sample_local_inputs(stage, controls);
             self.send_input(stage.sim, tick, &inputs);
             times.scripts = watch.lap();
@@ -298,6 +299,7 @@ impl ClientSide {
                     connected,
                     computer,
                     payload: Vec::new(),
+                    address: None,
                 });
                 if sim.players.iter().len() > usize::from(u16::MAX) {
                     self.fail("the server lists too many players".to_owned());

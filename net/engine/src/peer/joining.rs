@@ -240,6 +240,13 @@ impl Joining {
         })
     }
 
+    /// Tells the server, which might otherwise seat a player who has gone.
+    pub(super) fn give_up(&mut self, reason: &DisconnectReason) {
+        for client in self.attempts.iter_mut().flat_map(|it| &mut it.client) {
+            client.disconnect(reason.clone());
+        }
+    }
+
     pub(super) fn is_recovery(&self) -> bool {
         self.recovery.is_some()
     }

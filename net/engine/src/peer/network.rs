@@ -18,7 +18,7 @@ use crate::{
     client::ClientSide,
     script::{Game, NetContext, Scripts, Situation},
     server::ServerSide,
-    sim::{LocalPeer, Sim, Stage, picture},
+    sim::{LocalPeer, Sim, Stage, picture, tasks::Tasks},
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -137,6 +137,13 @@ impl Network {
             serving.server.dismiss_players(&mut stage);
         }
         self.leave();
+    }
+
+    /// Blocks until the scripts' [tasks](NetContext::start_task) have ended, or for `limit`. Call it
+    /// after [`shut_down`](Self::shut_down), before the process exits. No callback runs, and failures
+    /// are logged. Returns how many tasks had to be stopped.
+    pub fn finish_tasks(&mut self, limit: Duration) -> usize {
+        self.sim.tasks.finish(limit, &mut self.sim.log)
     }
 
     /// Where this peer stands.
@@ -311,6 +318,16 @@ impl Network {
 
     pub(crate) fn sim(&self) -> &Sim {
         &self.sim
+    }
+
+    /// For a driver on virtual time, which decides when they run.
+    pub(crate) fn tasks(&mut self) -> &mut Tasks {
+        &mut self.sim.tasks
+    }
+
+    /// Whether this peer is about to serve, once its first level has loaded.
+    pub(crate) fn is_opening(&self) -> bool {
+        matches!(self.state, State::Opening(_))
     }
 
     pub(crate) fn server(&self) -> Option<&ServerSide> {

@@ -141,6 +141,7 @@ impl State {
         match self {
             Self::Serving(serving) => serving.server.close(),
             Self::Connected(connected) => connected.client.close(reason.clone()),
+            Self::Joining(joining) if !joining.is_recovery() => joining.give_up(reason),
             _ => {}
         }
         *self = next;

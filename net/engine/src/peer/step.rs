@@ -92,6 +92,7 @@ impl Network {
             self.sim.orders.set_cursor_captor(None);
         }
         self.log_unknown_actions();
+        self.sim.tasks.log_unclaimed(&mut self.sim.log);
         self.notice_loss(now);
         if self.sim.orders.wants_to_leave() {
             self.shut_down(at);

@@ -1,6 +1,7 @@
 //! The description of a game: its scripts, value types and levels.
 
 use super::{
+    context::NetContext,
     hooks::{self, Lend},
     net_script::NetScript,
     registration::add_scripts,
@@ -18,6 +19,14 @@ use fyrox::{
 use serde::{Serialize, de::DeserializeOwned};
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
+/// One of the game's own commands for a server's console.
+#[derive(Clone)]
+pub(crate) struct Command {
+    pub(crate) usage: String,
+    pub(crate) help: String,
+    pub(crate) run: fn(&str, &mut NetContext) -> Result<String, String>,
+}
+
 /// What the library needs to know about a game. Every peer must build the same one.
 #[derive(Clone)]
 #[must_use]
@@ -29,6 +38,7 @@ pub struct Game {
     lenders: Vec<Lend>,
     constructors: Vec<fn(&ScriptConstructorContainer, &str)>,
     bindings: Bindings,
+    commands: Vec<Command>,
     /// By the level's name.
     previews: BTreeMap<String, Preview>,
     /// By the action's name.
@@ -54,6 +64,7 @@ impl Game {
             previews: BTreeMap::new(),
             labels: BTreeMap::new(),
             bindings: Bindings::default(),
+            commands: Vec::new(),
         }
     }
 
@@ -139,6 +150,23 @@ impl Game {
         self
     }
 
+    /// Adds a command to a server's console, or replaces one. The first word of `usage` is its name,
+    /// as in `"give ID POINTS"`. `run` gets the rest of the line and a context of no object, and returns
+    /// the reply.
+    pub fn command(
+        mut self,
+        usage: impl Into<String>,
+        help: impl Into<String>,
+        run: fn(&str, &mut NetContext) -> Result<String, String>,
+    ) -> Self {
+        self.commands.push(Command {
+            usage: usage.into(),
+            help: help.into(),
+            run,
+        });
+        self
+    }
+
     /// The name given to [`Game::new`].
     pub fn name(&self) -> &str {
         &self.catalog.name
@@ -179,6 +207,10 @@ impl Game {
 
     pub(crate) fn catalog(&self) -> &Arc<Catalog> {
         &self.catalog
+    }
+
+    pub(crate) fn commands(&self) -> impl DoubleEndedIterator<Item = &Command> {
+        self.commands.iter()
     }
 
     pub(super) fn lender(&self, script: usize) -> Lend {

@@ -8,6 +8,7 @@ mod local_fields;
 pub mod macro_support;
 mod net_script;
 mod registration;
+mod results;
 mod rpc;
 mod scripts;
 mod situation;

@@ -77,6 +77,7 @@ pub trait NetScript: ScriptTrait + TypeUuidProvider + Clone + Default {
     }
 
     /// On the server, a player asks to join. An `Err` from any script refuses with that reason.
+    /// To ask a database first, return [`NetContext::admit_after`].
     fn admit(&mut self, player: &Player, ctx: &mut NetContext) -> Result<(), String> {
         Ok(())
     }

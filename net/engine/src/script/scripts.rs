@@ -8,7 +8,7 @@ use super::{
     situation::Situation,
 };
 use crate::{
-    api::{Change, Controls, NetId, Player, PlayerId},
+    api::{Change, Controls, NetId, PlayerId},
     protocol::{Down, Inputs},
     schema::{CallKind, FieldPart, Part, PartKind, Schema, ScriptPlace, Watch},
     sim::{Group, Letter, Stage, authority, picture},
@@ -18,7 +18,7 @@ use fyrox_naia_core::Tick;
 use serde_bytes::ByteBuf;
 use std::{cell::Cell, sync::Arc};
 
-const ON_SERVER: Situation = Situation::Server { sender: None };
+pub(super) const ON_SERVER: Situation = Situation::Server { sender: None };
 /// A bound on messages that answer each other.
 const MAX_REPLIES: usize = 16;
 
@@ -40,7 +40,7 @@ impl Scripts {
     }
 
     /// Runs one script, and logs its error.
-    fn run(
+    pub(super) fn run(
         &self,
         stage: &mut Stage,
         id: NetId,
@@ -129,20 +129,6 @@ impl Scripts {
             Ok(())
         });
         agreed
-    }
-
-    /// The first script's refusal, if any refuses.
-    pub(crate) fn admit(&self, stage: &mut Stage, player: &Player) -> Result<(), String> {
-        let mut verdict = Ok(());
-        for id in stage.sim.objects.select(Group::Scripted, |_| true) {
-            self.run_each(stage, id, ON_SERVER, |_, script, ctx| {
-                if verdict.is_ok() {
-                    verdict = script.admit(player, ctx);
-                }
-                Ok(())
-            });
-        }
-        verdict
     }
 
     pub(crate) fn grants_ownership(&self, stage: &mut Stage, id: NetId, to: PlayerId) -> bool {

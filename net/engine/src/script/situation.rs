@@ -34,6 +34,8 @@ pub(super) enum Operation {
     Command,
     /// `call_server`, `request`, and asking for or giving up ownership.
     CallServer,
+    /// `start_task` and `start_detached`.
+    Task,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +74,7 @@ impl Situation {
             (Prediction | Replay, CallServer) => Rule::Skip,
             (_, CallServer) => Rule::Ask,
             (OwnerTick, Spawn | Despawn | Effect) => Rule::Ask,
+            (OwnerTick | Local | Frame, Task) => Rule::Here,
             (OwnerTick, Command) => Rule::Refuse,
             (Prediction, Spawn | Effect) | (Prediction | Replay, Despawn) => Rule::Predict,
             (Local | Frame, Effect) => Rule::Here,
@@ -134,7 +137,7 @@ mod tests {
         let docs = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/scripting.md");
         let docs = std::fs::read_to_string(docs).unwrap();
         for (name, situation, is_server) in rows {
-            let cells = [Spawn, Despawn, Effect, Command, CallServer]
+            let cells = [Spawn, Despawn, Effect, Command, CallServer, Task]
                 .map(|operation| format!("{:?}", situation.rule(operation, is_server)));
             let row = format!("| {name} | {} |", cells.join(" | "));
             assert!(docs.contains(&row), "the docs lack: {row}");

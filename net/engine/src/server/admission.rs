@@ -3,7 +3,7 @@
 use crate::{
     api::{MAX_PAYLOAD_BYTES, Player, PlayerId, plain_text},
     protocol::{JoinInfo, Token, VERSION, Versioned},
-    sim::Sim,
+    sim::{Bans, Sim},
 };
 use fyrox_naia_core::{DisconnectReason, pack};
 
@@ -35,12 +35,17 @@ pub(crate) fn capacity(sim: &Sim) -> u32 {
     sim.local.limits().players.min(of_level)
 }
 
-/// Refuses a newcomer whose payload is too large, or for whom there is no place.
-pub(super) fn check_room(sim: &Sim, payload: &[u8]) -> Result<(), DisconnectReason> {
-    if payload.len() > MAX_PAYLOAD_BYTES {
+/// Refuses a newcomer whose payload is too large, who is banned, or for whom there is no place.
+pub(super) fn check_room(sim: &mut Sim, player: &Player) -> Result<(), DisconnectReason> {
+    if player.payload.len() > MAX_PAYLOAD_BYTES {
         return Err(DisconnectReason::OverLimit(format!(
             "a join payload is at most {MAX_PAYLOAD_BYTES} bytes"
         )));
+    }
+    if let Some(address) = player.address
+        && let Some(reason) = Bans::of(sim).reason(address)
+    {
+        return Err(DisconnectReason::Refused(plain_text(reason, REASON_CHARS)));
     }
     let most = capacity(sim);
     if sim.players.iter().len() >= most as usize {
@@ -64,6 +69,7 @@ pub(super) fn new_player(sim: &Sim, id: PlayerId, name: &str, payload: Vec<u8>) 
         connected: true,
         computer: false,
         payload,
+        address: None,
     }
 }
 

@@ -1,6 +1,7 @@
 //! The server's side of a match, on a dedicated server and on a host alike.
 
 mod admission;
+mod applicants;
 mod calls;
 mod candidates;
 mod claims;

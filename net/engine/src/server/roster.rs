@@ -15,7 +15,7 @@ use fyrox_naia_core::{
     DisconnectReason, Tick,
     session::{Message, Server, Stats},
 };
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, net::SocketAddr, task::Poll, time::Duration};
 
 /// A player who has not loaded the level by then is removed, or a lobby could wait for ever.
 const LOAD_DEADLINE: Duration = Duration::from_secs(120);
@@ -48,6 +48,12 @@ impl Seat {
         departed.inputs_missed += traffic.inputs_missed;
         departed.updates_deferred += traffic.updates_deferred;
     }
+}
+
+pub(super) enum Admitted {
+    Seated(PlayerId, Token),
+    /// A script's `admit` waits for async work. The player has an id, but no seat.
+    NotYet(Player),
 }
 
 pub(super) struct Roster {
@@ -150,19 +156,25 @@ impl Roster {
             settings.payload.clone(),
         );
         self.seat(sim, player, Token::default());
+        self.use_up_id();
+    }
+
+    fn use_up_id(&mut self) {
+        self.next_player = PlayerId(self.next_player.0.wrapping_add(1));
     }
 
     /// Seats a player whom the server plays for, if there is room.
     pub(super) fn seat_computer(&mut self, core: &mut Server, sim: &mut Sim) {
-        let Ok(token) = admission::check_room(sim, &[]).and_then(|()| admission::new_token())
-        else {
-            return;
-        };
         let (id, name) = (self.next_player, format!("Computer {}", self.next_player));
         let player = Player {
             computer: true,
             ..admission::new_player(sim, id, &name, Vec::new())
         };
+        let Ok(token) = admission::check_room(sim, &player).and_then(|()| admission::new_token())
+        else {
+            return;
+        };
+        self.use_up_id();
         sim.log.event(format!("player {id} {name:?} joined"));
         self.broadcast(core, &entry(&player));
         self.seat(sim, player, token);
@@ -170,7 +182,6 @@ impl Roster {
     }
 
     fn seat(&mut self, sim: &mut Sim, player: Player, token: Token) {
-        self.next_player = PlayerId(player.id.0.wrapping_add(1));
         self.seats.insert(
             player.id,
             Seat {
@@ -187,7 +198,8 @@ impl Roster {
         stage: &mut Stage,
         info: JoinInfo,
         now: Duration,
-    ) -> Result<(PlayerId, Token), DisconnectReason> {
+        address: Option<SocketAddr>,
+    ) -> Result<Admitted, DisconnectReason> {
         if let Some((player, token)) = info.resume {
             let seat = self
                 .seats
@@ -196,7 +208,8 @@ impl Roster {
             if let Some(seat) = seat.filter(|seat| admission::tokens_match(&seat.token, &token)) {
                 // A rejoin can replace a connection that has not timed out here yet.
                 seat.hang_up(&mut self.departed);
-                return Ok((player, token));
+                stage.sim.players.set_address(player, address);
+                return Ok(Admitted::Seated(player, token));
             }
             let missed = self
                 .unsaved
@@ -205,14 +218,36 @@ impl Roster {
                 return Err(DisconnectReason::Refused(PLACE_LOST.to_owned()));
             }
         }
-        admission::check_room(stage.sim, &info.payload)?;
-        let player = admission::new_player(stage.sim, self.next_player, &info.name, info.payload);
-        if let Err(reason) = self.scripts.admit(stage, &player) {
-            return Err(DisconnectReason::Refused(plain_text(&reason, REASON_CHARS)));
-        }
-        let (id, token) = (player.id, admission::new_token()?);
+        let mut player =
+            admission::new_player(stage.sim, self.next_player, &info.name, info.payload);
+        player.address = address;
+        let admitted = self.consider(stage, player)?;
+        self.use_up_id();
+        Ok(admitted)
+    }
+
+    /// Seats a newcomer, if there is room and the scripts agree now.
+    pub(super) fn consider(
+        &mut self,
+        stage: &mut Stage,
+        player: Player,
+    ) -> Result<Admitted, DisconnectReason> {
+        let id = player.id;
+        let verdict = match admission::check_room(stage.sim, &player) {
+            Ok(()) => self
+                .scripts
+                .admit(stage, &player)
+                .map_err(|reason| DisconnectReason::Refused(plain_text(&reason, REASON_CHARS))),
+            Err(reason) => Poll::Ready(Err(reason)),
+        };
+        let Poll::Ready(verdict) = verdict else {
+            return Ok(Admitted::NotYet(player));
+        };
+        stage.sim.tasks.end_checks(id);
+        verdict?;
+        let token = admission::new_token()?;
         self.seat(stage.sim, player, token);
-        Ok((id, token))
+        Ok(Admitted::Seated(id, token))
     }
 
     /// The connection is up: tells the player of the level and the others, and the others of the player.

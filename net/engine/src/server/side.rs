@@ -2,17 +2,18 @@
 
 use super::{
     admission,
+    applicants::Applicants,
     calls::{Calls, Held},
     candidates::Candidates,
     claims::Claims,
     level_change::LevelChange,
     publisher::Publisher,
-    roster::Roster,
+    roster::{Admitted, Roster},
     succession::Succession,
 };
 use crate::{
     api::{Controller, Controls, NetId, PlayerId, Settings, TickTimes, To},
-    protocol::{self, Down, Inputs, RunId, Successor, Token, Up, Welcome, encode},
+    protocol::{self, Down, Inputs, RunId, Successor, Up, Welcome, encode},
     script::{
         Notice, Scripts, Situation,
         tick::{self, Pass},
@@ -39,6 +40,7 @@ pub(crate) struct ServerSide {
     scripts: Scripts,
     run: RunId,
     roster: Roster,
+    applicants: Applicants,
     calls: Calls,
     claims: Claims,
     publisher: Publisher,
@@ -80,6 +82,7 @@ impl ServerSide {
             scripts: scripts.clone(),
             run: RunId::new(fastrand::u64(..).to_le_bytes()),
             roster: Roster::new(scripts.clone(), settings.rejoin_time),
+            applicants: Applicants::new(settings.timeout),
             calls: Calls::new(scripts.clone()),
             claims: Claims::new(scripts.clone()),
             publisher: Publisher::new(scripts.clone()),
@@ -166,6 +169,7 @@ impl ServerSide {
 
     fn run_tick(&mut self, stage: &mut Stage, controls: &mut Controls, watch: &mut Stopwatch) {
         self.calls.begin_tick();
+        self.take_results(stage);
         for event in std::mem::take(&mut self.received) {
             self.handle(stage, event);
             self.scripts.announce_spawns(stage);
@@ -223,7 +227,10 @@ impl ServerSide {
 
     fn handle(&mut self, stage: &mut Stage, event: ServerEvent) {
         match event {
-            ServerEvent::Joining { request, hello } => self.answer_join(stage, request, &hello),
+            ServerEvent::Joining { request, hello } => {
+                let answer = self.admit(stage, request, &hello);
+                self.answer_join(stage, request, answer);
+            }
             ServerEvent::Joined { player } => {
                 let offer = self.level_change.offer(&stage.sim.level);
                 self.roster
@@ -256,9 +263,29 @@ impl ServerSide {
         self.level_change.awaited()
     }
 
-    fn answer_join(&mut self, stage: &mut Stage, request: JoinRequest, bytes: &[u8]) {
-        match self.admit(stage, bytes) {
-            Ok((player, token)) => {
+    /// Hands over what async work has given since the last tick.
+    fn take_results(&mut self, stage: &mut Stage) {
+        if !stage.sim.clock.is_waiting() {
+            self.scripts.deliver_results(stage);
+        }
+        let answers = self
+            .applicants
+            .review(&self.core, &mut self.roster, stage, self.now);
+        for (request, answer) in answers {
+            self.answer_join(stage, request, answer);
+        }
+        self.scripts.announce_spawns(stage);
+    }
+
+    fn answer_join(
+        &mut self,
+        stage: &mut Stage,
+        request: JoinRequest,
+        answer: Result<Admitted, DisconnectReason>,
+    ) {
+        match answer {
+            Ok(Admitted::NotYet(player)) => self.applicants.add(request, player, self.now),
+            Ok(Admitted::Seated(player, token)) => {
                 let address = self
                     .core
                     .request_addr(request)
@@ -283,8 +310,9 @@ impl ServerSide {
     fn admit(
         &mut self,
         stage: &mut Stage,
+        request: JoinRequest,
         bytes: &[u8],
-    ) -> Result<(PlayerId, Token), DisconnectReason> {
+    ) -> Result<Admitted, DisconnectReason> {
         let mut info = admission::read_request(stage.sim, bytes)?;
         if info.lost_run.is_some_and(|run| run != self.run) {
             info.resume = None;
@@ -296,7 +324,10 @@ impl ServerSide {
                 "this player would rather join you".to_owned(),
             ));
         }
-        self.roster.admit(stage, info, self.now)
+        // A socket that takes both kinds shows an IPv4 address as an IPv6 one.
+        let address = self.core.request_addr(request);
+        let address = address.map(|from| (from.ip().to_canonical(), from.port()).into());
+        self.roster.admit(stage, info, self.now, address)
     }
 
     fn read_message(&mut self, stage: &mut Stage, player: PlayerId, message: Message) {

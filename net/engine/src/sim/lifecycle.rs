@@ -255,6 +255,7 @@ fn forget(sim: &mut Sim, graph: &mut Graph, id: NetId) -> Option<Object> {
     sim.rewind.forget(id);
     sim.smoothing.forget(id);
     sim.calls.forget(id);
+    sim.tasks.forget(id);
     Some(object)
 }
 
@@ -269,6 +270,7 @@ pub(crate) fn confirm(stage: &mut Stage, stand_in: NetId, id: NetId, header: Hea
     sim.contacts.rename(stand_in, id);
     sim.smoothing.rename(stand_in, id);
     sim.calls.rename(stand_in, id);
+    sim.tasks.rename(stand_in, id);
     authority::edit_header(stage, id, |own| *own = header);
 }
 

@@ -6,6 +6,7 @@
 
 mod attachments;
 pub(crate) mod authority;
+mod bans;
 pub(crate) mod carrying;
 mod clock;
 mod collider_history;
@@ -16,6 +17,7 @@ pub(crate) mod lifecycle;
 mod lifetimes;
 mod local_peer;
 mod manifest;
+mod match_state;
 mod messages;
 pub(crate) mod motion;
 mod object;
@@ -28,10 +30,13 @@ mod random;
 mod rewind;
 mod spawn_points;
 mod stage;
+pub(crate) mod tasks;
 
+pub(crate) use bans::Bans;
 pub(crate) use contacts::{Contact, Edge, collider_handle, collider_id};
 pub(crate) use level::Level;
 pub(crate) use local_peer::LocalPeer;
+pub(crate) use match_state::SavedState;
 pub(crate) use messages::{Caller, Letter, Order, Request, ServerCall};
 pub(crate) use object::{Home, Mode, Object};
 pub(crate) use objects::Group;

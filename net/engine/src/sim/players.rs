@@ -1,7 +1,7 @@
 //! Who is in the match.
 
 use crate::api::{Player, PlayerId};
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, net::SocketAddr};
 
 #[derive(Default)]
 pub(crate) struct Players(BTreeMap<PlayerId, Player>);
@@ -32,6 +32,12 @@ impl Players {
 
     pub(crate) fn remove(&mut self, id: PlayerId) -> Option<Player> {
         self.0.remove(&id)
+    }
+
+    pub(crate) fn set_address(&mut self, id: PlayerId, address: Option<SocketAddr>) {
+        if let Some(player) = self.0.get_mut(&id) {
+            player.address = address;
+        }
     }
 
     pub(crate) fn set_connected(&mut self, id: PlayerId, connected: bool) -> Option<&Player> {

@@ -7,11 +7,13 @@ use super::{
     level::Level,
     lifetimes::Lifetimes,
     local_peer::LocalPeer,
+    match_state::MatchState,
     messages::{Letter, Orders, Outbox, ServerCalls},
     objects::Objects,
     players::Players,
     random::Random,
     rewind::Rewind,
+    tasks::Tasks,
 };
 use crate::{
     api::PlayerId,
@@ -56,6 +58,8 @@ pub(crate) struct Sim {
     /// Those that wait for a callback to end.
     pub(crate) letters: Vec<Letter>,
     pub(crate) orders: Orders,
+    pub(crate) match_state: MatchState,
+    pub(crate) tasks: Tasks,
     pub(crate) counters: Counters,
     pub(crate) log: EventLog,
 }
@@ -82,6 +86,8 @@ impl Sim {
             calls: ServerCalls::default(),
             letters: Vec::new(),
             orders: Orders::default(),
+            match_state: MatchState::default(),
+            tasks: Tasks::default(),
             counters: Counters::default(),
             log: EventLog::default(),
         }
@@ -98,10 +104,13 @@ impl Sim {
             || (self.local.is_server() && self.players.is_computer(player))
     }
 
-    /// Makes way for another match, or another connection to this one. The log and the counters stay.
+    /// Makes way for another match, or another connection to this one. The log, the counters and
+    /// the tasks that are running stay.
     pub(crate) fn restart(&mut self, local: LocalPeer) {
         let old = std::mem::replace(self, Self::new(self.catalog.clone(), local));
         (self.log, self.counters) = (old.log, old.counters);
+        self.tasks = old.tasks;
+        self.tasks.forget_all();
     }
 }
 

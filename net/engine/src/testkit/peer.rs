@@ -19,6 +19,9 @@ use fyrox_naia_core::socket::{
 use fyrox_naia_io::quic::{Fingerprint, ServerKey};
 use std::{cell::Cell, net::SocketAddr, time::Duration};
 
+/// In real time. A task that takes longer is taken never to end.
+const TASK_PATIENCE: Duration = Duration::from_secs(30);
+
 /// One machine in a [`Kit`](super::Kit).
 #[non_exhaustive]
 pub struct Peer {
@@ -29,6 +32,7 @@ pub struct Peer {
     wire: MemoryWire,
     frozen: bool,
     loads_from: Duration,
+    tasks_from: Duration,
     /// Its own time, and how much faster than the kit's that runs.
     clock: Duration,
     clock_rate: f64,
@@ -70,6 +74,7 @@ impl Peer {
         let wire = MemoryWire::new(settings.conditions);
         let mut network = Network::new(game, assets.resource_manager.clone());
         network.settings = settings;
+        network.tasks().pace();
         network.set_transport(Box::new(InMemory(memory, wire.clone())));
         let engine = engine.expect("an engine with no window starts");
         Self {
@@ -78,6 +83,7 @@ impl Peer {
             wire,
             frozen: false,
             loads_from: Duration::ZERO,
+            tasks_from: Duration::ZERO,
             clock: Duration::ZERO,
             clock_rate: 1.0,
         }
@@ -94,6 +100,11 @@ impl Peer {
             // The network reports a level that fails to load.
             let _ = block_on(level);
         }
+        // Nor do tasks.
+        assert!(
+            now < self.tasks_from || self.network.tasks().run_paced(TASK_PATIENCE),
+            "a task ran for {TASK_PATIENCE:?}; the kit waits for each to end, so use `delay_tasks` for a slow one"
+        );
         let engine = &mut self.engine;
         self.network.step(
             &mut Surroundings::new(&mut engine.scenes, &mut engine.user_interfaces),
@@ -275,6 +286,27 @@ impl Peer {
     /// Keeps any level from finishing loading for this many seconds from now.
     pub fn delay_loading(&mut self, seconds: f32) {
         self.loads_from = self.clock + Duration::from_secs_f32(seconds);
+    }
+
+    /// Keeps any [task](NetContext::start_task) from running for this many seconds from now.
+    /// Otherwise each runs to its end before the next step.
+    pub fn delay_tasks(&mut self, seconds: f32) {
+        self.tasks_from = self.clock + Duration::from_secs_f32(seconds);
+    }
+
+    /// Runs one line of a server's console, and returns the reply.
+    pub fn command(&mut self, line: &str) -> Result<String, String> {
+        let engine = &mut self.engine;
+        let mut at = Surroundings::new(&mut engine.scenes, &mut engine.user_interfaces);
+        self.network.run_command(&mut at, line)
+    }
+
+    /// Stops as a program does: [shuts down](Network::shut_down), and lets its tasks finish.
+    pub fn shut_down(&mut self) {
+        let engine = &mut self.engine;
+        let mut at = Surroundings::new(&mut engine.scenes, &mut engine.user_interfaces);
+        self.network.shut_down(&mut at);
+        self.network.finish_tasks(TASK_PATIENCE);
     }
 
     /// Leaves the match.

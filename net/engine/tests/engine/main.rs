@@ -1,6 +1,7 @@
 //! The library's behaviour, played with the test kit in a small game of its own.
 
 mod actions;
+mod admission;
 mod animation;
 mod attachment;
 mod authority;
@@ -36,6 +37,7 @@ mod removal;
 mod rewind;
 mod rpcs;
 mod short_scripts;
+mod tasks;
 mod tick_order;
 mod timers;
 mod world_space;

@@ -1,5 +1,6 @@
 //! What a script can ask and do. This file: who and when it is.
 
+mod backend;
 mod calls;
 pub(super) mod messages;
 mod moving;
@@ -7,6 +8,8 @@ mod objects;
 mod ownership;
 mod scene;
 mod scripts;
+
+pub(super) use backend::{OnChecked, OnResult, UNDECIDED};
 
 use super::situation::{Operation, Rule, Situation};
 use crate::{
