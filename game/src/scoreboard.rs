@@ -1,4 +1,4 @@
-//! The scoreboard of Tanks and Bumpers: the interface's texts `Score0` and up.
+//! The scoreboard of Tanks and Bumpers: the interface's texts `Score0` and `Ping0` in `Row0`, and so on.
 
 use crate::palette::player_color;
 use fyrox_naia::prelude::*;
@@ -17,7 +17,7 @@ pub(crate) fn show(mut scores: Vec<(PlayerId, u32)>, ctx: &mut NetContext) {
     }
     for row in 0..ROWS {
         let widget = format!("Score{row}");
-        ctx.hud().show(&widget, row < scores.len());
+        ctx.hud().show(&format!("Row{row}"), row < scores.len());
         if let Some(&(player, points)) = scores.get(row) {
             let you = if Some(player) == ctx.local_player() {
                 " (you)"
@@ -25,10 +25,20 @@ pub(crate) fn show(mut scores: Vec<(PlayerId, u32)>, ctx: &mut NetContext) {
                 ""
             };
             let text = format!("{}{you}   {points}", short_name(player, ctx));
+            let ping = ping(player, ctx);
             ctx.hud()
+                .text(&format!("Ping{row}"), ping)
                 .text(&widget, text)
                 .color(&widget, player_color(player));
         }
+    }
+}
+
+/// A player's round trip; nothing for the host, or for one who is away.
+pub(crate) fn ping(player: PlayerId, ctx: &NetContext) -> String {
+    match ctx.player(player) {
+        Some(player) if player.connected && player.ping_ms > 0 => format!("{} ms", player.ping_ms),
+        _ => String::new(),
     }
 }
 

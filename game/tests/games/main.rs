@@ -3,6 +3,7 @@
 mod asteroids;
 mod board;
 mod bumpers;
+mod chat;
 mod computer;
 mod inspector;
 mod new_host;

@@ -61,7 +61,7 @@ pub mod testkit;
 mod view;
 
 pub use api::{
-    Audience, Authority, Axis, Binding, Bindings, Cast, Change, Claim, Collision, ControlEvent,
+Chat, ChatLine,    Audience, Authority, Axis, Binding, Bindings, Cast, Change, Claim, Collision, ControlEvent,
     Controller, Controls, Delivery, Diagnostics, Hit, Interest, IntoBindings, NetError, NetEvent,
     NetId, NetRef, NetworkIdentity, NetworkManager, ObjectReport, ObservedAnimation,
     ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, Pad, PickedField, Player,
@@ -166,3 +166,7 @@ mod own_program_page {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/backend.md")]
 mod backend_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/input.md")]
+mod input_page {}

@@ -2,7 +2,7 @@
 //! the wire, because MessagePack spells them out.
 
 use crate::{
-    api::{Authority, Controller, NetId, NetworkIdentity, PlayerId, Pose, Prediction},
+    api::{Authority, ChatLine, Controller, NetId, NetworkIdentity, PlayerId, Pose, Prediction},
     schema::State,
 };
 use fyrox_naia_core::{Limits, Tick};
@@ -291,7 +291,16 @@ pub(crate) enum Down {
         name: String,
         connected: bool,
         computer: bool,
+        ping_ms: u32,
     },
+    /// Those that have changed, in milliseconds.
+    #[serde(rename = "P")]
+    Pings(Vec<(PlayerId, u32)>),
+    #[serde(rename = "C")]
+    Chat(ChatLine),
+    /// A line from the server for this player alone.
+    #[serde(rename = "N")]
+    ChatNotice(String),
     #[serde(rename = "q")]
     PlayerLeft(PlayerId),
     #[serde(rename = "c")]
@@ -354,6 +363,8 @@ pub(crate) enum Up {
         #[serde(with = "serde_bytes")]
         argument: Vec<u8>,
     },
+    #[serde(rename = "C")]
+    Chat(String),
     #[serde(rename = "o")]
     RequestOwnership,
     #[serde(rename = "r")]

@@ -218,6 +218,7 @@ impl Snapshot {
         sim.players = Default::default();
         for saved in &self.players {
             sim.players.insert(Player {
+                ping_ms: 0,
                 id: saved.id,
                 name: plain_text(&saved.name, sim.local.limits().name_chars as usize),
                 connected: saved.computer || Some(saved.id) == sim.local.player(),

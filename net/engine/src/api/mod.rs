@@ -19,9 +19,9 @@ pub use axis::Axis;
 pub use callbacks::{Change, Claim, Collision, To};
 pub use cast::{Cast, Hit};
 pub use components::{
-    Audience, Authority, Delivery, Interest, NetworkIdentity, NetworkManager, ObservedAnimation,
-    ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, PickedField, Prediction,
-    Prefab, Smoothing, SpawnPoint,
+    Audience, Authority, Chat, ChatLine, Delivery, Interest, NetworkIdentity, NetworkManager,
+    ObservedAnimation, ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves,
+    PickedField, Prediction, Prefab, Smoothing, SpawnPoint,
 };
 pub use error::{NetError, TaskResult};
 pub use event::NetEvent;

@@ -17,6 +17,8 @@ pub struct Player {
     pub connected: bool,
     /// Whether the server plays for it, after [`add_computer_player`](crate::NetContext::add_computer_player).
     pub computer: bool,
+    /// The round trip to the server in milliseconds, to about 10%. Zero for the host, and until measured.
+    pub ping_ms: u32,
     pub(crate) payload: Vec<u8>,
     pub(crate) address: Option<SocketAddr>,
 }

@@ -1,5 +1,6 @@
 //! From the window's events and the interface's clicks to the game's controls.
 
+use super::gamepads::Gamepads;
 use crate::api::ControlEvent;
 use fyrox::{
     core::algebra::Vector2,
@@ -15,7 +16,7 @@ use fyrox::{
     keyboard::PhysicalKey,
     window::{CursorGrabMode, Window},
 };
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 /// A touchpad scrolls by pixels.
 const PIXELS_PER_NOTCH: f32 = 40.0;
@@ -25,11 +26,26 @@ const PIXELS_PER_NOTCH: f32 = 40.0;
 pub(super) struct Input {
     unfocused: Cell<bool>,
     cursor_captured: Cell<bool>,
+    gamepads: RefCell<Gamepads>,
 }
 
 impl Input {
     pub(super) fn is_focused(&self) -> bool {
         !self.unfocused.get()
+    }
+
+    pub(super) fn open_gamepads(&self) {
+        self.gamepads.replace(Gamepads::open());
+    }
+
+    /// Unlike keys, a gamepad's events reach every window.
+    pub(super) fn gamepad_events(&self) -> Vec<ControlEvent> {
+        let events = self.gamepads.borrow_mut().poll();
+        if self.is_focused() {
+            events
+        } else {
+            Vec::new()
+        }
     }
 
     /// Hides the cursor and holds it in the window, while that is `wanted` and the window has the focus.

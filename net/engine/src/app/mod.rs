@@ -12,6 +12,7 @@ mod fleet;
 mod fonts;
 mod frame_limiter;
 mod frame_skipper;
+mod gamepads;
 pub(crate) mod headless;
 mod input;
 mod interface;

@@ -131,7 +131,11 @@ impl Plugin for NetworkPlugin {
     }
 
     fn on_os_event(&mut self, event: &Event<()>, mut context: PluginContext) -> GameResult {
-        self.control(self.shared.input.os_event(event));
+        let control = self.shared.input.os_event(event);
+        if let (Some(ControlEvent::Key(_, true)), Some(mut network)) = (&control, self.network()) {
+            network.update_typing(context.user_interfaces);
+        }
+        self.control(control);
         // By `on_deinit`, a Fyrox that is being dropped has removed the scenes and their scripts.
         if let Event::LoopExiting = event
             && let Some(mut network) = self.network()
@@ -139,6 +143,9 @@ impl Plugin for NetworkPlugin {
             network.shut_down(&mut surroundings(&mut context));
         }
         if let Event::AboutToWait = event {
+            for event in self.shared.input.gamepad_events() {
+                self.control(Some(event));
+            }
             self.step(&mut context);
             // Fyrox sleeps until the next redraw, which a hidden Wayland window never gets.
             if let ApplicationLoopController::ActiveEventLoop(events) = context.loop_controller {
@@ -151,6 +158,7 @@ impl Plugin for NetworkPlugin {
     fn on_graphics_context_initialized(&mut self, context: PluginContext) -> GameResult {
         let window = &context.graphics_context.as_initialized_ref().window;
         self.control(Some(input::resized(window.inner_size())));
+        self.shared.input.open_gamepads();
         Ok(())
     }
 

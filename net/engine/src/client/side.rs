@@ -6,10 +6,10 @@ use super::{
     replicas::{Replicas, draw_server_poses},
 };
 use crate::{
-    api::{Controls, Diagnostics, NetId, Player, PlayerId, TickTimes, plain_text},
+    api::{ChatLine, Controls, Diagnostics, NetId, Player, PlayerId, TickTimes, plain_text},
     protocol::{Down, Inputs, LevelOffer, Origin, Successor, Up, Welcome, encode},
     script::Scripts,
-    sim::{Group, Mode, Sim, Stage, picture},
+    sim::{Group, Mode, Sim, Speech, Stage, picture},
     stopwatch::Stopwatch,
 };
 use fyrox_naia_core::{
@@ -185,7 +185,18 @@ impl ClientSide {
             stage.sim.log.tick_took(std::mem::take(&mut times));
         }
         self.send_calls(stage);
+        self.send_chat(stage.sim);
         self.core.flush(now);
+    }
+
+    fn send_chat(&mut self, sim: &mut Sim) {
+        for speech in sim.chat.take_unsent() {
+            if let Speech::Player(text) = speech
+                && sim.local.check_size(text.len()).is_ok()
+            {
+                self.tell(&Up::Chat(text));
+            }
+        }
     }
 
     /// The server needs no input for an object that this client has authority over.
@@ -291,6 +302,7 @@ impl ClientSide {
                 name,
                 connected,
                 computer,
+                ping_ms,
             } => {
                 let name = plain_text(&name, sim.local.limits().name_chars as usize);
                 sim.players.insert(Player {
@@ -298,6 +310,7 @@ impl ClientSide {
                     name,
                     connected,
                     computer,
+                    ping_ms,
                     payload: Vec::new(),
                     address: None,
                 });
@@ -305,6 +318,9 @@ impl ClientSide {
                     self.fail("the server lists too many players".to_owned());
                 }
             }
+            Down::Pings(pings) => sim.players.set_pings(&pings),
+            Down::Chat(line) => sim.chat.push(line, true),
+            Down::ChatNotice(text) => sim.chat.push(ChatLine::from_server(text), false),
             Down::PlayerLeft(id) => drop(sim.players.remove(id)),
             Down::Pause(pause) => {
                 sim.clock.set_pause(pause);

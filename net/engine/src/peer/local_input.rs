@@ -67,6 +67,19 @@ impl LocalInput {
         self.typing && !self.menu_open
     }
 
+    pub(super) fn is_menu_open(&self) -> bool {
+        self.menu_open
+    }
+
+    pub(super) fn is_down(&self, binding: Binding) -> bool {
+        self.down.contains(&binding)
+    }
+
+    /// For a text box that is about to get the focus.
+    pub(super) fn begin_typing(&mut self) {
+        self.mute(self.menu_open, true);
+    }
+
     pub(super) fn set_menu_open(&mut self, open: bool) {
         self.mute(open, self.typing);
     }
@@ -116,7 +129,7 @@ impl LocalInput {
 
     /// A key's repeat holds it again after a menu, but is no new press.
     fn switch(&mut self, binding: Binding, down: bool) {
-        let is_new = down && !self.down.contains(&binding);
+        let is_new = down && !self.is_down(binding);
         if is_new {
             self.down.push(binding);
             self.last_pressed = Some(binding);

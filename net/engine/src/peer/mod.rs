@@ -1,5 +1,6 @@
 //! One peer's life: starting, joining, loading, recovering and leaving.
 
+mod chat_panel;
 mod commands;
 mod controls;
 mod gamepads;

@@ -1,6 +1,7 @@
 //! One peer: what game code calls to start, join and leave matches.
 
 use super::{
+    chat_panel::ChatPanel,
     joining::Joining,
     local_input::LocalInput,
     standby::Standby,
@@ -54,6 +55,7 @@ pub struct Network {
     /// False while a driver on virtual time keeps a level from counting as loaded.
     pub(super) may_finish_loading: bool,
     pub(super) input: LocalInput,
+    pub(super) chat_panel: ChatPanel,
     pub(super) last_frame: Option<Duration>,
     subscribers: Subscribers,
 }
@@ -71,6 +73,7 @@ impl Network {
             settings,
             diagnostics: Diagnostics::default(),
             input: LocalInput::new(game.bindings()),
+            chat_panel: ChatPanel::default(),
             scripts: Scripts::new(game),
             resources,
             transport: Box::new(Quic),
@@ -406,6 +409,8 @@ impl Network {
         self.standby = Standby::default();
         self.sim.restart(offline(&self.settings));
         self.sim.counters = Default::default();
+        self.sim.chat.forget_lines();
+        self.sim.chat.take_unsent();
         self.tell_subscribers();
     }
 }

@@ -116,7 +116,8 @@ impl Network {
             .as_secs_f32();
         let shows = matches!(self.status(), Status::Playing | Status::Waiting)
             && self.sim.local.player().is_some();
-        self.input.notice_text_boxes(at.interfaces);
+        self.chat_panel.set_time(now);
+        self.update_typing(at.interfaces);
         let Some(mut stage) = self.venue.stage(&mut self.sim, at).filter(|_| shows) else {
             return;
         };
@@ -393,6 +394,7 @@ impl Network {
                 Some(client.player()),
                 limits,
             ));
+            self.sim.chat.forget_lines();
             self.sim
                 .begin_match(client.core().tick_rate(), client.welcome().seed);
             self.standby

@@ -68,6 +68,7 @@ pub(super) fn new_player(sim: &Sim, id: PlayerId, name: &str, payload: Vec<u8>) 
         name,
         connected: true,
         computer: false,
+        ping_ms: 0,
         payload,
         address: None,
     }

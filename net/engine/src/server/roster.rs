@@ -529,5 +529,6 @@ fn entry(player: &Player) -> Down {
         name: player.name.clone(),
         connected: player.connected,
         computer: player.computer,
+        ping_ms: player.ping_ms,
     }
 }

@@ -5,8 +5,10 @@ use super::{
     applicants::Applicants,
     calls::{Calls, Held},
     candidates::Candidates,
+    chat::ChatRelay,
     claims::Claims,
     level_change::LevelChange,
+    pings::Pings,
     publisher::Publisher,
     roster::{Admitted, Roster},
     succession::Succession,
@@ -43,6 +45,8 @@ pub(crate) struct ServerSide {
     applicants: Applicants,
     calls: Calls,
     claims: Claims,
+    chat: ChatRelay,
+    pings: Pings,
     publisher: Publisher,
     level_change: LevelChange,
     /// On a host that can be succeeded.
@@ -84,6 +88,8 @@ impl ServerSide {
             roster: Roster::new(scripts.clone(), settings.rejoin_time),
             applicants: Applicants::new(settings.timeout),
             calls: Calls::new(scripts.clone()),
+            chat: ChatRelay::default(),
+            pings: Pings::default(),
             claims: Claims::new(scripts.clone()),
             publisher: Publisher::new(scripts.clone()),
             level_change: LevelChange::new(settings.same_data),
@@ -209,6 +215,10 @@ impl ServerSide {
         self.run_consequences(stage);
         self.times.scripts += watch.lap();
         self.publish(stage);
+        self.chat
+            .update(&mut self.core, &self.roster, stage.sim, self.now);
+        self.pings
+            .update(&mut self.core, &self.roster, stage.sim, self.now);
         if let Some(succession) = &mut self.succession {
             succession.update(
                 &mut self.core,
@@ -235,6 +245,7 @@ impl ServerSide {
                 let offer = self.level_change.offer(&stage.sim.level);
                 self.roster
                     .bring_online(&mut self.core, stage.sim, PlayerId(player.0), &offer);
+                ChatRelay::catch_up(&mut self.core, &self.roster, stage.sim, PlayerId(player.0));
                 if !self.awaited().is_empty() {
                     let awaited = Down::Awaited(self.awaited().to_vec());
                     self.roster
@@ -349,6 +360,7 @@ impl ServerSide {
                     succession.enlist(&self.core, player, port, fingerprint);
                 }
             }
+            Ok(Up::Chat(text)) => self.chat.hear(player, text),
             Ok(Up::States(states)) => {
                 for state in states {
                     self.claims.receive(stage.sim, player, state);

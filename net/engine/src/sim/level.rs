@@ -2,7 +2,7 @@
 
 use super::{data_files::DataFiles, manifest, object::Object, spawn_points::SpawnPoints};
 use crate::{
-    api::{NetError, NetworkIdentity, NetworkManager},
+    api::{Chat, NetError, NetworkIdentity, NetworkManager},
     assets::load_error,
     protocol::{Manifest, Origin},
     schema::{Catalog, Schema, active_nodes, build::build, object_nodes},
@@ -35,6 +35,7 @@ struct Placed {
 pub(crate) struct Level {
     path: String,
     manager: NetworkManager,
+    chat: Option<Chat>,
     prefabs: Vec<ListedPrefab>,
     /// By the pool index of their roots.
     placed: BTreeMap<u32, Placed>,
@@ -88,6 +89,9 @@ impl Level {
                 placed.iter().map(|(key, placed)| (*key, &*placed.schema)),
             ),
             spawn_points: SpawnPoints::new(graph, &active, *manager.spawn_clearance),
+            chat: active
+                .iter()
+                .find_map(|node| graph[*node].try_get_script::<Chat>().cloned()),
             camera: camera.copied().unwrap_or_default(),
             source: Some((source, resources.clone())),
             path,
@@ -116,6 +120,10 @@ impl Level {
 
     pub(crate) fn manager(&self) -> &NetworkManager {
         &self.manager
+    }
+
+    pub(crate) fn chat(&self) -> Option<&Chat> {
+        self.chat.as_ref()
     }
 
     pub(crate) fn max_rewind_seconds(&self) -> f32 {

@@ -8,6 +8,7 @@ mod attachments;
 pub(crate) mod authority;
 mod bans;
 pub(crate) mod carrying;
+mod chat_log;
 mod clock;
 mod collider_history;
 mod contacts;
@@ -33,6 +34,7 @@ mod stage;
 pub(crate) mod tasks;
 
 pub(crate) use bans::Bans;
+pub(crate) use chat_log::{ChatLog, Speech};
 pub(crate) use contacts::{Contact, Edge, collider_handle, collider_id};
 pub(crate) use level::Level;
 pub(crate) use local_peer::LocalPeer;

@@ -40,6 +40,14 @@ impl Players {
         }
     }
 
+    pub(crate) fn set_pings(&mut self, pings: &[(PlayerId, u32)]) {
+        for (id, ping_ms) in pings {
+            if let Some(player) = self.0.get_mut(id) {
+                player.ping_ms = *ping_ms;
+            }
+        }
+    }
+
     pub(crate) fn set_connected(&mut self, id: PlayerId, connected: bool) -> Option<&Player> {
         let player = self.0.get_mut(&id)?;
         player.connected = connected;

@@ -2,6 +2,7 @@
 
 use super::{
     attachments::Attachments,
+    chat_log::ChatLog,
     clock::Clock,
     contacts::Contacts,
     level::Level,
@@ -60,6 +61,7 @@ pub(crate) struct Sim {
     pub(crate) orders: Orders,
     pub(crate) match_state: MatchState,
     pub(crate) tasks: Tasks,
+    pub(crate) chat: ChatLog,
     pub(crate) counters: Counters,
     pub(crate) log: EventLog,
 }
@@ -88,6 +90,7 @@ impl Sim {
             orders: Orders::default(),
             match_state: MatchState::default(),
             tasks: Tasks::default(),
+            chat: ChatLog::default(),
             counters: Counters::default(),
             log: EventLog::default(),
         }
@@ -104,13 +107,14 @@ impl Sim {
             || (self.local.is_server() && self.players.is_computer(player))
     }
 
-    /// Makes way for another match, or another connection to this one. The log, the counters and
+    /// Makes way for another match, or another connection to this one. The log, the counters, the chat and
     /// the tasks that are running stay.
     pub(crate) fn restart(&mut self, local: LocalPeer) {
         let old = std::mem::replace(self, Self::new(self.catalog.clone(), local));
         (self.log, self.counters) = (old.log, old.counters);
         self.tasks = old.tasks;
         self.tasks.forget_all();
+        self.chat = old.chat;
     }
 }
 

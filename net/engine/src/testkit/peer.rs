@@ -10,6 +10,7 @@ use crate::{
 use fyrox::{
     core::futures::executor::block_on,
     engine::{ApplicationLoopController, Engine},
+    gui::message::{self, ButtonState, OsEvent},
     keyboard::KeyCode,
     scene::Scene,
 };
@@ -250,6 +251,19 @@ impl Peer {
     /// Lets a key go.
     pub fn release(&mut self, key: KeyCode) {
         self.control(ControlEvent::Key(key, false));
+    }
+
+    /// Types into the text box that has the focus, such as the chat's.
+    pub fn type_text(&mut self, text: &str) {
+        self.network.update_typing(&mut self.engine.user_interfaces);
+        let typed = OsEvent::KeyboardInput {
+            button: message::KeyCode::Unknown,
+            state: ButtonState::Pressed,
+            text: text.to_owned(),
+        };
+        for interface in self.engine.user_interfaces.iter_mut() {
+            interface.process_os_event(&typed);
+        }
     }
 
     /// Moves a part of the first gamepad, from 0 at rest to 1.

@@ -1,5 +1,6 @@
 //! What only the picture needs. Nothing here changes the simulation.
 
+pub(crate) mod chat_box;
 mod effects;
 mod hud;
 mod smoothing;

@@ -10,6 +10,7 @@ mod bodies;
 mod body_settings;
 mod call_targets;
 mod chaos;
+mod chat;
 mod computer_players;
 mod effects;
 mod events;

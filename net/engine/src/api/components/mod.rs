@@ -19,10 +19,12 @@ macro_rules! choice {
     };
 }
 
+mod chat;
 mod identity;
 mod manager;
 mod observed;
 
+pub use chat::{Chat, ChatLine};
 pub use identity::{Authority, Interest, NetworkIdentity, OwnerLeaves, Prediction};
 pub use manager::{NetworkManager, Prefab, SpawnPoint};
 pub use observed::{
@@ -40,6 +42,7 @@ use fyrox::{
 pub(crate) fn register(scripts: &ScriptConstructorContainer) {
     scripts
         .add::<NetworkManager>("NetworkManager")
+        .add::<Chat>("Chat")
         .add::<SpawnPoint>("SpawnPoint")
         .add::<NetworkIdentity>("NetworkIdentity")
         .add::<ObservedTransform>("ObservedTransform")

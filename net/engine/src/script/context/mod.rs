@@ -120,6 +120,13 @@ impl<'a> NetContext<'a> {
         }
     }
 
+    /// *Server.* Says something in the [`Chat`](crate::Chat), as the server itself.
+    pub fn announce(&mut self, text: &str) {
+        if self.may_command("announce") {
+            self.stage.sim.chat.announce(text);
+        }
+    }
+
     /// Takes this peer out of the match, after this tick. It does nothing in a predicted tick, or in the
     /// server's tick of another player's object, so call it from [`frame`](crate::NetScript::frame).
     pub fn leave(&mut self) {
