@@ -61,12 +61,12 @@ pub mod testkit;
 mod view;
 
 pub use api::{
-Chat, ChatLine,    Audience, Authority, Axis, Binding, Bindings, Cast, Change, Claim, Collision, ControlEvent,
-    Controller, Controls, Delivery, Diagnostics, Hit, Interest, IntoBindings, NetError, NetEvent,
-    NetId, NetRef, NetworkIdentity, NetworkManager, ObjectReport, ObservedAnimation,
-    ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, Pad, PickedField, Player,
-    PlayerId, PlayerReport, Pose, Prediction, Prefab, Report, Role, Settings, Smoothing, Spawn,
-    SpawnPoint, Stats, Status, TaskResult, TickTimes, Timer, To, Wheel,
+    Audience, Authority, Axis, Binding, Bindings, Cast, Change, Chat, ChatLine, Claim, Collision,
+    ControlEvent, Controller, Controls, Delivery, Diagnostics, Hit, Interest, IntoBindings,
+    NetError, NetEvent, NetId, NetRef, NetworkIdentity, NetworkManager, ObjectReport,
+    ObservedAnimation, ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, Pad,
+    PickedField, Player, PlayerId, PlayerReport, Pose, Prediction, Prefab, Report, Role, Settings,
+    Smoothing, Spawn, SpawnPoint, Stats, Status, TaskResult, TickTimes, Timer, To, Wheel,
 };
 pub use app::{Launcher, NetworkPlugin, run, run_with_flags};
 /// The parser of [`run_with_flags`].

@@ -4,7 +4,7 @@ use crate::{
     table::join,
 };
 use fyrox::scene::sound::Sound;
-use fyrox_naia::{Status, testkit::BAD_LINK};
+use fyrox_naia::{Role, Status, testkit::BAD_LINK};
 
 fn leave_one_life(kit: &mut Kit) {
     on_server(kit, |referee, _| {
@@ -201,7 +201,10 @@ fn a_player_who_rejoins_has_the_same_ship_and_score() {
             kit[b].status() == Status::Reconnecting
         });
         kit[b].cut_link(false);
-        kit.run_until(10.0, "the return", |kit| kit[b].status() == Status::Playing);
+        // A host's successor may host its own copy for a moment, until it finds the host again.
+        kit.run_until(10.0, "the return", |kit| {
+            kit[b].status() == Status::Playing && kit[b].network.role() == Some(Role::Client)
+        });
         kit.run(1.0);
         assert_eq!((kit[b].own("ship"), kit[b].player()), (ship, player));
         assert_eq!(shown(kit, b, "score 0 points"), "2");
