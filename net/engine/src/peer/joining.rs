@@ -160,6 +160,8 @@ impl Joining {
             .filter(|successor| successor.player != player);
         let mut targets: Vec<_> = others.map(Target::of).collect();
         if server_may_live {
+            // A new host may still be listed as a successor, and a second attempt would oust the first.
+            targets.retain(|target| target.address != server.address);
             targets.insert(0, server);
         }
         if snapshot.is_none() && (targets.is_empty() || settings.rejoin_time.is_zero()) {

@@ -15,7 +15,7 @@ use fyrox_naia_core::{
     DisconnectReason, Tick,
     session::{Message, Server, Stats},
 };
-use std::{collections::BTreeMap, net::SocketAddr, task::Poll, time::Duration};
+use std::{collections::BTreeMap, net::SocketAddr, ops::RangeInclusive, task::Poll, time::Duration};
 
 /// A player who has not loaded the level by then is removed, or a lobby could wait for ever.
 const LOAD_DEADLINE: Duration = Duration::from_secs(120);
@@ -61,9 +61,9 @@ pub(super) struct Roster {
     seats: BTreeMap<PlayerId, Seat>,
     next_player: PlayerId,
     rejoin_time: Duration,
-    /// On a new host, the first id that is not in its snapshot. Whoever got such an id from the old
-    /// host may come in as a newcomer, until this time.
-    unsaved: Option<(PlayerId, Duration)>,
+    /// Players who were let in and have no place to come back to: they lost the connection before they
+    /// entered, or no snapshot had them when the host went. Until the time given, they may join anew.
+    placeless: Vec<(RangeInclusive<PlayerId>, Duration)>,
     /// The totals of the connections that have ended.
     departed: Stats,
 }
@@ -77,7 +77,7 @@ impl Roster {
             seats: BTreeMap::new(),
             next_player: Self::FIRST_PLAYER,
             rejoin_time,
-            unsaved: None,
+            placeless: Vec::new(),
             departed: Stats::default(),
         }
     }
@@ -212,8 +212,9 @@ impl Roster {
                 return Ok(Admitted::Seated(player, token));
             }
             let missed = self
-                .unsaved
-                .is_some_and(|(first, until)| player >= first && now < until);
+                .placeless
+                .iter()
+                .any(|(ids, until)| ids.contains(&player) && now < *until);
             if !missed && info.copy_of != Some(stage.sim.random.seed()) {
                 return Err(DisconnectReason::Refused(PLACE_LOST.to_owned()));
             }
@@ -310,6 +311,9 @@ impl Roster {
         let cut_off = matches!(reason, DisconnectReason::TimedOut) || !seat.online;
         seat.hang_up(&mut self.departed);
         if !(cut_off && seat.ever_entered) {
+            if cut_off {
+                self.expect_anew(id..=id, now);
+            }
             return self.remove(core, stage, id, &reason.to_string());
         }
         if seat.away_since.is_none()
@@ -322,6 +326,12 @@ impl Roster {
                 .event(format!("player {id} {:?} lost the connection", player.name));
             self.broadcast(core, &entry(player));
         }
+    }
+
+    fn expect_anew(&mut self, ids: RangeInclusive<PlayerId>, now: Duration) {
+        self.placeless.retain(|(_, until)| now < *until);
+        self.placeless
+            .push((ids, now.saturating_add(self.rejoin_time)));
     }
 
     pub(super) fn kick(
@@ -482,7 +492,7 @@ impl Roster {
         now: Duration,
     ) {
         self.next_player = next_player;
-        self.unsaved = Some((next_player, now.saturating_add(self.rejoin_time)));
+        self.expect_anew(next_player..=PlayerId(u32::MAX), now);
         for saved in players {
             let is_here = sim.is_played_here(saved.id);
             let seat = Seat {

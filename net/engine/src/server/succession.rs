@@ -31,9 +31,9 @@ pub(super) struct Succession {
     budget_bytes_per_second: u32,
     candidates: Candidates,
     /// Until then, a candidate need not be connected.
-    arrivals_until: Duration,
+    arrivals_until: Option<Duration>,
     named: Vec<Successor>,
-    /// Successors that have fallen silent, and when. They may have taken this host for dead.
+    /// Successors that have fallen silent or never came, and when. They may have taken this host for dead.
     silent: Vec<(Successor, Duration)>,
     rejoin_time: Duration,
     /// The players who know the named successors.
@@ -78,7 +78,7 @@ impl Succession {
 
     /// Takes the candidates of the host that has gone.
     pub(super) fn inherit(&mut self, snapshot: &Snapshot, own: Option<PlayerId>, now: Duration) {
-        self.arrivals_until = now + ARRIVAL_TIME;
+        self.arrivals_until = Some(now + ARRIVAL_TIME);
         for candidate in snapshot.candidates() {
             if Some(candidate.player) != own {
                 self.candidates.inherit(candidate.clone());
@@ -197,10 +197,16 @@ impl Succession {
     }
 
     fn choose(&mut self, roster: &Roster, online: &[PlayerId], now: Duration) -> Vec<Successor> {
-        let arriving = now < self.arrivals_until;
-        self.candidates.retain(|player| {
-            online.binary_search(&player).is_ok() || (arriving && roster.is_seated(player))
-        });
+        let is_online = |player: PlayerId| online.binary_search(&player).is_ok();
+        if self.arrivals_until.take_if(|until| now >= *until).is_some() {
+            let mut absent = self.candidates.reached();
+            absent.retain(|it| !is_online(it.player) && roster.is_seated(it.player));
+            self.silent
+                .extend(absent.into_iter().take(SUCCESSORS).map(|it| (it, now)));
+        }
+        let arriving = self.arrivals_until.is_some();
+        self.candidates
+            .retain(|player| is_online(player) || (arriving && roster.is_seated(player)));
         let mut chosen = self.candidates.reached();
         chosen.truncate(SUCCESSORS);
         // Nobody needs to reach the only other player.

@@ -290,6 +290,54 @@ fn successor_that_stepped_down_takes_over_again() {
 }
 
 #[test]
+fn new_host_that_freezes_at_once_learns_that_the_match_went_on() {
+    for ms in (0..=600).step_by(100) {
+        println!("after {ms} ms");
+        let mut kit = hosted(4);
+        kit[2].freeze(true);
+        kit[0].leave();
+        kit.run_until(2.0, "a new host", |kit| kit.server() == Some(1));
+        kit.run(ms as f32 / 1000.0);
+        kit[1].freeze(true);
+        kit[2].freeze(false);
+        kit.run(TIMEOUT + 5.0);
+        kit[1].freeze(false);
+        kit.run(TIMEOUT + 1.0);
+        assert_together(&mut kit, &[1, 2, 3, 4]);
+    }
+}
+
+#[test]
+fn link_is_cut_just_after_joining_a_new_host() {
+    for cut in [2, 3] {
+        let mut kit = hosted(3);
+        kit[0].leave();
+        kit.run_until(2.0, "it joins the new host", |kit| {
+            kit[cut].status() == Status::Loading
+        });
+        kit[cut].cut_link(true);
+        kit.run(TIMEOUT + 0.5);
+        kit[cut].cut_link(false);
+        kit.run(1.0);
+        assert_together(&mut kit, &[1, 2, 3]);
+    }
+}
+
+#[test]
+fn newcomer_that_freezes_while_it_loads_joins_anew() {
+    let mut kit = hosted(2);
+    let newcomer = kit.join_with(|_| {});
+    kit.run_until(2.0, "it is let in", |kit| {
+        kit[newcomer].status() == Status::Loading
+    });
+    kit[newcomer].freeze(true);
+    kit.run(TIMEOUT + 2.0);
+    kit[newcomer].freeze(false);
+    kit.run(1.0);
+    assert_together(&mut kit, &[0, 1, 2, newcomer]);
+}
+
+#[test]
 fn newcomer_that_is_in_no_snapshot_joins_anew() {
     let mut kit = hosted(2);
     (1..3).for_each(|peer| kit[peer].cut_link(true));
