@@ -28,6 +28,8 @@ const CONTEST_TIME: Duration = Duration::from_secs(3);
 pub(super) struct Target {
     address: String,
     pin: Option<Fingerprint>,
+    /// The player there, if it is a successor.
+    successor: Option<PlayerId>,
 }
 
 impl Target {
@@ -35,6 +37,7 @@ impl Target {
         Self {
             address: successor.address.to_string(),
             pin: Some(successor.fingerprint),
+            successor: Some(successor.player),
         }
     }
 
@@ -122,6 +125,7 @@ impl Joining {
         let target = Target {
             address: address.to_owned(),
             pin: settings.pin,
+            successor: None,
         };
         Ok(Self {
             join_info: join_info(game, settings),
@@ -257,7 +261,20 @@ impl Joining {
     /// cannot tell a dead host from its own dead link, so it keeps looking.
     pub(super) fn can_stop(&self, has_players: bool, now: Duration) -> bool {
         let contested = |recovery: &Recovery| {
-            !recovery.earlier_successors.is_empty() && now < recovery.turn() + CONTEST_TIME
+            let earlier = &recovery.earlier_successors;
+            // On a slow machine a handshake can outlast the contest.
+            let is_answering = |attempt: &Attempt| {
+                attempt
+                    .target
+                    .successor
+                    .is_some_and(|player| earlier.contains(&player))
+                    && attempt
+                        .client
+                        .as_ref()
+                        .is_some_and(|client| client.stats().bytes_in > 0)
+            };
+            let in_time = !earlier.is_empty() && now < recovery.turn() + CONTEST_TIME;
+            in_time || self.attempts.iter().any(is_answering)
         };
         self.attempts.is_empty() || (has_players && !self.recovery.as_ref().is_some_and(contested))
     }

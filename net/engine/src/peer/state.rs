@@ -62,7 +62,7 @@ impl Serving {
         if let Some(candidates) = self.server.candidates() {
             self.probes.poll(candidates, transport, settings, now);
         }
-        if self.rivals.is_some() || self.server.connections().next().is_some() {
+        if self.rivals.is_some() || self.server.has_players() {
             return;
         }
         let silent = self.server.take_silent_successors();

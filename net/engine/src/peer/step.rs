@@ -178,7 +178,7 @@ impl Network {
             },
         }
         if let State::Serving(serving) = &mut self.state {
-            let has_players = serving.server.connections().next().is_some();
+            let has_players = serving.server.has_players();
             serving
                 .rivals
                 .take_if(|rivals| rivals.can_stop(has_players, now));

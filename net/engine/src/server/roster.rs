@@ -28,6 +28,8 @@ struct Seat {
     token: Token,
     /// Connected over the network, which a host's own player never is.
     online: bool,
+    /// Whether a message has come over this connection.
+    heard: bool,
     loaded: bool,
     loading_since: Option<Duration>,
     /// When the player entered this level, and whether that player has entered any.
@@ -41,6 +43,7 @@ struct Seat {
 impl Seat {
     fn hang_up(&mut self, departed: &mut Stats) {
         (self.online, self.loaded, self.loading_since) = (false, false, None);
+        self.heard = false;
         let traffic = std::mem::take(&mut self.traffic);
         departed.bytes_in += traffic.bytes_in;
         departed.bytes_out += traffic.bytes_out;
@@ -92,6 +95,21 @@ impl Roster {
 
     pub(super) fn is_seated(&self, player: PlayerId) -> bool {
         self.seats.contains_key(&player)
+    }
+
+    /// Notes that a message has come from a player. False if that player has no seat.
+    pub(super) fn hear_from(&mut self, player: PlayerId) -> bool {
+        let Some(seat) = self.seats.get_mut(&player) else {
+            return false;
+        };
+        seat.heard = true;
+        true
+    }
+
+    /// Whether anyone has chosen this server. A connection alone does not show that, since a player
+    /// who is looking for the match opens several and keeps one.
+    pub(super) fn has_players(&self) -> bool {
+        self.seats.values().any(|seat| seat.online && seat.heard)
     }
 
     pub(super) fn has_loaded(&self, player: PlayerId) -> bool {

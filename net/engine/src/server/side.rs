@@ -342,7 +342,7 @@ impl ServerSide {
     }
 
     fn read_message(&mut self, stage: &mut Stage, player: PlayerId, message: Message) {
-        if !self.roster.is_seated(player) {
+        if !self.roster.hear_from(player) {
             return;
         }
         match protocol::decode(&message.bytes, stage.sim.local.limits()) {
@@ -625,6 +625,11 @@ impl ServerSide {
         if let Some(succession) = &mut self.succession {
             succession.set_earlier_successors(earlier);
         }
+    }
+
+    /// See [`Roster::has_players`].
+    pub(crate) fn has_players(&self) -> bool {
+        self.roster.has_players()
     }
 
     /// On a host that can be succeeded.

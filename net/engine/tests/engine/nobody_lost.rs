@@ -308,6 +308,22 @@ fn new_host_that_freezes_at_once_learns_that_the_match_went_on() {
 }
 
 #[test]
+fn player_that_also_knocked_at_a_lone_successor_does_not_settle_it() {
+    for ms in [0, 2000] {
+        println!("after {ms} ms");
+        let mut kit = hosted(2);
+        kit[1].cut_link(true);
+        kit[2].freeze(true);
+        kit.run(TIMEOUT + 0.5);
+        kit[2].freeze(false);
+        kit.run(1.0 + ms as f32 / 1000.0);
+        kit[1].cut_link(false);
+        kit.run(1.0);
+        assert_together(&mut kit, &[0, 1, 2]);
+    }
+}
+
+#[test]
 fn link_is_cut_just_after_joining_a_new_host() {
     for cut in [2, 3] {
         let mut kit = hosted(3);
