@@ -30,6 +30,8 @@ pub(super) struct Target {
     pin: Option<Fingerprint>,
     /// The player there, if it is a successor.
     successor: Option<PlayerId>,
+    /// The silent host that this successor would replace, and may yet give way to.
+    replaces: Option<Box<Target>>,
 }
 
 impl Target {
@@ -38,6 +40,7 @@ impl Target {
             address: successor.address.to_string(),
             pin: Some(successor.fingerprint),
             successor: Some(successor.player),
+            replaces: None,
         }
     }
 
@@ -126,6 +129,7 @@ impl Joining {
             address: address.to_owned(),
             pin: settings.pin,
             successor: None,
+            replaces: None,
         };
         Ok(Self {
             join_info: join_info(game, settings),
@@ -138,7 +142,7 @@ impl Joining {
     pub(super) fn again(
         lost: &ClientSide,
         standby: &Standby,
-        server: Target,
+        mut server: Target,
         cause: &DisconnectReason,
         game: &str,
         settings: &Settings,
@@ -163,7 +167,16 @@ impl Joining {
             .iter()
             .filter(|successor| successor.player != player);
         let mut targets: Vec<_> = others.map(Target::of).collect();
+        // A host that is still listed as a successor had not settled, and may have stepped down.
+        let unsettled = successors
+            .iter()
+            .any(|it| Some(it.player) == server.successor);
+        let replaced = server.replaces.take().filter(|_| unsettled);
+        targets.extend(replaced.map(|host| *host));
         if server_may_live {
+            for target in &mut targets {
+                target.replaces = Some(Box::new(server.clone()));
+            }
             // A new host may still be listed as a successor, and a second attempt would oust the first.
             targets.retain(|target| target.address != server.address);
             targets.insert(0, server);

@@ -15,7 +15,9 @@ use fyrox_naia_core::{
     DisconnectReason, Tick,
     session::{Message, Server, Stats},
 };
-use std::{collections::BTreeMap, net::SocketAddr, ops::RangeInclusive, task::Poll, time::Duration};
+use std::{
+    collections::BTreeMap, net::SocketAddr, ops::RangeInclusive, task::Poll, time::Duration,
+};
 
 /// A player who has not loaded the level by then is removed, or a lobby could wait for ever.
 const LOAD_DEADLINE: Duration = Duration::from_secs(120);

@@ -324,6 +324,19 @@ fn player_that_also_knocked_at_a_lone_successor_does_not_settle_it() {
 }
 
 #[test]
+fn host_resumes_while_its_players_move_over() {
+    for ms in (0..=400).step_by(25) {
+        println!("after {ms} ms");
+        let mut kit = hosted(3);
+        kit[0].freeze(true);
+        kit.run(TIMEOUT + ms as f32 / 1000.0);
+        kit[0].freeze(false);
+        kit.run(2.0);
+        assert_together(&mut kit, &[0, 1, 2, 3]);
+    }
+}
+
+#[test]
 fn link_is_cut_just_after_joining_a_new_host() {
     for cut in [2, 3] {
         let mut kit = hosted(3);
