@@ -11,7 +11,7 @@ type Reply = Result<String, String>;
 type Run = fn(&mut Network, &mut Surroundings, &str) -> Reply;
 
 /// Each command's usage, whose first word is its name, and its help.
-const BUILT_IN: [(&str, &str, Run); 6] = [
+const BUILT_IN: [(&str, &str, Run); 7] = [
     ("players", "lists the players", players),
     ("kick ID [REASON]", "removes a player", kick),
     (
@@ -25,6 +25,7 @@ const BUILT_IN: [(&str, &str, Run); 6] = [
         "changes the level, or lists the levels",
         level,
     ),
+    ("say TEXT", "writes in the chat, as the server", say),
     ("help", "lists the commands", help),
 ];
 const NOT_SERVING: &str = "commands need a match that this program serves or hosts";
@@ -155,6 +156,18 @@ fn level(network: &mut Network, at: &mut Surroundings, name: &str) -> Reply {
         .ok_or(NOT_SERVING)?
         .map_err(|error| error.to_string())?;
     Ok(format!("changing to {name}"))
+}
+
+fn say(network: &mut Network, _: &mut Surroundings, text: &str) -> Reply {
+    if text.is_empty() {
+        return Err("give the text to say".to_owned());
+    }
+    if network.sim.level.chat().is_none() {
+        return Err("nobody would see it, since this level has no Chat component".to_owned());
+    }
+    network.announce(text).map_err(|error| error.to_string())?;
+    // The log shows the line as it was sent.
+    Ok(String::new())
 }
 
 fn help(network: &mut Network, _: &mut Surroundings, _: &str) -> Reply {

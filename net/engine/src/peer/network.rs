@@ -119,7 +119,7 @@ impl Network {
             &mut *self.transport,
         )?;
         self.leave();
-        self.state = State::Joining(joining);
+        self.state = State::Joining(Box::new(joining));
         self.tell_subscribers();
         Ok(())
     }

@@ -21,7 +21,7 @@ pub(super) enum State {
     Offline,
     Ended(DisconnectReason),
     /// For the first time, or after a lost connection.
-    Joining(Joining),
+    Joining(Box<Joining>),
     Opening(Box<Opening>),
     Serving(Box<Serving>),
     Connected(Box<Connected>),

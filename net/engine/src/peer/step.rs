@@ -224,7 +224,7 @@ impl Network {
             address.unwrap_or_default()
         ));
         let rivals = match std::mem::replace(&mut self.state, State::Offline) {
-            State::Joining(rivals) => Some(rivals),
+            State::Joining(rivals) => Some(*rivals),
             _ => None,
         };
         self.state = State::Opening(Box::new(Opening {
@@ -258,7 +258,7 @@ impl Network {
             return self.end(cause);
         };
         self.sim.log.event(format!("reconnecting: {cause}"));
-        self.state.close(&cause, State::Joining(joining));
+        self.state.close(&cause, State::Joining(Box::new(joining)));
     }
 
     /// Starts to load the level that this peer needs, and enters it once it is there.

@@ -232,6 +232,8 @@ fn commands_list_and_kick_players() {
         ("unban me", "give an IP address"),
         ("unban 127.0.0.1", "is not banned"),
         ("level moon", "choose one of: lab, annex"),
+        ("say", "give the text"),
+        ("say hello", "no Chat component"),
         ("dance 2", "there is no command `dance`"),
     ] {
         let error = kit[0].command(line).unwrap_err();

@@ -211,3 +211,12 @@ fn everyone_knows_each_ping_and_it_follows_the_link() {
     kit.run(10.0);
     assert!(pings(&kit[late])[1] < 50);
 }
+
+#[test]
+fn console_speaks_as_the_server() {
+    let mut kit = with_chat(lab()).clients(1).start();
+    kit[0].command("say  back in five\r\n").unwrap();
+    kit.run(0.5);
+    assert_eq!(texts(&kit[1]), ["back in five"]);
+    assert!(kit[1].network.chat().all(|line| line.from.is_none()));
+}
