@@ -21,7 +21,7 @@ use std::collections::BTreeSet;
 /// Interpolation runs on past the newest state for at most this long, to ride out a late packet.
 const OVERRUN_SECONDS: f32 = 0.1;
 /// A reliable part that moves has a state for every tick, so a silence this long means rest.
-const RELIABLE_REST_TICKS: i64 = 8;
+const RELIABLE_REST_TICKS: f64 = 8.0;
 
 /// How one remote object is being shown.
 #[derive(Default)]
@@ -104,13 +104,14 @@ impl Interpolator {
                 shown,
                 track,
                 player: sim.local.player(),
+                view_time: sim.clock.view_time(),
                 present,
                 tick_seconds: sim.clock.tick_seconds(),
                 frame_seconds: sim.clock.frame_seconds(),
                 still: true,
                 fields_changed: false,
             };
-            placing.place(sim.clock.view_time());
+            placing.place();
             if placing.fields_changed {
                 changed.push(*id);
             }
@@ -165,6 +166,7 @@ struct Placing<'a> {
     shown: &'a mut Shown,
     track: &'a Track,
     player: Option<PlayerId>,
+    view_time: f64,
     present: f64,
     tick_seconds: f32,
     frame_seconds: f32,
@@ -174,17 +176,19 @@ struct Placing<'a> {
 }
 
 impl Placing<'_> {
-    fn place(&mut self, view_time: f64) {
+    fn place(&mut self) {
         let (schema, track) = (self.object.schema().clone(), self.track);
         let time = if schema.is_extrapolated() {
             f64::from(track.newest().0.0)
         } else {
-            view_time
+            self.view_time
         };
+        // The newest state of an object at rest gets no newer, but the view time goes on.
+        let reached = time.max(self.view_time);
         if self
             .shown
             .resume
-            .is_some_and(|tick| time < f64::from(tick.0))
+            .is_some_and(|tick| reached < f64::from(tick.0))
         {
             self.still = false;
             return;
@@ -195,9 +199,11 @@ impl Placing<'_> {
             self.shown.previous.clone(),
         );
         let unreliable = track.around(time);
-        // A reliable part has a state for every tick, and is shown one tick behind it.
+        // A reliable part has a state for every tick, and is shown one tick behind it. After the last,
+        // it has no velocity.
+        let arrived = |tick: &Tick| time > f64::from(tick.0) + 1.0;
         let reliable = match &previous {
-            Some((tick, before)) if !schema.is_extrapolated() => Span {
+            Some((tick, before)) if !schema.is_extrapolated() && !arrived(tick) => Span {
                 from: before,
                 to: &current,
                 fraction: (time - f64::from(tick.0)).clamp(0.0, 1.0) as f32,
@@ -213,9 +219,7 @@ impl Placing<'_> {
         self.still = track
             .at_rest_since()
             .is_some_and(|since| f64::from(since.0) < time)
-            && previous
-                .as_ref()
-                .is_none_or(|(tick, _)| time > f64::from(tick.0) + 1.0);
+            && previous.as_ref().is_none_or(|(tick, _)| arrived(tick));
         for part in schema.parts.iter().filter(|part| !part.lanes.is_empty()) {
             if self.object.takes(part, self.player) {
                 self.place_part(
@@ -363,7 +367,10 @@ impl Placing<'_> {
                 let span = self.track.around(f64::from(tick.0) - 0.5);
                 (tick, lanes, span.from, span.ticks)
             }
-            (Some(_), Some((changed, before))) if tick.since(*changed) < RELIABLE_REST_TICKS => {
+            // Not by the track's newest tick, which stands still once nothing more is sent.
+            (Some(_), Some((changed, before)))
+                if self.view_time < f64::from(changed.0) + RELIABLE_REST_TICKS =>
+            {
                 (*changed, current, &before[..], 1.0)
             }
             (Some(_), _) => (tick, current, current, 0.0),

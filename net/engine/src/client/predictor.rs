@@ -15,7 +15,7 @@ use super::{
     server_slots::ServerSlots,
 };
 use crate::{
-    api::{Controller, NetId, PlayerId, Pose},
+    api::{NetId, Pose},
     physics::body::{self, Velocity},
     protocol::{Header, Inputs},
     schema::{Part, State},
@@ -23,7 +23,7 @@ use crate::{
         Scripts,
         tick::{self, Pass},
     },
-    sim::{Group, Mode, Object, Sim, Stage},
+    sim::{Group, Mode, Sim, Stage},
 };
 use fyrox::{core::pool::Handle, graph::SceneGraph, scene::node::Node};
 use fyrox_naia_core::{Tick, session::Client};
@@ -114,7 +114,7 @@ impl Predictor {
         for &id in ids {
             // Another's input is unknown here, and coasting is a better guess than neutral.
             let object = stage.sim.objects.get(id);
-            if !object.is_some_and(|object| is_steered_by_another(object, stage.sim.local.player()))
+            if !object.is_some_and(|object| object.is_steered_by_another(stage.sim.local.player()))
             {
                 let inputs = self.inputs.get(&tick).and_then(|inputs| inputs.get(&id));
                 tick::run_object(
@@ -160,7 +160,7 @@ impl Predictor {
 
     /// Takes a field that the server has changed. If prediction did not foresee the value, the next
     /// replay applies it at its tick. It is also shown now, so that `on_change` and a call of the same
-    /// tick see it, unless prediction has itself changed the field since and no call or despawn needs it.
+    /// tick see it, unless prediction is itself changing the field and no call or despawn needs it.
     pub(super) fn receive_field(
         &mut self,
         stage: &mut Stage,
@@ -198,7 +198,17 @@ impl Predictor {
         if !outdated && part.difference(then.state(), &theirs, 0.0).is_none() {
             return;
         }
-        if needed_now || part.same_in(then.state(), newest.state()) {
+        // If prediction changed it just before, the server may be making the same changes a little later.
+        let since = predicted
+            .saved
+            .nearest(tick - stage.sim.clock.ticks_in(GRACE_SECONDS));
+        let earlier = since
+            .and_then(|tick| predicted.saved.at(tick))
+            .unwrap_or(then);
+        let is_steady = [earlier, newest]
+            .iter()
+            .all(|other| part.same_in(then.state(), other.state()));
+        if needed_now || is_steady {
             change.apply(stage, id);
         }
         change.tick = tick;
@@ -351,6 +361,8 @@ impl Predictor {
         corrections: &BTreeMap<NetId, Correction>,
         ticks: RangeInclusive<Tick>,
     ) {
+        let start = stage.sim.clock.seconds_at(*ticks.start());
+        stage.sim.effects.undo_after(start);
         let mut joined: Vec<NetId> = Vec::new();
         for tick in (ticks.start().0..=ticks.end().0).map(Tick) {
             stage.sim.clock.set_tick(tick);
@@ -403,12 +415,6 @@ fn simulated(sim: &Sim) -> Vec<NetId> {
                 .is_some_and(|object| object.mode() != Mode::Remote)
         })
         .collect()
-}
-
-fn is_steered_by_another(object: &Object, local: Option<PlayerId>) -> bool {
-    let header = object.header();
-    let steered = header.controlling_player().is_some() || header.controller() == Controller::Bot;
-    steered && object.schema().takes_input() && header.controlling_player() != local
 }
 
 /// The predicted spawn that the server's spawn at `tick` confirms, if any.

@@ -18,6 +18,8 @@ pub(crate) enum Situation {
     Prediction,
     /// The same again, after a rollback.
     Replay,
+    /// `on_collision` of another player's predicted object, which may well be steered clear in truth.
+    Coasting,
     /// A callback that the server runs too: `on_spawn`, `on_despawn`, `on_change`, `on_owner_changed`.
     Shared,
     /// A callback for one player: `input`, `bot`, the handler of the server's call, an answer.
@@ -65,13 +67,13 @@ impl Situation {
     }
 
     pub(super) fn is_predicted(self) -> bool {
-        matches!(self, Self::Prediction | Self::Replay)
+        matches!(self, Self::Prediction | Self::Replay | Self::Coasting)
     }
 
     pub(super) fn rule(self, operation: Operation, is_server: bool) -> Rule {
         use {Operation::*, Situation::*};
         match (self, operation) {
-            (Prediction | Replay, CallServer) => Rule::Skip,
+            (Prediction | Replay | Coasting, CallServer) => Rule::Skip,
             (_, CallServer) => Rule::Ask,
             (OwnerTick, Spawn | Despawn | Effect) => Rule::Ask,
             (OwnerTick | Local | Frame, Task) => Rule::Here,
@@ -119,6 +121,11 @@ mod tests {
                 false,
             ),
             ("The same, in a replay", Situation::Replay, false),
+            (
+                "`on_collision`, predicted for another player",
+                Situation::Coasting,
+                false,
+            ),
             ("Shared callbacks, on the server", Situation::Shared, true),
             ("Shared callbacks, on a client", Situation::Shared, false),
             (

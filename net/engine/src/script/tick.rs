@@ -3,7 +3,7 @@
 
 use super::{hooks::Notice, scripts::Scripts, situation::Situation};
 use crate::{
-    api::{Collision, NetId},
+    api::{Collision, NetId, PlayerId},
     sim::{Edge, Mode, Object, Stage, carrying},
 };
 use fyrox::core::algebra::Vector3;
@@ -20,9 +20,10 @@ pub(crate) enum Pass {
 pub(crate) struct Colliding(Vec<(NetId, Vector3<f32>)>);
 
 /// For `on_collision`, and for `tick` unless the owner has authority.
-fn simulation(object: &Object, pass: Pass) -> Situation {
+fn simulation(object: &Object, local: Option<PlayerId>, pass: Pass) -> Situation {
     match (object.mode(), pass) {
         (_, Pass::Replay) => Situation::Replay,
+        (Mode::Predicted, _) if object.is_steered_by_another(local) => Situation::Coasting,
         (Mode::Predicted, _) => Situation::Prediction,
         _ => Situation::ServerTick {
             controller: object.header().controlling_player(),
@@ -49,7 +50,7 @@ pub(crate) fn run_object(
     let situation = if owner_decides {
         Situation::OwnerTick
     } else {
-        simulation(object, pass)
+        simulation(object, stage.sim.local.player(), pass)
     };
     scripts.tick(stage, id, situation, inputs);
     scripts.announce_spawns(stage);
@@ -101,7 +102,7 @@ fn announce_contacts(
 ) {
     for (id, edge, collision) in changes {
         if let Some(object) = stage.sim.objects.living(id) {
-            let situation = simulation(object, pass);
+            let situation = simulation(object, stage.sim.local.player(), pass);
             let notice = match edge {
                 Edge::Begun => Notice::Collided(&collision),
                 Edge::Ended => Notice::Parted(&collision),

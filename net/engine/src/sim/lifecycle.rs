@@ -326,6 +326,10 @@ pub(crate) fn enter_level(
             .set_scale(old.global_scale(object.root()));
         sim.physics.admit(graph, &nodes);
         sim.physics.place(graph, root, pose);
+        // Its pose travels in its parent's space, so other peers would see it fly to the new one.
+        if pose != Pose::local(&old[object.root()]) {
+            object.set_teleports(object.teleports().wrapping_add(1));
+        }
         object.transplant(nodes, origin);
         object.write_switches(graph, &mut sim.physics);
         let header_has_pose = !object.schema().observes_root();

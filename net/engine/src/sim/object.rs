@@ -5,7 +5,7 @@ use super::{
     playback::Playback,
 };
 use crate::{
-    api::{PlayerId, Pose},
+    api::{Controller, PlayerId, Pose},
     physics::{
         Physics,
         body::{self, Velocity},
@@ -152,6 +152,13 @@ impl Object {
 
     pub(crate) fn set_despawned(&mut self, despawned: bool) {
         self.despawned = despawned;
+    }
+
+    /// Whether it takes input that the local player does not give, and so cannot know.
+    pub(crate) fn is_steered_by_another(&self, local: Option<PlayerId>) -> bool {
+        let (player, controller) = (self.header.controlling_player(), self.header.controller());
+        let steered = player.is_some() || controller == Controller::Bot;
+        steered && self.schema.takes_input() && player != local
     }
 
     pub(crate) fn is_carried(&self) -> bool {

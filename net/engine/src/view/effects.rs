@@ -12,6 +12,8 @@ const DEFAULT_LIFETIME_SECONDS: f32 = 5.0;
 /// How far apart in time and space the server's effect and a predicted one count as the same.
 const MATCH_SECONDS: f64 = 0.25;
 const MATCH_METRES: f32 = 20.0;
+/// How far a rollback may move an effect in time.
+const MOVE_SECONDS: f64 = 0.5;
 /// Longer than any round trip that can be played on.
 const REMEMBER_SECONDS: f64 = 5.0;
 
@@ -21,6 +23,21 @@ struct Predicted {
     time: f64,
     prefab: u16,
     pose: Pose,
+    /// A rollback has taken its tick back, and no tick has asked for it again yet.
+    undone: bool,
+}
+
+impl Predicted {
+    fn matches(&self, time: f64, prefab: u16, pose: Pose) -> bool {
+        let window = if self.undone {
+            MOVE_SECONDS
+        } else {
+            MATCH_SECONDS
+        };
+        self.prefab == prefab
+            && (self.time - time).abs() <= window
+            && (self.pose.position - pose.position).norm() < MATCH_METRES
+    }
 }
 
 #[derive(Default)]
@@ -29,20 +46,44 @@ pub(crate) struct Effects {
 }
 
 impl Effects {
-    /// Notes that prediction plays an effect, so that the server's copy will be skipped.
-    pub(crate) fn expect(&mut self, time: f64, prefab: u16, pose: Pose) {
+    /// Notes that prediction asks for an effect, so that the server's copy will be skipped. False if
+    /// it has been played already, before a rollback put its cause off until now.
+    pub(crate) fn expect(&mut self, time: f64, prefab: u16, pose: Pose) -> bool {
         self.predicted
             .retain(|effect| effect.time >= time - REMEMBER_SECONDS);
-        self.predicted.push(Predicted { time, prefab, pose });
+        if self.redo(time, prefab, pose) {
+            return false;
+        }
+        self.predicted.push(Predicted {
+            time,
+            prefab,
+            pose,
+            undone: false,
+        });
+        true
+    }
+
+    /// The ticks after `time` are about to be replayed.
+    pub(crate) fn undo_after(&mut self, time: f64) {
+        for effect in &mut self.predicted {
+            effect.undone |= effect.time > time;
+        }
+    }
+
+    /// Moves an effect that was undone to where a tick now asks for it. False if there is none.
+    pub(crate) fn redo(&mut self, time: f64, prefab: u16, pose: Pose) -> bool {
+        let mut undone = self.predicted.iter_mut().filter(|effect| effect.undone);
+        let Some(effect) = undone.find(|effect| effect.matches(time, prefab, pose)) else {
+            return false;
+        };
+        (effect.time, effect.pose, effect.undone) = (time, pose, false);
+        true
     }
 
     /// Whether prediction has already played this effect of the server's. Each counts once.
     pub(crate) fn take_expected(&mut self, time: f64, prefab: u16, pose: Pose) -> bool {
-        let index = self.predicted.iter().position(|effect| {
-            effect.prefab == prefab
-                && (effect.time - time).abs() <= MATCH_SECONDS
-                && (effect.pose.position - pose.position).norm() < MATCH_METRES
-        });
+        let matches = |effect: &Predicted| effect.matches(time, prefab, pose);
+        let index = self.predicted.iter().position(matches);
         index.map(|index| self.predicted.remove(index)).is_some()
     }
 

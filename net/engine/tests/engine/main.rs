@@ -12,6 +12,7 @@ mod call_targets;
 mod chaos;
 mod chat;
 mod computer_players;
+mod corrections;
 mod effects;
 mod events;
 mod fields;

@@ -128,6 +128,7 @@ impl NetContext<'_> {
             ));
         }
         let (rule, pose) = (self.rule(Operation::Effect), PackedPose::new(at));
+        let time = self.stage.sim.clock.seconds_at(self.stage.sim.clock.tick());
         match rule {
             Rule::Ask if self.is_beyond_owner() => {
                 self.refuse_to_owner("effect");
@@ -136,10 +137,11 @@ impl NetContext<'_> {
             Rule::Do => self.send_down(To::All, true, Down::Effect { prefab, pose }),
             Rule::Ask => self.send_up(true, Up::Effect { prefab, pose }),
             Rule::Predict => {
-                let sim = &mut *self.stage.sim;
-                sim.effects
-                    .expect(sim.clock.seconds_at(sim.clock.tick()), prefab, at);
+                if !self.stage.sim.effects.expect(time, prefab, at) {
+                    return Ok(());
+                }
             }
+            Rule::Skip if self.is_replaying() => _ = self.stage.sim.effects.redo(time, prefab, at),
             Rule::Here | Rule::Skip | Rule::Refuse => {}
         }
         if matches!(rule, Rule::Ask | Rule::Predict | Rule::Here) {
