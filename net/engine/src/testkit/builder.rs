@@ -9,13 +9,14 @@ use crate::{
 };
 use fyrox::{
     core::{futures::executor::block_on, log::Log},
+    engine::Engine,
     graph::NodeMapping,
     resource::model::Model,
     scene::Scene,
     script::constructor::ScriptConstructorContainer,
 };
 use fyrox_naia_core::socket::Conditions;
-use std::{path::PathBuf, time::Duration};
+use std::{path::PathBuf, rc::Rc, time::Duration};
 
 type Edit = Box<dyn FnOnce(&mut Scene)>;
 
@@ -26,6 +27,7 @@ pub struct KitBuilder {
     root: Option<PathBuf>,
     level: Option<String>,
     host: bool,
+    alone: bool,
     clients: usize,
     seed: u64,
     settings: Settings,
@@ -40,6 +42,7 @@ impl KitBuilder {
             root: None,
             level: None,
             host: false,
+            alone: false,
             clients: 0,
             seed: 1,
             settings: Settings::default(),
@@ -68,6 +71,14 @@ impl KitBuilder {
     /// Gives the server a player of its own.
     pub fn host(self) -> Self {
         Self { host: true, ..self }
+    }
+
+    /// Plays alone, as a host with no socket, which nobody can join.
+    pub fn alone(self) -> Self {
+        Self {
+            alone: true,
+            ..self
+        }
     }
 
     /// How many clients join at the start.
@@ -111,6 +122,13 @@ impl KitBuilder {
     /// Starts the match, and steps until every peer plays and has every player's object.
     #[track_caller]
     pub fn start(mut self) -> Kit {
+        let assets = self.load();
+        self.start_with(assets)
+    }
+
+    /// An engine that holds the game's files, as edited. Many kits can use it in turn.
+    #[track_caller]
+    pub(super) fn load(&mut self) -> Rc<Engine> {
         if let Some(root) = &self.root {
             std::env::set_current_dir(root)
                 .unwrap_or_else(|error| panic!("cannot enter {}: {error}", root.display()));
@@ -122,13 +140,18 @@ impl KitBuilder {
         for register in &self.registrations {
             add_scripts(scripts, || register(scripts)).unwrap_or_else(|clash| panic!("{clash}"));
         }
-        for (path, edit) in self.edits {
+        for (path, edit) in self.edits.drain(..) {
             let model = block_on(assets.resource_manager.request::<Model>(asset_path(&path)))
                 .unwrap_or_else(|error| panic!("cannot load {path}: {error}"));
             let mut scene = model.data_ref().get_scene().clone();
             edit(&mut scene);
             *model.data_ref() = Model::new(NodeMapping::UseHandles, scene);
         }
+        Rc::new(assets)
+    }
+
+    #[track_caller]
+    pub(super) fn start_with(mut self, assets: Rc<Engine>) -> Kit {
         self.settings.seed.get_or_insert(self.seed);
         let level = self
             .level
@@ -146,7 +169,9 @@ impl KitBuilder {
         };
         kit.add_peer(kit.game.clone(), |_| {});
         let network = &mut kit[0].network;
-        let started = if self.host {
+        let started = if self.alone {
+            network.play_alone(&level).map(|()| ADDRESS)
+        } else if self.host {
             network.host(&level, ADDRESS)
         } else {
             network.serve(&level, ADDRESS)

@@ -36,6 +36,7 @@ use fyrox_naia_core::{
 use std::{
     net::{IpAddr, Ipv4Addr, SocketAddr},
     ops::{Index, IndexMut},
+    rc::Rc,
     time::Duration,
 };
 
@@ -53,7 +54,7 @@ const ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 777
 pub struct Kit {
     game: Game,
     /// Loads the files once, for every peer.
-    assets: Engine,
+    assets: Rc<Engine>,
     network: MemoryNetwork,
     settings: Settings,
     seed: u64,
