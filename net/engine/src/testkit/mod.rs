@@ -19,6 +19,7 @@
 mod agreement;
 mod builder;
 mod peer;
+pub mod setups;
 
 pub use builder::KitBuilder;
 pub use peer::Peer;
