@@ -83,12 +83,12 @@ struct Probe<'a> {
 
 impl<'a> Probe<'a> {
     /// The next part on the path. At the path's end, notes the kind and stops.
-    fn step(self, kind: Kind, asker: &'static str) -> Result<Part<'a>, Error> {
+    fn step(self, kind: Kind, asker: &'static str) -> Result<Member<'a>, Error> {
         let Some((&index, path)) = self.path.split_first() else {
             *self.found = Some((kind, asker));
             return Err(stop());
         };
-        Ok(Part {
+        Ok(Member {
             index,
             name: None,
             probe: Some(Probe {
@@ -211,7 +211,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
 }
 
 /// Leads a type to one of its parts.
-struct Part<'a> {
+struct Member<'a> {
     /// How many parts are still to be passed.
     index: usize,
     /// Of a field or a variant, which is reached at once.
@@ -219,7 +219,7 @@ struct Part<'a> {
     probe: Option<Probe<'a>>,
 }
 
-impl<'a> Part<'a> {
+impl<'a> Member<'a> {
     fn among(self, names: Names) -> Self {
         Self {
             name: names.get(self.index).copied(),
@@ -244,7 +244,7 @@ impl<'a> Part<'a> {
     }
 }
 
-impl<'de> de::SeqAccess<'de> for Part<'_> {
+impl<'de> de::SeqAccess<'de> for Member<'_> {
     type Error = Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
@@ -255,7 +255,7 @@ impl<'de> de::SeqAccess<'de> for Part<'_> {
     }
 }
 
-impl<'de> de::MapAccess<'de> for Part<'_> {
+impl<'de> de::MapAccess<'de> for Member<'_> {
     type Error = Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
@@ -270,7 +270,7 @@ impl<'de> de::MapAccess<'de> for Part<'_> {
     }
 }
 
-impl<'de, 'a> de::EnumAccess<'de> for Part<'a> {
+impl<'de, 'a> de::EnumAccess<'de> for Member<'a> {
     type Error = Error;
     type Variant = Probe<'a>;
 

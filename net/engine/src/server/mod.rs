@@ -6,13 +6,14 @@ mod calls;
 mod candidates;
 mod chat;
 mod claims;
+mod interest;
 mod level_change;
+mod migration;
 mod pings;
 mod publisher;
 mod resting;
 mod roster;
 mod side;
-mod succession;
 
 pub(crate) use admission::capacity;
 pub(crate) use candidates::Candidates;

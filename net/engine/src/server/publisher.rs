@@ -1,24 +1,22 @@
-//! Hands each tick's spawns, state, messages and despawns to the core, in that order, and tells it
-//! who may see what.
+//! Hands each tick's spawns, state, messages and despawns to the core, in that order.
 
-use super::{resting::Resting, roster::Roster};
+use super::{interest, resting::Resting, roster::Roster};
 use crate::{
-    api::{Interest, NetId, PlayerId, Prediction},
+    api::{NetId, PlayerId, Prediction},
     protocol::{Down, encode},
     schema::Schema,
-    script::{Question, Scripts},
-    sim::{Group, Mode, Object, Stage, lifecycle},
+    sim::{Mode, Object, Stage, lifecycle},
 };
 use fyrox::{fxhash::FxHashSet, graph::SceneGraph};
 use fyrox_naia_core::{
     Tick,
     session::{Message, Server, SessionError},
-    state::{self, LayoutId, ObjectInfo},
+    state::{LayoutId, ObjectInfo},
 };
 use std::collections::{BTreeMap, BTreeSet};
 
+#[derive(Default)]
 pub(super) struct Publisher {
-    scripts: Scripts,
     layouts: BTreeMap<Vec<String>, LayoutId>,
     /// The objects that the core has been told about.
     published: FxHashSet<NetId>,
@@ -30,17 +28,6 @@ pub(super) struct Publisher {
 }
 
 impl Publisher {
-    pub(super) fn new(scripts: Scripts) -> Self {
-        Self {
-            scripts,
-            layouts: BTreeMap::new(),
-            published: FxHashSet::default(),
-            awake: BTreeSet::new(),
-            resting: Resting::default(),
-            finished: Vec::new(),
-        }
-    }
-
     pub(super) fn has_published(&self, id: NetId) -> bool {
         self.published.contains(&id)
     }
@@ -155,7 +142,7 @@ impl Publisher {
                 id.core(),
                 layout,
                 info(object),
-                interest(&schema),
+                interest::rule(&schema),
                 lanes,
                 slots,
             )?;
@@ -180,23 +167,6 @@ impl Publisher {
         let layout = core.add_layout(schema.layout.clone());
         self.layouts.insert(schema.description.clone(), layout);
         layout
-    }
-
-    /// Tells the core where each player looks from, and who may see the objects whose scripts decide that.
-    pub(super) fn publish_interest(&self, core: &mut Server, stage: &mut Stage, roster: &Roster) {
-        for player in stage.sim.players.iter() {
-            let eye = stage.sim.objects.viewpoint_of(player.id);
-            let viewpoint = eye.map(|object| object.pose(&stage.scene.graph).position.into());
-            core.set_viewpoint(player.id.core(), viewpoint);
-        }
-        for id in stage.sim.objects.select(Group::Hooked, |_| true) {
-            for player in roster.online() {
-                let visible = self
-                    .scripts
-                    .all_agree(stage, id, Question::VisibleTo(player));
-                core.set_visible(id.core(), player.core(), visible);
-            }
-        }
     }
 
     /// Sends the tick's messages, and then its despawns.
@@ -233,14 +203,5 @@ fn info(object: &Object) -> ObjectInfo {
         owner: header.owner.map(PlayerId::core),
         controller: header.controlling_player().map(PlayerId::core),
         header: encode(header),
-    }
-}
-
-fn interest(schema: &Schema) -> state::Interest {
-    match *schema.identity.interest {
-        Interest::Everyone => state::Interest::Everyone,
-        Interest::OwnerOnly => state::Interest::OwnerOnly,
-        Interest::Radius => state::Interest::Radius(*schema.identity.interest_radius),
-        Interest::Hook => state::Interest::Listed,
     }
 }

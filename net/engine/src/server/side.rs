@@ -7,11 +7,12 @@ use super::{
     candidates::Candidates,
     chat::ChatRelay,
     claims::Claims,
+    interest,
     level_change::LevelChange,
+    migration::Succession,
     pings::Pings,
     publisher::Publisher,
     roster::{Admitted, Roster},
-    succession::Succession,
 };
 use crate::{
     api::{Controller, Controls, NetId, PlayerId, Settings, TickTimes, To},
@@ -91,7 +92,7 @@ impl ServerSide {
             chat: ChatRelay::default(),
             pings: Pings::default(),
             claims: Claims::new(scripts.clone()),
-            publisher: Publisher::new(scripts.clone()),
+            publisher: Publisher::default(),
             level_change: LevelChange::new(settings.same_data),
             succession: can_be_succeeded.then(|| Succession::new(settings, send_rate)),
             now,
@@ -541,8 +542,7 @@ impl ServerSide {
         self.claims.relay_animations(stage, &self.roster);
         self.publisher.publish_state(&mut self.core, stage);
         self.claims.update_owners(stage.sim, &self.roster);
-        self.publisher
-            .publish_interest(&mut self.core, stage, &self.roster);
+        interest::publish(&self.scripts, &mut self.core, stage, &self.roster);
         self.publisher
             .publish_events(&mut self.core, stage, &self.roster);
     }
