@@ -3,6 +3,7 @@
 pub mod asteroids;
 pub mod board;
 pub mod bumpers;
+mod hints;
 mod hud_scale;
 pub mod palette;
 mod scoreboard;

@@ -48,6 +48,7 @@ fn main() -> ExitCode {
         trial!(its_own_menu_has_flags_events_and_escape),
         trial!(its_own_flags_are_explained_and_checked),
         trial!(the_stock_menu_leaves_escape_to_it),
+        trial!(a_gamepad_works_the_stock_menu),
         trial!(a_rebound_key_is_remembered_and_can_be_reset),
         trial!(its_own_executor_has_the_overlay_and_ticks_while_hidden),
         trial!(its_own_executor_is_listed_and_lists)
@@ -133,6 +134,14 @@ fn the_stock_menu_leaves_escape_to_it() {
     ));
     assert_eq!(guest.playing().leave().names().len(), 2);
     display.xdotool("key F10 Down Down Down Return");
+    assert_eq!(player.exit_code(), Some(0), "{}", player.output());
+}
+
+fn a_gamepad_works_the_stock_menu() {
+    let display = X11::open();
+    let mut player = in_window(&display, "stock menu", "host").playing();
+    // Start, down to Leave, and South.
+    display.xdotool("key F5 F6 F6 F6 F7");
     assert_eq!(player.exit_code(), Some(0), "{}", player.output());
 }
 

@@ -9,7 +9,9 @@ use fyrox::{
     plugin::{Plugin, PluginContext},
     window::WindowAttributes,
 };
-use fyrox_naia::{Game, LanBrowser, Launcher, NetEvent, NetworkPlugin, Pad, clap, prelude::*};
+use fyrox_naia::{
+    ControlEvent, Game, LanBrowser, Launcher, NetEvent, NetworkPlugin, Pad, clap, prelude::*,
+};
 use std::{fmt, net::SocketAddr, process::ExitCode, sync::mpsc::Receiver};
 
 /// Not what the program is said to be in --help.
@@ -157,6 +159,15 @@ impl Plugin for OwnMenu {
             event: WindowEvent::KeyboardInput { event, .. },
             ..
         } = event
+            && let Some(part) = pad_part(event.physical_key)
+            && let Some(mut network) = self.plugin.network()
+        {
+            network.control(&ControlEvent::Pad(0, part, event.state.is_pressed().into()));
+        }
+        if let Event::WindowEvent {
+            event: WindowEvent::KeyboardInput { event, .. },
+            ..
+        } = event
             && event.state.is_pressed()
             && let (Some(friend), Some(mut network)) = (self.friend, self.plugin.network())
         {
@@ -167,6 +178,16 @@ impl Plugin for OwnMenu {
             }
         }
         Ok(())
+    }
+}
+
+/// A test's display has no gamepad, so these keys stand in for one.
+fn pad_part(key: PhysicalKey) -> Option<Pad> {
+    match key {
+        PhysicalKey::Code(KeyCode::F5) => Some(Pad::Start),
+        PhysicalKey::Code(KeyCode::F6) => Some(Pad::Down),
+        PhysicalKey::Code(KeyCode::F7) => Some(Pad::South),
+        _ => None,
     }
 }
 

@@ -1,12 +1,18 @@
 //! What the local player sees of the match, and the ready button. The widgets are in `hud.ui`.
 
 use super::{HALF_SIZE, Phase, Referee, Seat, SetReady};
-use crate::top_view;
+use crate::{hints, top_view};
 use fyrox_naia::prelude::*;
 use std::cmp::Reverse;
 
 /// How many player rows the lobby and the scoreboard have.
 const ROWS: usize = 8;
+const KEYS: &[(&str, &str)] = &[
+    ("thrust", "thrust"),
+    ("turn", "turn"),
+    ("fire", "fire"),
+    ("add_computer", "add a rival"),
+];
 
 /// The state that belongs to this machine alone.
 #[derive(Default, Debug, Clone, Copy)]
@@ -31,6 +37,7 @@ impl Screens {
             .show("lobby", in_lobby)
             .show("scores", !in_lobby)
             .text("banner", banner)
+            .text("keys", hints::list(controls, KEYS, " | "))
             .text("notice", notice);
         if in_lobby {
             self.lobby(referee, controls, ctx)
@@ -71,14 +78,9 @@ impl Screens {
             .map_or("Waiting until all are ready".to_owned(), |count| {
                 format!("Starting in {count}")
             });
-        ctx.hud().text("status", status).text(
-            "ready label",
-            if ready {
-                "Not ready (Enter)"
-            } else {
-                "Ready (Enter)"
-            },
-        );
+        let label = if ready { "Not ready" } else { "Ready" };
+        let label = format!("{label} ({})", controls.key_name("ready"));
+        ctx.hud().text("status", status).text("ready label", label);
 
         for row in 0..ROWS {
             let seat = referee.seats.get(row);

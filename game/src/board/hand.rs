@@ -1,7 +1,7 @@
 //! The local player's side of the game: choosing a move, asking for it, and showing the answer.
 
 use super::{Board, Move, Position, Side, Square, table::THINKING_SECONDS};
-use crate::top_view;
+use crate::{hints, top_view};
 use fyrox_naia::prelude::*;
 use std::f32::consts::{FRAC_PI_2, PI};
 
@@ -45,6 +45,8 @@ impl Hand {
             (self.waiting_for, self.refusal) = (Some(step), None);
             ctx.request(step)?;
         }
+        let keys = hints::list(controls, &[("pick", "a piece, then a square")], "  |  ");
+        ctx.hud().text("keys", format!("Click, or {keys}"));
         self.show_text(board, side, ctx);
         self.show_marks(board, &position, ctx)
     }

@@ -3,7 +3,7 @@
 
 use super::{Battle, Kill, Shell, Tank, look::health_left, tank::RELOAD_SECONDS};
 use crate::{
-    hud_scale,
+    hints, hud_scale,
     palette::player_color,
     scoreboard::{self, short_name},
 };
@@ -49,6 +49,7 @@ impl NetScript for BattleView {
             self.follow(ctx.node_pose(*tank.turret), window, ctx);
             show_gauges(tank, &screen, ctx);
         }
+        show_keys(controls, ctx);
         show_tags(&screen, ctx);
         show_round(own.as_ref(), ctx);
         Ok(())
@@ -70,6 +71,20 @@ impl BattleView {
             camera.calculate_matrices(window);
         }
     }
+}
+
+fn show_keys(controls: &Controls, ctx: &mut NetContext) {
+    let keys = [
+        ("throttle", "drive"),
+        ("steer", "steer"),
+        ("turn_turret", "aim, or the mouse"),
+        ("cannon", "cannon"),
+        ("machine_gun", "machine gun"),
+    ];
+    let rival = format!("{}: add a rival", controls.key_name("add_computer"));
+    ctx.hud()
+        .text("Keys", hints::list(controls, &keys, "\n"))
+        .text("HostKeys", rival);
 }
 
 fn show_gauges(tank: &Tank, screen: &Screen, ctx: &mut NetContext) {

@@ -5,6 +5,7 @@ mod board;
 mod bumpers;
 mod chat;
 mod computer;
+mod hints;
 mod inspector;
 mod new_host;
 mod senses;

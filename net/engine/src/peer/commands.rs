@@ -32,27 +32,23 @@ const NOT_SERVING: &str = "commands need a match that this program serves or hos
 /// The most of a mistyped word that is shown back.
 const ECHO_CHARS: usize = 40;
 
-impl Network {
-    /// Runs one line of a server's console, such as `kick 3 idle`, or one of the game's own
-    /// [commands](crate::Game::command). Returns the reply, which may have several lines or none.
-    pub fn run_command(&mut self, at: &mut Surroundings, line: &str) -> Result<String, String> {
-        let (name, arguments) = first_word(line);
-        if name.is_empty() {
-            return Ok(String::new());
-        }
-        if self.server().is_none() {
-            return Err(NOT_SERVING.to_owned());
-        }
-        let is_named = |usage: &str| first_word(usage).0.eq_ignore_ascii_case(name);
-        let own = self.game().commands().rfind(|it| is_named(&it.usage));
-        if let Some(run) = own.map(|command| command.run) {
-            let reply = self.with_context(at, None, |ctx| run(arguments, ctx));
-            return reply.ok_or(NOT_SERVING)?;
-        }
-        match BUILT_IN.iter().find(|(usage, ..)| is_named(usage)) {
-            Some((.., run)) => run(self, at, arguments),
-            None => Err(format!("there is no command {}; try `help`", echo(name))),
-        }
+pub(super) fn run(network: &mut Network, at: &mut Surroundings, line: &str) -> Reply {
+    let (name, arguments) = first_word(line);
+    if name.is_empty() {
+        return Ok(String::new());
+    }
+    if network.server().is_none() {
+        return Err(NOT_SERVING.to_owned());
+    }
+    let is_named = |usage: &str| first_word(usage).0.eq_ignore_ascii_case(name);
+    let own = network.game().commands().rfind(|it| is_named(&it.usage));
+    if let Some(run) = own.map(|command| command.run) {
+        let reply = network.with_context(at, None, |ctx| run(arguments, ctx));
+        return reply.ok_or(NOT_SERVING)?;
+    }
+    match BUILT_IN.iter().find(|(usage, ..)| is_named(usage)) {
+        Some((.., run)) => run(network, at, arguments),
+        None => Err(format!("there is no command {}; try `help`", echo(name))),
     }
 }
 

@@ -8,6 +8,8 @@ use fyrox::gui::{UiContainer, text_box::TextBox};
 /// trembles at the edge is not pressed again and again.
 const PAD_DOWN: f32 = 0.5;
 const PAD_UP: f32 = 0.4;
+/// Nobody takes them in a program without the stock menu.
+const MOST_PAD_PRESSES: usize = 16;
 
 pub(super) struct LocalInput {
     /// Ticks and frames each see every press once.
@@ -17,6 +19,8 @@ pub(super) struct LocalInput {
     /// What is down on the devices, whether or not the game hears of it.
     down: Vec<Binding>,
     last_pressed: Option<Binding>,
+    /// Since the stock menu last looked.
+    pad_presses: Vec<Pad>,
     /// What a touchpad has scrolled towards the next whole notch.
     part_notch: f32,
     menu_open: bool,
@@ -32,6 +36,7 @@ impl LocalInput {
             gamepads: Gamepads::default(),
             down: Vec::new(),
             last_pressed: None,
+            pad_presses: Vec::new(),
             part_notch: 0.0,
             menu_open: false,
             typing: false,
@@ -57,6 +62,10 @@ impl LocalInput {
 
     pub(super) fn take_pressed(&mut self) -> Option<Binding> {
         self.last_pressed.take()
+    }
+
+    pub(super) fn take_pad_presses(&mut self) -> Vec<Pad> {
+        std::mem::take(&mut self.pad_presses)
     }
 
     pub(super) fn is_muted(&self) -> bool {
@@ -133,6 +142,11 @@ impl LocalInput {
         if is_new {
             self.down.push(binding);
             self.last_pressed = Some(binding);
+            if let Binding::Pad(part) = binding
+                && self.pad_presses.len() < MOST_PAD_PRESSES
+            {
+                self.pad_presses.push(part);
+            }
         } else if !down {
             self.down.retain(|held| *held != binding);
         }

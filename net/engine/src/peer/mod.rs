@@ -2,7 +2,7 @@
 
 mod chat_panel;
 mod commands;
-mod controls;
+
 mod gamepads;
 pub(crate) mod joining;
 mod loading;

@@ -2,6 +2,7 @@
 
 use super::{
     chat_panel::ChatPanel,
+    commands,
     joining::Joining,
     local_input::LocalInput,
     standby::Standby,
@@ -13,8 +14,8 @@ use super::{
 };
 use crate::{
     api::{
-        Diagnostics, NetError, NetEvent, NetId, Player, PlayerId, Report, Role, Settings, Stats,
-        Status, TickTimes,
+        Binding, Bindings, ChatLine, ControlEvent, Diagnostics, IntoBindings, NetError, NetEvent,
+        NetId, Pad, Player, PlayerId, Report, Role, Settings, Stats, Status, TickTimes,
     },
     client::ClientSide,
     script::{Game, NetContext, Scripts, Situation},
@@ -279,6 +280,89 @@ impl Network {
         stats::stats(&self.state, &self.sim)
     }
 
+    /// Passes on something that the local player did.
+    pub fn control(&mut self, event: &ControlEvent) {
+        if let ControlEvent::Key(key, true) = *event
+            && !self.input.is_down(Binding::Key(key))
+        {
+            self.chat_panel.press(key, !self.input.is_muted());
+            if self.chat_panel.is_open() {
+                self.input.begin_typing();
+            }
+        }
+        self.input.handle(event);
+    }
+
+    /// While a menu is open, the game gets no input and the cursor is free.
+    pub fn set_menu_open(&mut self, open: bool) {
+        self.input.set_menu_open(open);
+    }
+
+    /// Whether a text box has the focus while no menu is open. The game then gets no input, and a
+    /// program should leave the keys alone too.
+    pub fn is_typing(&self) -> bool {
+        self.input.is_typing()
+    }
+
+    /// What this player's actions are bound to now. [`Game::bindings`](crate::Game::bindings) has
+    /// the defaults.
+    pub fn bindings(&self) -> &Bindings {
+        self.input.bindings()
+    }
+
+    /// Replaces all of one action's bindings, for this match and those that follow.
+    pub fn rebind(&mut self, action: &str, bindings: impl IntoBindings) -> Result<(), NetError> {
+        self.input.rebind(action, bindings.into_bindings())
+    }
+
+    /// What the player last pressed since the last call, even in a menu. For "press a key": call it
+    /// once to forget what came before, and then until it gives something.
+    pub fn take_pressed(&mut self) -> Option<Binding> {
+        self.input.take_pressed()
+    }
+
+    /// Whether the cursor should be hidden and held in the window: a script has
+    /// [asked](crate::NetContext::capture_cursor), and no menu or text box needs it.
+    pub fn captures_cursor(&self) -> bool {
+        let captor = self.sim.orders.cursor_captor();
+        self.status() == Status::Playing
+            && !self.input.is_muted()
+            && captor.is_some_and(|id| self.sim.objects.living(id).is_some())
+    }
+
+    /// Says something in the chat as this peer's player. The server drops it if the level has no
+    /// [`Chat`](crate::Chat), or the player is writing too fast.
+    pub fn say(&mut self, text: &str) {
+        if self.sim.local.player().is_some() {
+            self.sim.chat.say(text);
+        }
+    }
+
+    /// Says something in the chat as the server itself, with no limit on the rate.
+    pub fn announce(&mut self, text: &str) -> Result<(), NetError> {
+        if !matches!(self.role(), Some(Role::Server | Role::Host)) {
+            return Err(NetError::NotServer("announce"));
+        }
+        self.sim.chat.announce(text);
+        Ok(())
+    }
+
+    /// The match's last 32 lines of chat, oldest first.
+    pub fn chat(&self) -> impl Iterator<Item = &ChatLine> {
+        self.sim.chat.lines()
+    }
+
+    /// The chat's interface, or `Handle::NONE`.
+    pub fn chat_interface(&self) -> Handle<UserInterface> {
+        self.chat_panel.interface()
+    }
+
+    /// Runs one line of a server's console, such as `kick 3 idle`, or one of the game's own
+    /// [commands](crate::Game::command). Returns the reply, which may have several lines or none.
+    pub fn run_command(&mut self, at: &mut Surroundings, line: &str) -> Result<String, String> {
+        commands::run(self, at, line)
+    }
+
     /// Runs code with an object's context, or with one of no object. `None` if there is no such
     /// object, or no match.
     pub fn with_context<R>(
@@ -317,6 +401,11 @@ impl Network {
     /// Each connection's own figures.
     pub(crate) fn connections(&self) -> Vec<(PlayerId, session::Stats)> {
         stats::connections(&self.state)
+    }
+
+    /// What has been pressed on gamepads since the last call, even in a menu.
+    pub(crate) fn take_pad_presses(&mut self) -> Vec<Pad> {
+        self.input.take_pad_presses()
     }
 
     pub(crate) fn sim(&self) -> &Sim {

@@ -18,6 +18,7 @@ use crate::{
     snapshot::Snapshot,
     stopwatch::Stopwatch,
 };
+use fyrox::gui::UiContainer;
 use fyrox_naia_core::DisconnectReason;
 use std::time::Duration;
 
@@ -147,6 +148,26 @@ impl Network {
                 connected.client.core().until_next_tick(now)
             }
             _ => IDLE_STEP,
+        }
+    }
+
+    /// Brings the chat up to date, and finds out who has the keys. Each frame does this. So does the
+    /// plugin before each key, since a quick typist gets several into one frame.
+    pub(crate) fn update_typing(&mut self, interfaces: &mut UiContainer) {
+        let (panel, input) = (&mut self.chat_panel, &mut self.input);
+        panel.fit_level(&mut self.sim, interfaces, &self.resources);
+        panel.update(
+            &mut self.sim,
+            interfaces,
+            input.bindings(),
+            input.is_menu_open(),
+        );
+        input.notice_text_boxes(interfaces);
+    }
+
+    fn log_unknown_actions(&mut self) {
+        for mistake in self.input.for_frame().take_mistakes() {
+            self.sim.log.mistake(mistake);
         }
     }
 

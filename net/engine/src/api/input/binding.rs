@@ -66,6 +66,21 @@ pub enum Binding {
     Pad(Pad),
 }
 
+impl Binding {
+    /// For players: `PadLeftStickUp` reads `Left stick up`.
+    pub(crate) fn label(self) -> String {
+        let mut label = String::new();
+        for letter in self.to_string().trim_start_matches("Pad").chars() {
+            if letter.is_ascii_uppercase() && !label.is_empty() {
+                label.extend([' ', letter.to_ascii_lowercase()]);
+            } else {
+                label.push(letter);
+            }
+        }
+        label
+    }
+}
+
 impl fmt::Display for Binding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -52,6 +52,8 @@ pub struct Controls {
     wheel: f32,
     cursor: Vector2<f32>,
     window_size: Vector2<f32>,
+    /// Whether the last press was on a gamepad.
+    uses_pad: bool,
     /// The names asked for that no action has. Clones share it.
     unknown: Arc<Mutex<BTreeSet<String>>>,
 }
@@ -128,6 +130,25 @@ impl Controls {
         self.window_size
     }
 
+    /// What the player presses for an action, for a hint: `Space`, or `W/S` for an axis. It follows
+    /// rebinding, and names a part of the gamepad while the player uses one.
+    pub fn key_name(&self, action: &str) -> String {
+        let label = |bindings: &[Binding]| {
+            let is_in_hand = |it: &&Binding| matches!(it, Binding::Pad(_)) == self.uses_pad;
+            let binding = bindings.iter().find(is_in_hand).or(bindings.first());
+            binding.map(|binding| binding.label())
+        };
+        match self.sides(action).map(label) {
+            [Some(negative), Some(positive)] => {
+                // `Left stick up/down` says the shared words once.
+                let shared = positive.rfind(' ').map_or("", |space| &positive[..=space]);
+                let rest = negative.strip_prefix(shared).unwrap_or(&negative);
+                format!("{positive}/{rest}")
+            }
+            [negative, positive] => positive.or(negative).unwrap_or_else(|| "No key".to_owned()),
+        }
+    }
+
     fn sides(&self, action: &str) -> [&[Binding]; 2] {
         let sides = self.bindings.sides(action);
         if sides.is_none()
@@ -194,6 +215,7 @@ impl Controls {
         }
         if is_new && !self.pressed.contains(&binding) {
             self.pressed.push(binding);
+            self.uses_pad = matches!(binding, Binding::Pad(_));
         }
     }
 

@@ -3,7 +3,11 @@
 //! Each action is a row of four slots: two for the keyboard and mouse, and two for a gamepad.
 
 use super::widgets::{self, Widgets, capitalised};
-use crate::{api::Binding, app::preferences::Preferences, peer::Network};
+use crate::{
+    api::{Binding, Pad},
+    app::preferences::Preferences,
+    peer::Network,
+};
 use fyrox::{gui::UserInterface, keyboard::KeyCode};
 use std::mem;
 
@@ -105,6 +109,8 @@ impl ControlsPage {
             Some(Binding::Key(KeyCode::Escape)) => return self.stop_listening(ui),
             Some(Binding::Key(KeyCode::Delete)) => None,
             Some(binding) if fits(column, &binding) => Some(binding),
+            // A player with only a gamepad has no Escape.
+            Some(Binding::Pad(Pad::East)) => return self.stop_listening(ui),
             Some(_) => return,
         };
         let action = listening.action.clone();
@@ -137,7 +143,7 @@ impl ControlsPage {
             );
             let bindings = action.map_or(&[][..], |(_, bindings)| bindings);
             for column in 0..COLUMNS {
-                let label = position(bindings, column).map(|at| key_label(bindings[at]));
+                let label = position(bindings, column).map(|at| bindings[at].label());
                 let slot = row * COLUMNS + column;
                 widgets.text(&format!("slot {slot} text"), label.unwrap_or_default());
             }
@@ -201,7 +207,7 @@ fn other_uses(network: &Network, action: &str, binding: Binding) -> String {
     if others.is_empty() {
         return String::new();
     }
-    format!("{} is also {}.", key_label(binding), others.join(", "))
+    format!("{} is also {}.", binding.label(), others.join(", "))
 }
 
 /// With no label, `turn_turret+` reads `Turn turret +`.
@@ -212,20 +218,6 @@ fn title(network: &Network, action: &str) -> String {
     let name = action.trim_end_matches(['-', '+']);
     let title = format!("{} {}", name.replace('_', " "), &action[name.len()..]);
     capitalised(title.trim_end())
-}
-
-/// `PadLeftStickUp` reads `Left stick up`.
-fn key_label(binding: Binding) -> String {
-    let name = binding.to_string();
-    let mut label = String::new();
-    for letter in name.trim_start_matches("Pad").chars() {
-        if letter.is_ascii_uppercase() && !label.is_empty() {
-            label.extend([' ', letter.to_ascii_lowercase()]);
-        } else {
-            label.push(letter);
-        }
-    }
-    label
 }
 
 #[cfg(test)]

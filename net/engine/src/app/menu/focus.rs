@@ -1,10 +1,11 @@
-//! Using the menu by keyboard.
+//! Using the menu by keyboard or gamepad.
 
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
     gui::{
-        UiNode, UserInterface, button::Button, decorator::DecoratorMessage, widget::WidgetMessage,
+        UiNode, UserInterface, button::Button, decorator::DecoratorMessage, message::KeyCode,
+        widget::WidgetMessage,
     },
 };
 
@@ -40,6 +41,11 @@ pub(super) fn shift_row(ui: &UserInterface, from: Handle<UiNode>, by: isize) {
         Some((widget, _)) => ui.send(widget, WidgetMessage::Focus),
         None => shift(ui, from, by),
     }
+}
+
+/// Presses Enter on a widget.
+pub(super) fn activate(ui: &UserInterface, widget: Handle<UiNode>) {
+    ui.post(widget, WidgetMessage::KeyDown(KeyCode::Enter));
 }
 
 /// Fyrox's buttons do not show that they have the focus.

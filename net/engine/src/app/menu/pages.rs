@@ -13,7 +13,7 @@ use super::{
     widgets::{self, Sent, Widgets, capitalised},
 };
 use crate::{
-    api::{NetEvent, Role},
+    api::{Binding, NetEvent, Pad, Role},
     app::{listing::listening_address, options::Options, preferences::Preferences},
     peer::Network,
     view::Hud,
@@ -158,6 +158,9 @@ impl Menu {
         ui: &mut UserInterface,
         graphics: &mut GraphicsContext,
     ) {
+        for part in network.take_pad_presses() {
+            self.pad(part, network, ui);
+        }
         self.controls.listen(network, &mut self.preferences, ui);
         self.refresh(network, ui);
         self.settings
@@ -323,6 +326,25 @@ impl Menu {
             (KeyCode::ArrowRight, _) if !in_text => focus::shift(ui, self.focus, 1),
             _ => {}
         }
+    }
+
+    /// Start opens and closes the menu, unless the game has bound it. In the menu, a gamepad does
+    /// what the arrows, Enter and Escape do.
+    fn pad(&mut self, part: Pad, network: &mut Network, ui: &mut UserInterface) {
+        self.catch_up(network, ui);
+        let is_bound = |(_, bindings): (&str, &[Binding])| bindings.contains(&Binding::Pad(part));
+        let key = match part {
+            Pad::Start if !network.bindings().iter().any(is_bound) => self.key,
+            _ if self.page == Some(Page::Closed) || self.controls.is_listening() => return,
+            Pad::South => return focus::activate(ui, self.focus),
+            Pad::East => KeyCode::Escape,
+            Pad::Up | Pad::LeftStickUp => KeyCode::ArrowUp,
+            Pad::Down | Pad::LeftStickDown => KeyCode::ArrowDown,
+            Pad::Left | Pad::LeftStickLeft => KeyCode::ArrowLeft,
+            Pad::Right | Pad::LeftStickRight => KeyCode::ArrowRight,
+            _ => return,
+        };
+        self.key(key, network, ui);
     }
 
     /// Several keys can come between two updates, and each must find the page and the focus that
