@@ -49,6 +49,7 @@ pub struct Ball {
     /// The way that it last moved, and throws.
     #[net(next_host)]
     heading: Option<Vector3<f32>>,
+    /// Whether the grab key was held in the last tick, so that one press grabs once.
     #[net(next_host)]
     was_grabbing: bool,
 }
