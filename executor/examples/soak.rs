@@ -1,4 +1,4 @@
-//! Plays a day of virtual time in a storm, shared between the tests' game and the four example games.
+//! Plays a day of virtual time in a storm, shared between the tests' game and the five example games.
 //! Hosts go, players come and go, levels change and peers hitch, at any moment. It stops at the first
 //! lost player, disagreement, ghost, or lost or doubled call, and otherwise prints its counts and its
 //! memory as one JSON object per line.
@@ -22,9 +22,10 @@ const MOST_GROWTH_MB: f64 = 20.0;
 /// Each part's name, which is its level for an example game, and its hours in a day.
 const PARTS: &[(&str, f64)] = &[
     ("dreadful_link", 1.0),
-    ("bad_link", 15.0),
+    ("bad_link", 14.5),
     ("tanks", 2.0),
     ("asteroids", 2.0),
+    ("outpost", 0.5),
     ("bumpers", 2.0),
     ("board", 2.0),
 ];

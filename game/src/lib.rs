@@ -5,11 +5,14 @@ pub mod board;
 pub mod bumpers;
 mod hints;
 mod hud_scale;
+pub mod outpost;
 pub mod palette;
 mod scoreboard;
+mod screen;
 pub mod swarm;
 pub mod tanks;
 mod top_view;
+pub mod yard;
 
 use fyrox_naia::prelude::*;
 
@@ -26,12 +29,14 @@ pub fn game() -> Game {
             (KeyCode::KeyD, Pad::LeftStickRight),
             (KeyCode::KeyA, Pad::LeftStickLeft),
         )
-        .action("add_computer", (KeyCode::KeyB, Pad::North));
+        .action("add_computer", (KeyCode::KeyB, Pad::North))
+        .action("jump", (KeyCode::Space, Pad::South));
     let game = tanks::add(game);
     let game = asteroids::add(game);
+    let game = outpost::add(game);
     let game = bumpers::add(game);
     let game = board::add(game);
-    add_labels(add_previews(swarm::add(game)))
+    add_labels(add_previews(swarm::add(yard::add(game))))
 }
 
 fn add_previews(mut game: Game) -> Game {
@@ -39,6 +44,10 @@ fn add_previews(mut game: Game) -> Game {
         (
             "tanks",
             "Drive, aim and fire. The most kills win the round.",
+        ),
+        (
+            "outpost",
+            "Fight through the raiders' canyon together, on foot and by jeep.",
         ),
         (
             "asteroids",
@@ -65,6 +74,8 @@ fn add_labels(mut game: Game) -> Game {
         ("turn_turret", "Turret right", "Turret left"),
         ("raise_gun", "Gun down", "Gun up"),
         ("turn", "Ship right", "Ship left"),
+        ("look_aside", "Look left", "Look right"),
+        ("look_up", "Look down", "Look up"),
     ] {
         game = game
             .label(&format!("{axis}-"), negative)

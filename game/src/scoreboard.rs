@@ -1,4 +1,4 @@
-//! The scoreboard of Tanks and Bumpers: the interface's texts `Score0` and `Ping0` in `Row0`, and so on.
+//! The scoreboard of Tanks, Outpost and Bumpers: the interface's texts `Score0` and `Ping0` in `Row0`, and so on.
 
 use crate::palette::player_color;
 use fyrox_naia::prelude::*;

@@ -49,7 +49,9 @@ fn a_mistake_is_found_on_saving_and_mended_from_the_panel() {
 
         editor.click("Make networked");
         expect("it is networked", |rock| {
-            rock.has_script::<NetworkIdentity>() && rock.has_script::<ObservedRigidBody>()
+            let identity = rock.try_get_script::<NetworkIdentity>();
+            identity.is_some_and(|it| *it.prediction == fyrox_naia::Prediction::Nearby)
+                && rock.has_script::<ObservedRigidBody>()
         });
         editor.click("FallingAsteroid.lifetime");
         expect("the field is picked", |rock| {

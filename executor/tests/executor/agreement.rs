@@ -97,7 +97,7 @@ fn the_editors_scene_is_played_alone() {
 
 #[test]
 fn every_game_has_the_same_data_in_two_processes() {
-    for game in ["tanks", "asteroids", "bumpers", "board"] {
+    for game in ["tanks", "asteroids", "outpost", "bumpers", "board"] {
         let server = Program::start(&format!("server --game {game} --same-data"));
         Program::join(&server.address(), "--seconds 1").succeeds();
     }

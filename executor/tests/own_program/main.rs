@@ -47,6 +47,7 @@ fn main() -> ExitCode {
     let trials = vec![
         trial!(its_own_menu_has_flags_events_and_escape),
         trial!(its_own_flags_are_explained_and_checked),
+        trial!(ending_the_loop_shuts_a_server_down),
         trial!(the_stock_menu_leaves_escape_to_it),
         trial!(a_gamepad_works_the_stock_menu),
         trial!(a_rebound_key_is_remembered_and_can_be_reset),
@@ -120,6 +121,11 @@ fn its_own_flags_are_explained_and_checked() {
         assert!(help.contains(text), "no {text:?} in {help}");
     }
     Program::spawn(&mut own("own menu", "server --friend nobody")).fails(&["--friend", "nobody"]);
+}
+
+fn ending_the_loop_shuts_a_server_down() {
+    let output = program::run(&mut own("quitter", "host --headless"));
+    assert!(output.contains("the match has ended"), "{output}");
 }
 
 fn the_stock_menu_leaves_escape_to_it() {

@@ -35,6 +35,11 @@ pub(crate) fn run(name: &str) -> ExitCode {
             let watcher = OwnMenu::new(launcher.network_plugin());
             launcher.plugin(watcher).run()
         }
+        "quitter" => {
+            let launcher = Launcher::new(game::game());
+            let quitter = Quitter(launcher.network_plugin());
+            launcher.plugin(quitter).run()
+        }
         "own executor" => own_executor(Some(EventLoop::new().unwrap()), "127.0.0.1:0"),
         "own executor on a network" => own_executor(None, "10.0.1.1:0"),
         _ => panic!("no program {name}"),
@@ -123,6 +128,25 @@ impl OwnMenu {
             println!("{line}");
         }
         self.last_seen = seen;
+    }
+}
+
+/// Ends the loop as a Quit button would, and prints what has happened since.
+#[derive(Visit, Reflect, Debug)]
+#[reflect(non_cloneable, hide_all)]
+struct Quitter(#[visit(skip)] NetworkPlugin);
+
+impl Plugin for Quitter {
+    fn update(&mut self, context: &mut PluginContext) -> GameResult {
+        if self.0.network().unwrap().status() == fyrox_naia::Status::Playing {
+            context.loop_controller.exit();
+        }
+        Ok(())
+    }
+
+    fn on_deinit(&mut self, _: PluginContext) -> GameResult {
+        println!("{:?}", self.0.network().unwrap().take_events());
+        Ok(())
     }
 }
 

@@ -121,7 +121,12 @@ pub(crate) fn stutter() {
             usize::from(((kit[2].pose(tank).position - before).norm() / even - 1.0).abs() > 0.1);
         delays.push(kit[2].network.stats().interpolation_delay_ms);
     }
-    print("stutter_percent", true, percent(uneven, frames), "%");
+    print(
+        "stutter_straight_percent",
+        true,
+        percent(uneven, frames),
+        "%",
+    );
     print(
         "interpolation_delay_max_ms",
         true,

@@ -15,7 +15,11 @@ pub(crate) const ARENA: &str = "data/tanks/arena.rgs";
 pub(crate) const ROCK: &str = "data/tanks/asteroid.rgs";
 
 pub(crate) fn kit(level: &str) -> KitBuilder {
-    Kit::builder(game::game())
+    kit_of(game::game(), level)
+}
+
+pub(crate) fn kit_of(game: Game, level: &str) -> KitBuilder {
+    Kit::builder(game)
         .root(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
         .level(level)
         .conditions(super::LINK)
@@ -25,7 +29,7 @@ pub(crate) fn kit(level: &str) -> KitBuilder {
 /// Tanks with no rounds, no falling rocks and nothing to run into.
 pub(crate) fn open_field(kit: KitBuilder, predicted: bool) -> KitBuilder {
     let prediction = if predicted {
-        Prediction::Controller
+        Prediction::Nearby
     } else {
         Prediction::Off
     };

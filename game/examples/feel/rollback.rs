@@ -14,7 +14,7 @@ const TICKS: u64 = 13;
 /// The median real time of rollbacks of exactly 13 ticks, among 199 rocks that tumble on the field.
 pub(crate) fn cost() {
     for (name, prediction) in [
-        ("rollback_ms", Prediction::Off),
+        ("rollback_one_predicted_ms", Prediction::Off),
         ("rollback_all_predicted_ms", Prediction::Everyone),
     ] {
         let rocks = kit("tanks")

@@ -17,7 +17,6 @@ pub(crate) fn add(game: Game) -> Game {
     game.script::<Ball>()
         .script::<Crate>()
         .script::<Ring>()
-        .action("jump", (KeyCode::Space, Pad::South))
         .action("grab", (KeyCode::KeyE, Pad::West))
         .level("bumpers", "data/bumpers/ring.rgs")
 }

@@ -3,11 +3,11 @@
 
 use super::{Battle, Kill, Shell, Tank, look::health_left, tank::RELOAD_SECONDS};
 use crate::{
-    hints, hud_scale,
+    hints,
     palette::player_color,
     scoreboard::{self, short_name},
+    screen::Screen,
 };
-use fyrox::gui::widget::WidgetMessage;
 use fyrox_naia::prelude::*;
 
 /// The interface has this many name tags, `Tag0` and up, for the nearest tanks.
@@ -33,20 +33,18 @@ impl NetScript for BattleView {
                 Spawn::at(ctx.spawn_point()).controller(Controller::Bot),
             )?;
         }
-        let Some(window) = ctx.hud().ui().map(|ui| ui.screen_size()) else {
-            return Ok(());
-        };
-        let screen = Screen {
-            window,
-            scale: hud_scale::fit(window, ctx),
-        };
         let own = ctx
             .all::<Tank>()
             .find(|(id, _)| ctx.owner_of(*id) == ctx.local_player());
         let own = own.map(|(_, tank)| tank.clone());
         ctx.capture_cursor(own.is_some());
         if let Some(tank) = &own {
-            self.follow(ctx.node_pose(*tank.turret), window, ctx);
+            self.follow(ctx.node_pose(*tank.turret), ctx);
+        }
+        let Some(screen) = Screen::fit(ctx) else {
+            return Ok(());
+        };
+        if let Some(tank) = &own {
             show_gauges(tank, &screen, ctx);
         }
         show_keys(controls, ctx);
@@ -57,19 +55,13 @@ impl NetScript for BattleView {
 }
 
 impl BattleView {
-    fn follow(&self, turret: Pose, window: Vector2<f32>, ctx: &mut NetContext) {
+    fn follow(&self, turret: Pose, ctx: &mut NetContext) {
         let eye = turret * Pose::new(*self.camera_offset, UnitQuaternion::new(Vector3::x() * 0.2));
         let Some(camera) = ctx.camera() else { return };
         camera
             .local_transform_mut()
             .set_position(eye.position)
             .set_rotation(eye.rotation);
-        // Fyrox would do this a frame later, and the name tags would trail behind their tanks.
-        let handle = camera.handle();
-        ctx.graph().update_hierarchical_data_for_descendants(handle);
-        if let Some(camera) = ctx.camera() {
-            camera.calculate_matrices(window);
-        }
     }
 }
 
@@ -77,7 +69,7 @@ fn show_keys(controls: &Controls, ctx: &mut NetContext) {
     let keys = [
         ("throttle", "drive"),
         ("steer", "steer"),
-        ("turn_turret", "aim, or the mouse"),
+        ("turn_turret", "aim"),
         ("cannon", "cannon"),
         ("machine_gun", "machine gun"),
     ];
@@ -174,24 +166,5 @@ fn destroyed_by(battle: &Battle, ctx: &NetContext) -> String {
         }) => format!("Destroyed by {}", short_name(*player, ctx)),
         Some(_) => "Destroyed by the computer".to_owned(),
         None => "Destroyed".to_owned(),
-    }
-}
-
-struct Screen {
-    /// In pixels.
-    window: Vector2<f32>,
-    /// Pixels per interface unit.
-    scale: f32,
-}
-
-impl Screen {
-    /// Keeps a widget over a point in the world, and hides it when there is none in front of the camera.
-    fn pin(&self, widget: &str, point: Option<Vector3<f32>>, ctx: &mut NetContext) {
-        let pixel = point.and_then(|point| ctx.camera()?.project(point, self.window));
-        ctx.hud().show(widget, pixel.is_some());
-        if let Some(pixel) = pixel {
-            ctx.hud()
-                .send(widget, WidgetMessage::DesiredPosition(pixel / self.scale));
-        }
     }
 }

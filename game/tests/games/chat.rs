@@ -8,7 +8,7 @@ use fyrox_naia::{Conditions, prelude::*};
 
 #[test]
 fn every_game_has_chat() {
-    for level in ["tanks", "bumpers", "asteroids", "board"] {
+    for level in ["tanks", "outpost", "bumpers", "asteroids", "board"] {
         let mut kit = for_two(level, true, Conditions::CLEAN).start();
         kit.run(0.5);
         tap(&mut kit, 1, KeyCode::KeyT);
@@ -22,7 +22,7 @@ fn every_game_has_chat() {
 
 #[test]
 fn scoreboards_show_each_ping_but_the_hosts() {
-    for level in ["tanks", "bumpers"] {
+    for level in ["tanks", "outpost", "bumpers"] {
         let mut kit = for_two(level, true, Conditions::CLEAN.with_latency_ms(100)).start();
         kit.run(4.0);
         let ping = kit[0].network.players().last().unwrap().ping_ms;

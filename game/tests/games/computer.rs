@@ -7,6 +7,7 @@ use fyrox_naia::{Conditions, prelude::*};
 fn a_host_adds_one_that_plays() {
     for (level, prefab) in [
         ("tanks", "tank"),
+        ("outpost", "soldier"),
         ("bumpers", "ball"),
         ("asteroids", "ship"),
     ] {

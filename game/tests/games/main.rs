@@ -8,6 +8,7 @@ mod computer;
 mod hints;
 mod inspector;
 mod new_host;
+mod outpost;
 mod senses;
 mod sounds;
 mod table;

@@ -20,6 +20,7 @@ fn colors(kit: &mut Kit, peer: usize, id: NetId) -> Vec<Color> {
 fn players_keep_their_colours() {
     for (level, prefab) in [
         ("tanks", "tank"),
+        ("outpost", "soldier"),
         ("bumpers", "ball"),
         ("asteroids", "ship"),
     ] {

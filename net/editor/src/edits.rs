@@ -12,7 +12,7 @@ use fyrox::{
 };
 use fyrox_naia::{
     NetworkIdentity, ObservedAnimation, ObservedFields, ObservedRigidBody, ObservedTransform,
-    PickedField,
+    PickedField, Prediction,
 };
 use fyroxed_base::{
     command::{CommandContext, CommandGroup, CommandTrait},
@@ -20,7 +20,7 @@ use fyroxed_base::{
 };
 
 /// Gives each node the observed component that fits it, and an identity unless it is part of an
-/// object. Empty if they have all that. An `Err` says why it would be a mistake.
+/// object. A body is predicted near players. Empty if they have all that. An `Err` says why it would be a mistake.
 pub(crate) fn make_networked(
     graph: &Graph,
     nodes: &[Handle<Node>],
@@ -31,6 +31,8 @@ pub(crate) fn make_networked(
             continue;
         };
         let mut draft = script_list::copy(node);
+        let is_body = node.cast::<RigidBody>().is_some()
+            || node.cast::<dim2::rigidbody::RigidBody>().is_some();
         let is_object = &mut |above: &Node| {
             above.has_script::<NetworkIdentity>() || nodes.contains(&above.handle())
         };
@@ -44,14 +46,18 @@ pub(crate) fn make_networked(
                     "`{outer}` cannot be networked, since it holds the network object `{inner}`."
                 ));
             }
-            ensure::<NetworkIdentity>(&mut draft);
+            if !node.has_script::<NetworkIdentity>() {
+                let mut identity = NetworkIdentity::default();
+                if is_body {
+                    *identity.prediction = Prediction::Nearby;
+                }
+                draft.push(script_list::record(Script::new(identity)));
+            }
         }
         if node.cast::<AnimationPlayer>().is_some() {
             ensure::<ObservedAnimation>(&mut draft);
         } else if !node.has_script::<ObservedTransform>() {
-            if node.cast::<RigidBody>().is_some()
-                || node.cast::<dim2::rigidbody::RigidBody>().is_some()
-            {
+            if is_body {
                 ensure::<ObservedRigidBody>(&mut draft);
             } else {
                 ensure::<ObservedTransform>(&mut draft);

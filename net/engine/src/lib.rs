@@ -43,6 +43,7 @@
 mod api;
 mod app;
 mod assets;
+mod character;
 pub mod check;
 mod client;
 mod event_log;
@@ -62,12 +63,13 @@ mod view;
 
 pub use api::{
     Audience, Authority, Axis, Binding, Bindings, Cast, Change, Chat, ChatLine, Claim, Collision,
-    ControlEvent, Controller, Controls, Delivery, Diagnostics, Hit, Interest, IntoBindings,
+    ControlEvent, Controller, Controls, Delivery, Diagnostics, Hit, Hitbox, Interest, IntoBindings,
     NetError, NetEvent, NetId, NetRef, NetworkIdentity, NetworkManager, ObjectReport,
     ObservedAnimation, ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, Pad,
     PickedField, Player, PlayerId, PlayerReport, Pose, Prediction, Prefab, Report, Role, Settings,
     Smoothing, Spawn, SpawnPoint, Stats, Status, TaskResult, TickTimes, Timer, To, Wheel,
 };
+pub use api::{Character, Facing, Look, Stance, Walk};
 pub use app::{Launcher, NetworkPlugin, run, run_with_flags};
 /// The parser of [`run_with_flags`].
 pub use clap;
@@ -135,6 +137,7 @@ pub mod prelude {
         NetRef, NetScript, Pad, Player, PlayerId, Pose, Prefab, Rpcs, Spawn, TaskResult, Timer, To,
         Wheel, net_input, net_script, net_value,
     };
+    pub use crate::{Look, Walk};
     pub use fyrox::{
         core::{
             algebra::{UnitQuaternion, Vector2, Vector3},
@@ -160,6 +163,14 @@ pub mod prelude {
 mod scripting_page {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/casts.md")]
+mod casts_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/prediction.md")]
+mod prediction_page {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/own-program.md")]
 mod own_program_page {}
 
@@ -170,3 +181,7 @@ mod backend_page {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/input.md")]
 mod input_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/characters.md")]
+mod characters_page {}

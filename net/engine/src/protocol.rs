@@ -3,10 +3,13 @@
 
 use crate::{
     api::{Authority, ChatLine, Controller, NetId, NetworkIdentity, PlayerId, Pose, Prediction},
-    schema::State,
+    schema::{Part, State},
 };
 use fyrox_naia_core::{Limits, Tick};
-use fyrox_naia_core::{pack, state::Value};
+use fyrox_naia_core::{
+    pack,
+    state::{MAX_INPUT_BYTES, Value},
+};
 use fyrox_naia_io::quic::Fingerprint;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_bytes::ByteBuf;
@@ -16,7 +19,7 @@ use std::{
 };
 
 /// Raised by any change to this file's messages or to how a schema is laid out.
-pub(crate) const VERSION: u32 = 2;
+pub(crate) const VERSION: u32 = 3;
 
 /// The secret with which a player claims its place again.
 pub(crate) type Token = serde_bytes::ByteArray<16>;
@@ -99,6 +102,13 @@ pub(crate) struct Attachment {
     pub(crate) offset: Pose,
 }
 
+/// The part of a header that prediction may change.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Ties {
+    pub(crate) attachment: Option<Attachment>,
+    controller: Option<Controller>,
+}
+
 /// What is known of an object besides its observed state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -133,6 +143,17 @@ impl Header {
         self.controller = Some(controller).filter(|controller| *controller != Controller::Owner);
     }
 
+    pub(crate) fn ties(&self) -> Ties {
+        Ties {
+            attachment: self.attachment.clone(),
+            controller: self.controller,
+        }
+    }
+
+    pub(crate) fn set_ties(&mut self, ties: Ties) {
+        (self.attachment, self.controller) = (ties.attachment, ties.controller);
+    }
+
     pub(crate) fn controlling_player(&self) -> Option<PlayerId> {
         match self.controller() {
             Controller::Owner => self.owner,
@@ -145,7 +166,8 @@ impl Header {
         *identity.authority == Authority::Owner && self.owner.is_some()
     }
 
-    /// Whether a client with this player simulates the object, by prediction or by authority.
+    /// Whether a client with this player simulates the object wherever it is, by prediction or by
+    /// authority.
     pub(crate) fn is_simulated_by(
         &self,
         identity: &NetworkIdentity,
@@ -156,9 +178,14 @@ impl Header {
         }
         match *identity.prediction {
             Prediction::Off => false,
-            Prediction::Controller => self.controlling_player() == player,
+            Prediction::Controller | Prediction::Nearby => self.controlling_player() == player,
             Prediction::Everyone => true,
         }
+    }
+
+    /// Whether a client with this player is sent the part, and does not place it from a carrier.
+    pub(crate) fn brings(&self, part: &Part, player: Option<PlayerId>) -> bool {
+        part.reaches(self.trusts(player)) && !(part.follows_carrier && self.attachment.is_some())
     }
 
     /// Whether a player owns or controls the object.
@@ -169,6 +196,12 @@ impl Header {
 
 /// One player's input for one tick: for each object, one value for each script that takes any.
 pub(crate) type Inputs = BTreeMap<NetId, Vec<ByteBuf>>;
+
+/// The most objects of others that a client brings into its present.
+pub(crate) const MAX_NEAR: usize = 24;
+
+/// One object's input in a tick and its known changes after that, each with how many ticks later it begins.
+pub(crate) type InputRuns = Vec<(u8, Vec<ByteBuf>)>;
 
 /// What two peers must agree on to play a level: each script and prefab, with its description.
 pub(crate) type Manifest = Vec<(String, Vec<String>)>;
@@ -280,6 +313,74 @@ impl PackedPose {
     }
 }
 
+/// What a client had on its screen when it gave an input, besides the time of interpolated objects.
+/// It travels among the [`Inputs`], under no object's id.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SightReport {
+    /// From the time of predicted and extrapolated objects to the input's tick, in `TICK_PARTS`.
+    present_lag: u16,
+    sightings: Vec<Sighting>,
+}
+
+impl SightReport {
+    pub(crate) const MAX_SIGHTINGS: usize = 6;
+    const TICK_PARTS: f64 = 256.0;
+
+    /// `present_lag` is in ticks.
+    pub(crate) fn new(present_lag: f64, sightings: Vec<Sighting>) -> Self {
+        Self {
+            present_lag: (present_lag * Self::TICK_PARTS).round() as u16,
+            sightings,
+        }
+    }
+
+    /// Unless that would make the inputs too large to send.
+    pub(crate) fn add_to(&self, inputs: &mut Inputs) {
+        inputs.insert(NetId::NONE, vec![encode(self).into()]);
+        if encode(inputs).len() > MAX_INPUT_BYTES {
+            inputs.remove(&NetId::NONE);
+        }
+    }
+
+    pub(crate) fn take_from(inputs: &mut Inputs, limits: &Limits) -> Option<Self> {
+        pack::decode(inputs.remove(&NetId::NONE)?.first()?, limits).ok()
+    }
+
+    /// In ticks.
+    pub(crate) fn present_lag(&self) -> f64 {
+        f64::from(self.present_lag) / Self::TICK_PARTS
+    }
+
+    pub(crate) fn into_sightings(mut self) -> Vec<Sighting> {
+        self.sightings.truncate(Self::MAX_SIGHTINGS);
+        self.sightings
+    }
+}
+
+/// Where a client drew one of an object's colliders or hitboxes, or the object itself.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Sighting {
+    pub(crate) object: NetId,
+    /// Counts the colliders, then the hitboxes, then the object.
+    pub(crate) place: usize,
+    pose: PackedPose,
+}
+
+impl Sighting {
+    pub(crate) fn new(object: NetId, place: usize, pose: Pose) -> Self {
+        let pose = PackedPose::new(pose);
+        Self {
+            object,
+            place,
+            pose,
+        }
+    }
+
+    pub(crate) fn pose(&self) -> Option<Pose> {
+        self.pose.unpack()
+    }
+}
+
 /// From the server to a player.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Down {
@@ -344,6 +445,9 @@ pub(crate) enum Down {
     /// The object's `on_despawn` ran here, ahead of the calls that follow.
     #[serde(rename = "d")]
     Despawning,
+    /// For the objects that the player has named in [`Up::Near`].
+    #[serde(rename = "i")]
+    Inputs(Vec<(NetId, InputRuns)>),
 }
 
 /// From a player to the server.
@@ -377,6 +481,9 @@ pub(crate) enum Up {
     Spawn(Box<AskedSpawn>),
     #[serde(rename = "d")]
     Despawn,
+    /// The objects that others steer and this player predicts, nearest first.
+    #[serde(rename = "i")]
+    Near(Vec<NetId>),
     #[serde(rename = "s")]
     Standby { port: u16, fingerprint: Fingerprint },
 }

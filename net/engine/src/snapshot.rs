@@ -87,6 +87,7 @@ pub(crate) struct Snapshot {
     candidates: Vec<Successor>,
     objects: BTreeMap<NetId, SavedObject>,
     match_state: SavedState,
+    viewpoints: Vec<(PlayerId, NetId)>,
 }
 
 impl Snapshot {
@@ -117,6 +118,7 @@ impl Snapshot {
             };
             objects.insert(id, saved);
         }
+        let viewpoint = |player: &Player| Some((player.id, sim.players.viewpoint(player.id)?));
         Self {
             host: sim.local.player().unwrap_or_default(),
             rules,
@@ -133,6 +135,7 @@ impl Snapshot {
             candidates,
             objects,
             match_state: sim.match_state.save(),
+            viewpoints: sim.players.iter().filter_map(viewpoint).collect(),
         }
     }
 
@@ -226,6 +229,9 @@ impl Snapshot {
                 payload: saved.payload.clone(),
                 address: None,
             });
+        }
+        for (player, object) in &self.viewpoints {
+            sim.players.set_viewpoint(*player, Some(*object));
         }
     }
 

@@ -41,29 +41,47 @@ pub fn encode_checked<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, PackE
 
 /// An error if [`decode`] would find these bytes nested too deeply.
 pub fn check_depth(bytes: &[u8], limits: &Limits) -> Result<(), PackError> {
-    check(bytes, limits).map_err(|error| PackError::Encode(error.to_string()))
+    check(bytes, limits, true).map_err(|error| PackError::Encode(error.to_string()))
 }
 
 /// Decodes bytes from the network. Every claimed length is checked against the bytes present
 /// before anything is allocated, and a float that is not finite as an `f32` is refused.
 pub fn decode<T: DeserializeOwned>(bytes: &[u8], limits: &Limits) -> Result<T, PackError> {
+    decode_checked(bytes, limits, true)
+}
+
+/// As [`decode`], for what a server has kept for itself, where a float may be anything.
+pub fn decode_any_floats<T: DeserializeOwned>(
+    bytes: &[u8],
+    limits: &Limits,
+) -> Result<T, PackError> {
+    decode_checked(bytes, limits, false)
+}
+
+fn decode_checked<T: DeserializeOwned>(
+    bytes: &[u8],
+    limits: &Limits,
+    finite: bool,
+) -> Result<T, PackError> {
     if bytes.len() > limits.message_bytes as usize {
         return Err(PackError::TooLarge(bytes.len()));
     }
-    check(bytes, limits)
+    check(bytes, limits, finite)
         .and_then(|()| rmp_serde::from_slice(bytes))
         .map_err(|error| PackError::Decode(error.to_string()))
 }
 
-fn check(bytes: &[u8], limits: &Limits) -> Result<(), rmp_serde::decode::Error> {
+fn check(bytes: &[u8], limits: &Limits, finite: bool) -> Result<(), rmp_serde::decode::Error> {
     let depth = limits.message_depth;
-    Check { depth }.deserialize(&mut rmp_serde::Deserializer::from_read_ref(bytes))
+    Check { depth, finite }.deserialize(&mut rmp_serde::Deserializer::from_read_ref(bytes))
 }
 
 /// Walks a value of any type, and keeps nothing of it.
 #[derive(Clone, Copy)]
 struct Check {
     depth: u32,
+    /// Whether floats must be finite.
+    finite: bool,
 }
 
 impl Check {
@@ -72,7 +90,7 @@ impl Check {
             .depth
             .checked_sub(1)
             .ok_or_else(|| E::custom("it is nested too deeply (message_depth)"))?;
-        Ok(Self { depth })
+        Ok(Self { depth, ..self })
     }
 }
 
@@ -109,6 +127,9 @@ impl<'de> de::Visitor<'de> for Check {
     );
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<(), E> {
+        if !self.finite {
+            return Ok(());
+        }
         survey::check_number(value).map_err(E::custom)
     }
 

@@ -278,6 +278,17 @@ impl Server {
             .current(self.state.settings.rates)
     }
 
+    /// The player's inputs that have come for later ticks, earliest first.
+    pub fn inputs_ahead(&self, player: PlayerId) -> impl Iterator<Item = (Tick, &[u8])> {
+        let viewer = self.state.viewers.get(&player);
+        viewer.into_iter().flat_map(|viewer| viewer.inputs.ahead())
+    }
+
+    /// Whether the end of this tick sends the player a state update.
+    pub fn is_update_due(&self, player: PlayerId) -> bool {
+        self.state.is_update_due(player, self.tick())
+    }
+
     /// [`encode`](Self::encode), then [`flush`](Self::flush).
     pub fn end_tick(&mut self, now: Duration) {
         self.encode(now);

@@ -38,7 +38,7 @@ pub enum NetError {
     },
     /// The game has no such action.
     #[error(
-        "there is no action `{name}`; declare it with `Game::action` or `Game::axis`. The game has: {known}"
+        "there is no action `{name}`; declare it with `Game::action` or `Game::axis`, whose ends are `NAME-` and `NAME+`. The game has: {known}"
     )]
     UnknownAction {
         /// What was asked for.

@@ -14,15 +14,18 @@ mod report;
 mod settings;
 mod spawn;
 mod status;
+pub(crate) mod walk;
 
 pub use axis::Axis;
 pub use callbacks::{Change, Claim, Collision, To};
+pub(crate) use cast::Mount;
 pub use cast::{Cast, Hit};
 pub use components::{
-    Audience, Authority, Chat, ChatLine, Delivery, Interest, NetworkIdentity, NetworkManager,
-    ObservedAnimation, ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves,
-    PickedField, Prediction, Prefab, Smoothing, SpawnPoint,
+    Audience, Authority, Chat, ChatLine, Delivery, Hitbox, Interest, NetworkIdentity,
+    NetworkManager, ObservedAnimation, ObservedFields, ObservedRigidBody, ObservedTransform,
+    OwnerLeaves, PickedField, Prediction, Prefab, Smoothing, SpawnPoint,
 };
+pub use components::{Character, Facing};
 pub use error::{NetError, TaskResult};
 pub use event::NetEvent;
 pub use ids::{NetId, NetRef, PlayerId, Timer};
@@ -33,6 +36,7 @@ pub use report::{Diagnostics, ObjectReport, PlayerReport, Report, Role, Stats, T
 pub use settings::Settings;
 pub use spawn::Spawn;
 pub use status::Status;
+pub use walk::{Look, Stance, Walk};
 
 pub(crate) use player::plain_text;
 pub(crate) use settings::MAX_PAYLOAD_BYTES;

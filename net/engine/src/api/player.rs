@@ -51,7 +51,7 @@ pub enum Controller {
 }
 
 /// Cuts a name or a reason to length and removes what could break a line of a log or reorder the
-/// text around it. Joiners stay, since several scripts and emoji need them.
+/// text around it. Joiners stay, since several scripts and emoji need them, but text that shows nothing is empty.
 pub(crate) fn plain_text(text: &str, max_chars: usize) -> String {
     let breaks_layout =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -61,5 +61,15 @@ pub(crate) fn plain_text(text: &str, max_chars: usize) -> String {
         .filter(|c| !breaks_layout(*c))
         .take(max_chars)
         .collect();
+    let is_blank = |c: char| {
+        c.is_whitespace()
+            || matches!(
+                c,
+                '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{3164}' | '\u{feff}'
+            )
+    };
+    if kept.chars().all(is_blank) {
+        return String::new();
+    }
     kept.trim().to_owned()
 }

@@ -88,7 +88,7 @@ pub struct Stats {
     pub rollbacks: u64,
     /// Ticks replayed in them.
     pub replayed_ticks: u64,
-    /// How far the last rollback moved the object that it moved most.
+    /// How far the last rollback moved the object that it moved most, those that are only near aside.
     pub last_correction_m: f32,
     /// On a server, ticks for which a player's input had arrived.
     pub inputs_used: u64,
@@ -108,6 +108,8 @@ pub struct Stats {
     pub dropped_states: u64,
     /// RPCs and ownership requests that were dropped for the same causes.
     pub dropped_rpcs: u64,
+    /// On a server, casts that could not be rewound as far as their player was seeing.
+    pub clipped_rewinds: u64,
     /// Effects played on this peer.
     pub effects: u64,
     /// On a server, connections and packets refused, by cause.

@@ -3,7 +3,9 @@
 use super::{
     Outcome,
     app_loop::{AppLoop, AppLoopPlugin},
-    assets, check, config,
+    assets, check,
+    closer::Closer,
+    config,
     menu::MenuSetup,
     options::{self, Command, Options},
     output::{self, FyroxLog},
@@ -185,6 +187,7 @@ impl Launcher {
         for add in self.plugins {
             add_scripts(&context.script_constructors, || add(&mut executor))?;
         }
+        executor.add_plugin(Closer(self.network.clone()));
         executor.add_plugin(skipper);
         executor.run();
         app_loop.borrow_mut().outcome()

@@ -5,6 +5,7 @@ mod app_loop;
 mod asset_errors;
 mod assets;
 pub(crate) mod check;
+mod closer;
 mod config;
 mod console;
 mod files;

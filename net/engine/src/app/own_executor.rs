@@ -1,6 +1,7 @@
 //! The network in a Fyrox executor that the game has made itself.
 
 use super::{
+    closer::Closer,
     frame_limiter::FrameLimiter,
     listing::Listing,
     plugin::NetworkPlugin,
@@ -45,6 +46,7 @@ impl NetworkPlugin {
         }
         // The skipper must be last and the limiter first, or a plugin could find the window gone.
         executor.plugins_mut().rotate_left(count_before);
+        executor.add_plugin(Closer(self.clone()));
         executor.add_plugin(skipper);
         executor.run();
     }

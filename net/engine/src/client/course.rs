@@ -1,9 +1,10 @@
-//! Carrying a node forward from the server's newest state.
+//! Placing a node between two of the server's states, or carrying it forward from the newest.
 
 use crate::{
-    api::Pose,
+    api::{NetId, Pose},
     physics::body::{self, Velocity},
     schema::{Part, PartKind, PosePart, Schema},
+    sim::Object,
 };
 use fyrox::{
     core::{
@@ -13,7 +14,13 @@ use fyrox::{
     graph::SceneGraph,
     scene::{graph::Graph, node::Node},
 };
+use fyrox_naia_core::{
+    session::Client,
+    state::{Span, Track},
+};
 
+/// Interpolation runs on past the newest state for at most this long, to ride out a late packet.
+pub(super) const OVERRUN_SECONDS: f32 = 0.1;
 /// A body whose measured acceleration is within this share of gravity is falling freely.
 const FREE_FALL_TOLERANCE: f32 = 0.2;
 
@@ -63,6 +70,19 @@ pub(super) struct Newest<'a> {
     pub(super) lanes: &'a [i32],
     pub(super) earlier: &'a [i32],
     pub(super) seconds: f32,
+}
+
+impl<'a> Newest<'a> {
+    pub(super) fn of(track: &'a Track, tick_seconds: f32) -> Self {
+        let (tick, lanes) = track.newest();
+        let span = track.around(f64::from(tick.0) - 0.5);
+        Self {
+            tick: tick.0.into(),
+            lanes,
+            earlier: span.from,
+            seconds: span.ticks * tick_seconds,
+        }
+    }
 }
 
 /// Where the newest state says that a node is heading, in its parent's space.
@@ -128,6 +148,14 @@ impl Course {
         course
     }
 
+    /// Gives a limit to the course of a node that is not set to be extrapolated.
+    pub(super) fn or_limit(mut self, seconds: f32) -> Self {
+        if self.limit_seconds == 0.0 {
+            self.limit_seconds = seconds;
+        }
+        self
+    }
+
     /// The pose at `time`, in ticks.
     pub(super) fn at(&self, time: f64, tick_seconds: f32) -> Pose {
         let age = ((time - self.tick) as f32 * tick_seconds)
@@ -151,8 +179,47 @@ impl Course {
     }
 }
 
+/// The track may be of a later life of the same id, and a server can give that any layout.
+pub(super) fn track_of<'a>(core: &'a Client, id: NetId, object: &Object) -> Option<&'a Track> {
+    let lanes = object.schema().layout.lanes.len();
+    core.track(id.core())
+        .filter(|track| track.newest().1.len() == lanes)
+}
+
+/// A part's lanes in the last state that a span of whole rows has got to.
+pub(super) fn reached<'a>(part: &Part, span: Span<'a>) -> &'a [i32] {
+    let row = if span.fraction < 1.0 {
+        span.from
+    } else {
+        span.to
+    };
+    &row[part.lanes.clone()]
+}
+
+/// A node's pose and velocity in its parent's space. What is not observed is taken from `shown`.
+pub(super) fn between(
+    schema: &Schema,
+    (part, pose): (&Part, &PosePart),
+    span: Span,
+    shown: Pose,
+    space: ParentSpace,
+    tick_seconds: f32,
+) -> (Pose, Velocity) {
+    let (from, to) = (&span.from[part.lanes.clone()], &span.to[part.lanes.clone()]);
+    if span.ticks == 0.0 || PosePart::teleports(from) != PosePart::teleports(to) {
+        return (pose.pose(reached(part, span), shown), Velocity::default());
+    }
+    let (from, to) = (pose.pose(from, shown), pose.pose(to, shown));
+    let seconds = span.ticks * tick_seconds;
+    let velocities = observed_velocities(schema, pose, [span.from, span.to]).unwrap_or_default();
+    let [first, second] = velocities.map(|velocity| space.velocity_from_world(velocity).angular);
+    let fraction = span.fraction.min(1.0 + OVERRUN_SECONDS / seconds);
+    let placed = from.lerp_turning(&to, (first + second) * (seconds / 2.0), fraction);
+    (placed, velocity_between(&from, &to, seconds))
+}
+
 /// The velocities in the world that go with a pose, in two rows of an object's lanes.
-pub(super) fn observed_velocities(
+fn observed_velocities(
     schema: &Schema,
     pose: &PosePart,
     rows: [&[i32]; 2],
@@ -165,7 +232,7 @@ pub(super) fn observed_velocities(
     })
 }
 
-pub(super) fn velocity_between(from: &Pose, to: &Pose, seconds: f32) -> Velocity {
+fn velocity_between(from: &Pose, to: &Pose, seconds: f32) -> Velocity {
     let turn = (to.rotation * from.rotation.inverse()).scaled_axis();
     Velocity {
         linear: (to.position - from.position) / seconds,

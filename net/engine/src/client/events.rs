@@ -10,7 +10,7 @@ use crate::{
     api::NetId,
     protocol::{self, Down, Header, LevelOffer},
     schema::{Part, State},
-    sim::Sim,
+    sim::{Mode, Sim},
 };
 use fyrox::fxhash::FxHashSet;
 use fyrox_naia_core::{Limits, Tick, pack, session::ClientEvent, state::Value};
@@ -60,17 +60,21 @@ pub(super) struct Events {
 }
 
 impl Events {
-    /// Hands back a message about the host's succession, which must not wait for a level to load.
+    /// Hands back, with its tick, a message that must not wait for a level to load: one about the
+    /// host's succession, or relayed inputs.
     pub(super) fn push(
         &mut self,
         event: ClientEvent,
         limits: &Limits,
-    ) -> Result<Option<Down>, pack::PackError> {
+    ) -> Result<Option<(Tick, Down)>, pack::PackError> {
         let Some(event) = decode(event, limits)? else {
             return Ok(None);
         };
-        if let What::Message(message @ (Down::Successors(_) | Down::Snapshot(_))) = event.what {
-            return Ok(Some(message));
+        if let What::Message(
+            message @ (Down::Successors(_) | Down::Snapshot(_) | Down::Inputs(_)),
+        ) = event.what
+        {
+            return Ok(Some((event.tick, message)));
         }
         self.held_bytes += event.bytes;
         self.inbox.push_back(event);
@@ -200,7 +204,7 @@ fn present_objects(sim: &Sim, batch: &Batch) -> FxHashSet<NetId> {
         _ => sim
             .objects
             .get(event.id)
-            .is_some_and(|object| is_present(object.header())),
+            .is_some_and(|object| object.mode() == Mode::Predicted || is_present(object.header())),
     };
     batch
         .iter()

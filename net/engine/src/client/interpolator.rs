@@ -2,12 +2,12 @@
 //! view time, or extrapolated from the newest to the player's present. An object that has come to rest
 //! is left alone until the server says something new about it.
 
-use super::course::{Course, Newest, ParentSpace, observed_velocities, velocity_between};
+use super::course::{self, Course, Newest, OVERRUN_SECONDS, ParentSpace, track_of};
 use crate::{
     api::{NetId, PlayerId, Pose},
     physics::{Physics, body::Velocity},
-    schema::{Part, PartKind, PosePart, State},
-    sim::{Object, Stage, playback::Moment},
+    schema::{CharacterState, Part, PartKind, PosePart, State},
+    sim::{Object, Sim, Stage, playback::Moment},
     view::Offset,
 };
 use fyrox::{fxhash::FxHashMap, graph::SceneGraph, scene::graph::Graph};
@@ -18,8 +18,8 @@ use fyrox_naia_core::{
 };
 use std::collections::BTreeSet;
 
-/// Interpolation runs on past the newest state for at most this long, to ride out a late packet.
-const OVERRUN_SECONDS: f32 = 0.1;
+/// The longest that an object coasts after it is let go, while its state is on its way.
+const COAST_SECONDS: f32 = 0.5;
 /// A reliable part that moves has a state for every tick, so a silence this long means rest.
 const RELIABLE_REST_TICKS: f64 = 8.0;
 
@@ -28,8 +28,12 @@ const RELIABLE_REST_TICKS: f64 = 8.0;
 struct Shown {
     /// This client simulated it until this tick. The states before it are older than the picture.
     resume: Option<Tick>,
+    /// Its fields were predicted up to this tick, and must not go back to their values before it.
+    fields_resume: Tick,
     /// The lanes before the last reliable state, and that state's tick.
     previous: Option<(Tick, Vec<i32>)>,
+    /// It has been detached. Until this time, lanes with this count of teleports are from before it was attached.
+    let_go: Option<(f64, i32)>,
     /// For each observed pose.
     nodes: Vec<ShownNode>,
 }
@@ -37,6 +41,8 @@ struct Shown {
 #[derive(Clone, Default)]
 struct ShownNode {
     course: Option<Course>,
+    /// The time and the pose of the last frame, if that ran on past the newest state.
+    guess: Option<(f64, Pose)>,
     /// The part of past corrections that the picture has yet to catch up with.
     error: Offset,
 }
@@ -55,11 +61,19 @@ impl Interpolator {
             id,
             Shown {
                 resume,
+                fields_resume: Tick(0),
                 previous: None,
+                let_go: None,
                 nodes,
             },
         );
         self.moving.insert(id);
+    }
+
+    pub(super) fn hold_fields(&mut self, id: NetId, until: Tick) {
+        if let Some(shown) = self.objects.get_mut(&id) {
+            shown.fields_resume = until;
+        }
     }
 
     pub(super) fn forget(&mut self, id: NetId) {
@@ -70,6 +84,18 @@ impl Interpolator {
     pub(super) fn wake(&mut self, id: NetId) {
         if self.objects.contains_key(&id) {
             self.moving.insert(id);
+        }
+    }
+
+    pub(super) fn is_moving(&self, id: NetId) -> bool {
+        self.moving.contains(&id)
+    }
+
+    /// An object has been detached at `tick`.
+    pub(super) fn let_go(&mut self, sim: &Sim, id: NetId, tick: Tick) {
+        if let (Some(shown), Some(object)) = (self.objects.get_mut(&id), sim.objects.get(id)) {
+            let until = tick + sim.clock.ticks_in(COAST_SECONDS);
+            shown.let_go = Some((until.0.into(), object.teleports()));
         }
     }
 
@@ -109,6 +135,7 @@ impl Interpolator {
                 tick_seconds: sim.clock.tick_seconds(),
                 frame_seconds: sim.clock.frame_seconds(),
                 still: true,
+                coasting: false,
                 fields_changed: false,
             };
             placing.place();
@@ -151,13 +178,6 @@ impl Interpolator {
     }
 }
 
-/// The track may be of a later life of the same id, and a server can give that any layout.
-pub(super) fn track_of<'a>(core: &'a Client, id: NetId, object: &Object) -> Option<&'a Track> {
-    let lanes = object.schema().layout.lanes.len();
-    core.track(id.core())
-        .filter(|track| track.newest().1.len() == lanes)
-}
-
 /// One object, while it is being placed for one frame.
 struct Placing<'a> {
     graph: &'a mut Graph,
@@ -172,6 +192,7 @@ struct Placing<'a> {
     frame_seconds: f32,
     /// Whether it will stay as it is until something new arrives.
     still: bool,
+    coasting: bool,
     fields_changed: bool,
 }
 
@@ -260,16 +281,24 @@ impl Placing<'_> {
             return;
         };
         let (from, to) = (&span.from[part.lanes.clone()], &span.to[part.lanes.clone()]);
-        let reached = if span.fraction < 1.0 { from } else { to };
+        let reached = course::reached(part, span);
         match &part.kind {
             PartKind::Pose(pose) => {
                 pose.write_scale(node, from, to, span.fraction);
                 self.place_pose(part, pose, span, resumed);
             }
             // It comes after its pose, and so replaces the velocity that was worked out from that.
+            PartKind::Velocity(_) if self.coasting && part.follows_carrier => {}
             PartKind::Velocity(velocity) => {
                 self.object
                     .set_node_velocity(self.graph, part.node, velocity.velocity(reached))
+            }
+            PartKind::Character(_) => {
+                let state = CharacterState::between(from, to, span.fraction);
+                self.object.set_character(self.graph, state);
+            }
+            PartKind::Field(_) if self.view_time < f64::from(self.shown.fields_resume.0) => {
+                self.still = false
             }
             PartKind::Field(_) | PartKind::Switches => {
                 let lanes = &mut self.object.observed_mut().state_mut().lanes[part.lanes.clone()];
@@ -289,6 +318,9 @@ impl Placing<'_> {
             Pose::local(&self.graph[handle]),
             ParentSpace::of(self.graph, handle),
         );
+        if self.coast(part, span, space) {
+            return;
+        }
         let (mut target, velocity) = match pose.extrapolation_seconds {
             Some(_) => self.extrapolate(part, pose),
             None => self.interpolate(part, pose, span, shown, space),
@@ -315,24 +347,37 @@ impl Placing<'_> {
         shown: Pose,
         space: ParentSpace,
     ) -> (Pose, Velocity) {
-        let (from, to) = (&span.from[part.lanes.clone()], &span.to[part.lanes.clone()]);
-        let reached = if span.fraction < 1.0 { from } else { to };
-        self.object.set_teleports(PosePart::teleports(reached));
-        if span.ticks == 0.0 || PosePart::teleports(from) != PosePart::teleports(to) {
-            return (pose.pose(reached, shown), Velocity::default());
+        let teleports = |span| PosePart::teleports(course::reached(part, span));
+        let schema = self.object.schema();
+        let at =
+            |span| course::between(schema, (part, pose), span, shown, space, self.tick_seconds);
+        let (placed, node) = (at(span), &mut self.shown.nodes[pose.motion]);
+        let guess = node.guess.take();
+        if self.object.teleports() != teleports(span) {
+            node.error = Offset::default();
+        } else if let Some((time, guess)) = guess {
+            node.error.absorb(&guess, &at(self.track.around(time)).0);
         }
-        let (from, to, seconds) = (
-            pose.pose(from, shown),
-            pose.pose(to, shown),
-            span.ticks * self.tick_seconds,
-        );
-        let velocities = observed_velocities(self.object.schema(), pose, [span.from, span.to])
-            .unwrap_or_default();
-        let [first, second] =
-            velocities.map(|velocity| space.velocity_from_world(velocity).angular);
-        let fraction = span.fraction.min(1.0 + OVERRUN_SECONDS / seconds);
-        let placed = from.lerp_turning(&to, (first + second) * (seconds / 2.0), fraction);
-        (placed, velocity_between(&from, &to, seconds))
+        if span.fraction > 1.0 {
+            node.guess = Some((self.view_time, placed.0));
+        }
+        self.object.set_teleports(teleports(span));
+        placed
+    }
+
+    /// Carries a node on as its carrier left it, until its own lanes say where it is. False once they do.
+    fn coast(&mut self, part: &Part, span: Span, space: ParentSpace) -> bool {
+        let teleports = PosePart::teleports(course::reached(part, span));
+        let is_stale = |(until, count)| count == teleports && self.view_time < until;
+        if !(part.follows_carrier && self.shown.let_go.is_some_and(is_stale)) {
+            return false;
+        }
+        let velocity = space.velocity_from_world(self.object.node_velocity(self.graph, part.node));
+        let node = &mut self.graph[self.object.nodes()[part.node]];
+        node.local_transform_mut()
+            .offset(velocity.linear * self.frame_seconds);
+        (self.still, self.coasting) = (false, true);
+        true
     }
 
     /// The pose and the velocity, in the parent's space.
@@ -360,26 +405,22 @@ impl Placing<'_> {
     }
 
     fn newest(&self, part: &Part) -> Newest<'_> {
-        let (tick, lanes) = self.track.newest();
         let current = &self.object.state().lanes[..];
-        let (tick, lanes, earlier, ticks) = match (part.slot, &self.shown.previous) {
-            (None, _) => {
-                let span = self.track.around(f64::from(tick.0) - 0.5);
-                (tick, lanes, span.from, span.ticks)
-            }
+        let (tick, earlier, seconds) = match (part.slot, &self.shown.previous) {
+            (None, _) => return Newest::of(self.track, self.tick_seconds),
             // Not by the track's newest tick, which stands still once nothing more is sent.
             (Some(_), Some((changed, before)))
                 if self.view_time < f64::from(changed.0) + RELIABLE_REST_TICKS =>
             {
-                (*changed, current, &before[..], 1.0)
+                (*changed, &before[..], self.tick_seconds)
             }
-            (Some(_), _) => (tick, current, current, 0.0),
+            (Some(_), _) => (self.track.newest().0, current, 0.0),
         };
         Newest {
             tick: tick.0.into(),
-            lanes,
+            lanes: current,
             earlier,
-            seconds: ticks * self.tick_seconds,
+            seconds,
         }
     }
 }

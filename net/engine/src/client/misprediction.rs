@@ -3,8 +3,9 @@
 use super::saved_ticks::Saved;
 use crate::{
     api::NetId,
+    protocol::Ties,
     schema::{Part, State},
-    sim::{Stage, authority, lifecycle},
+    sim::{Stage, authority, carrying, lifecycle},
 };
 use fyrox_naia_core::{Tick, state::Value};
 
@@ -94,5 +95,20 @@ impl FieldChange {
             );
         }
         authority::write_state(stage, id, |part| part.slot == Some(self.slot));
+    }
+}
+
+/// What carried or controlled an object on the server from a tick on, where prediction had it otherwise.
+pub(super) struct TieChange {
+    pub(super) tick: Tick,
+    pub(super) ties: Ties,
+}
+
+impl TieChange {
+    pub(super) fn apply(&self, stage: &mut Stage, id: NetId) {
+        if self.ties.attachment.is_none() {
+            authority::foresee(stage, id, |stage| carrying::detach(stage, id));
+        }
+        authority::restore_ties(stage, id, &self.ties);
     }
 }

@@ -1,14 +1,18 @@
 //! Objects that this client has authority over: taking them on, and reporting their state.
 
+use super::paths;
 use crate::{
     api::NetId,
     physics::body,
     protocol::{ColliderId, OwnerState, Touching, Up, encode},
     schema::State,
-    sim::{Mode, Object, Sim, Stage, authority, collider_id, lifecycle},
+    sim::{Mode, Object, Sim, Stage, authority, characters, collider_id, lifecycle},
 };
 use fyrox::{core::algebra::Vector3, graph::SceneGraph, scene::graph::Graph};
-use fyrox_naia_core::session::{Client, Message};
+use fyrox_naia_core::{
+    Tick,
+    session::{Client, Message},
+};
 use std::collections::BTreeMap;
 
 /// States share messages, since a player may send only so many. This much fits one packet.
@@ -142,6 +146,15 @@ impl Owned {
     }
 }
 
+/// Has a character that was handed over at `tick` keep its place on a platform that has moved since.
+pub(super) fn board(core: &Client, stage: &mut Stage, id: NetId, tick: Tick) {
+    characters::board_in_past(stage, id, |sim, graph, body| {
+        let platform = sim.objects.at_node(graph, body)?;
+        let then = paths::on_track(core, sim, graph, platform, tick.0.into())?;
+        Some(then.world_pose(sim.objects.get(platform)?, graph, body))
+    });
+}
+
 /// Sets the lanes of an animated part that a script has set on the server.
 pub(super) fn animate(stage: &mut Stage, id: NetId, index: usize, lanes: &[Option<i32>]) {
     if let Some(object) = stage.sim.objects.get_mut(id) {
@@ -156,7 +169,7 @@ pub(super) fn animate(stage: &mut Stage, id: NetId, index: usize, lanes: &[Optio
 impl Reported {
     /// The state to send, if there is news or the last may have been lost.
     fn take_state(&mut self, sim: &mut Sim, graph: &Graph, id: NetId) -> Option<OwnerState> {
-        let pairs = contact_pairs(sim, graph, sim.objects.get(id)?);
+        let pairs = contact_pairs(sim, graph, id, sim.objects.get(id)?);
         let touching = (self.touching.as_ref() != Some(&pairs)).then(|| {
             self.touching = Some(pairs.clone());
             let velocity = self
@@ -198,13 +211,15 @@ impl Reported {
 }
 
 /// What each of an object's colliders touches, the object itself aside.
-fn contact_pairs(sim: &Sim, graph: &Graph, object: &Object) -> Vec<(usize, ColliderId)> {
+fn contact_pairs(sim: &Sim, graph: &Graph, id: NetId, object: &Object) -> Vec<(usize, ColliderId)> {
     let (mut pairs, mut touched) = (Vec::new(), Vec::new());
     for collider in object.schema().bodies.colliders() {
         touched.clear();
         body::touching(graph, object.nodes()[collider.node], &mut touched);
+        touched.extend(sim.contacts.felt(id, object.nodes()[collider.node]));
         touched.retain(|other| !object.nodes().contains(other));
         touched.sort_by_key(|other| other.index());
+        touched.dedup();
         let named = touched
             .iter()
             .filter_map(|other| collider_id(&sim.objects, graph, *other));

@@ -9,43 +9,40 @@
 
 use super::{
     animations,
-    interpolator::{Interpolator, track_of},
+    interpolator::Interpolator,
     misprediction::{Correction, FieldChange},
-    saved_ticks::{Saved, SavedTicks},
+    obstacles::Obstacles,
+    paths::Foreseen,
+    predicted::{GRACE_SECONDS, Predicted, oldest_replayable},
+    relayed::Relayed,
+    saved_ticks::Saved,
     server_slots::ServerSlots,
+    trails::{Marks, Trails},
 };
 use crate::{
     api::{NetId, Pose},
     physics::body::{self, Velocity},
-    protocol::{Header, Inputs},
-    schema::{Part, State},
+    protocol::{Header, InputRuns, Inputs, Ties},
     script::{
         Scripts,
         tick::{self, Pass},
     },
-    sim::{Group, Mode, Sim, Stage},
+    sim::{Group, Mode, Sim, Stage, carrying, characters},
 };
 use fyrox::{core::pool::Handle, graph::SceneGraph, scene::node::Node};
 use fyrox_naia_core::{Tick, session::Client};
+use serde_bytes::ByteBuf;
 use std::{collections::BTreeMap, ops::RangeInclusive};
 
-/// The longest replay. It covers a round trip of about 550 ms, and keeps a stall from spiralling.
-const MAX_REPLAY_SECONDS: f32 = 0.66;
 /// How far apart in time a predicted spawn and the server's count as the same.
 const SPAWN_MATCH_SECONDS: f32 = 0.25;
-/// How long a foreseen spawn or despawn is believed after the server's word should have arrived.
-/// It allows for that word being lost a few times.
-const GRACE_SECONDS: f32 = 0.3;
 
-#[derive(Default)]
-struct Predicted {
-    saved: SavedTicks,
-    /// The newest tick that has been compared with the server's.
-    checked: Option<Tick>,
-    /// Every replay that passes their ticks applies these, whether or not lanes have come with them.
-    field_changes: Vec<FieldChange>,
-    /// The tick of the first of them that no replay has applied yet.
-    replay_from: Option<Tick>,
+/// The remote objects, which predicted ones run into.
+#[derive(Clone, Copy)]
+pub(super) struct Remotes<'a> {
+    pub(super) core: &'a Client,
+    pub(super) interpolator: &'a Interpolator,
+    pub(super) obstacles: &'a Obstacles,
 }
 
 pub(super) struct Predictor {
@@ -53,6 +50,8 @@ pub(super) struct Predictor {
     objects: BTreeMap<NetId, Predicted>,
     /// The local player's, for as far back as a replay can go.
     inputs: BTreeMap<Tick, Inputs>,
+    relayed: Relayed,
+    trails: Trails,
 }
 
 impl Predictor {
@@ -61,17 +60,22 @@ impl Predictor {
             scripts,
             objects: BTreeMap::new(),
             inputs: BTreeMap::new(),
+            relayed: Relayed::default(),
+            trails: Trails::default(),
         }
     }
 
     /// Drops an object's past. If it is still predicted, it starts again from the server's state.
     pub(super) fn forget(&mut self, id: NetId) {
         self.objects.remove(&id);
+        self.relayed.forget(id);
     }
 
     pub(super) fn forget_all(&mut self) {
         self.objects.clear();
         self.inputs.clear();
+        self.relayed = Relayed::default();
+        self.trails = Trails::default();
     }
 
     pub(super) fn rename(&mut self, stand_in: NetId, id: NetId) {
@@ -84,20 +88,20 @@ impl Predictor {
         self.inputs.values().next_back()
     }
 
+    pub(super) fn foreseen(&self, id: NetId) -> Option<Foreseen<'_>> {
+        self.objects.get(&id)?.foreseen()
+    }
+
     /// Runs the clock's tick for the objects that this client simulates, and saves them.
-    pub(super) fn run_tick(
-        &mut self,
-        stage: &mut Stage,
-        interpolator: &Interpolator,
-        inputs: Inputs,
-    ) {
+    pub(super) fn run_tick(&mut self, stage: &mut Stage, remotes: Remotes, inputs: Inputs) {
         let (tick, oldest) = (
             stage.sim.clock.tick(),
             oldest_replayable(stage.sim, stage.sim.clock.tick()),
         );
         self.inputs.insert(tick, inputs);
         self.inputs.retain(|tick, _| *tick >= oldest);
-        self.simulate(stage, interpolator, &simulated(stage.sim), Pass::First);
+        self.simulate(stage, remotes, &simulated(stage.sim), None);
+        self.trails.extend(stage, oldest);
         for id in simulated(stage.sim) {
             animations::watch(stage, id, tick);
             self.save(stage, id);
@@ -105,25 +109,28 @@ impl Predictor {
         }
     }
 
-    fn simulate(&self, stage: &mut Stage, interpolator: &Interpolator, ids: &[NetId], pass: Pass) {
-        let tick = stage.sim.clock.tick();
-        if !ids.is_empty() {
-            interpolator.place_obstacles(stage, tick - 1);
+    /// In a replay, `owned` is how the objects that this client has authority over stand in the present.
+    fn simulate(&self, stage: &mut Stage, remotes: Remotes, ids: &[NetId], owned: Option<&Marks>) {
+        let (tick, pass) = (
+            stage.sim.clock.tick(),
+            owned.map_or(Pass::First, |_| Pass::Replay),
+        );
+        if let Some(owned) = owned {
+            self.trails.begin_tick(stage, owned, tick);
         }
+        if !ids.is_empty() {
+            remotes.interpolator.place_obstacles(stage, tick - 1);
+        }
+        let [early, late] = remotes.obstacles.begin_tick(remotes.core, stage);
         stage.sim.random.restart_tick();
+        characters::begin_tick(stage, |id| ids.contains(&id));
+        early.make(&mut stage.scene.graph);
+        if let Some(owned) = owned {
+            self.trails.steer(&mut stage.scene.graph, owned, tick);
+        }
         for &id in ids {
-            // Another's input is unknown here, and coasting is a better guess than neutral.
-            let object = stage.sim.objects.get(id);
-            if !object.is_some_and(|object| object.is_steered_by_another(stage.sim.local.player()))
-            {
-                let inputs = self.inputs.get(&tick).and_then(|inputs| inputs.get(&id));
-                tick::run_object(
-                    &self.scripts,
-                    stage,
-                    id,
-                    inputs.map_or(&[], Vec::as_slice),
-                    pass,
-                );
+            if let Some(input) = self.input(stage.sim, id) {
+                tick::run_object(&self.scripts, stage, id, input, pass);
             }
         }
         let listeners = match pass {
@@ -131,8 +138,24 @@ impl Predictor {
             Pass::First => stage.sim.objects.select(Group::Predicted, |_| true),
             Pass::Replay => ids.to_vec(),
         };
+        late.make(&mut stage.scene.graph);
         let colliding = tick::step_physics(stage, &listeners);
         tick::report_collisions(&self.scripts, stage, &colliding, pass);
+    }
+
+    /// An object's input for the clock's tick. `None` if it is another's and unknown, since coasting
+    /// is then a better guess than neutral.
+    fn input(&self, sim: &Sim, id: NetId) -> Option<&[ByteBuf]> {
+        let tick = sim.clock.tick();
+        if sim
+            .objects
+            .get(id)?
+            .is_steered_by_another(sim.local.player())
+        {
+            return self.relayed.at(id, tick, oldest_replayable(sim, tick));
+        }
+        let own = self.inputs.get(&tick).and_then(|inputs| inputs.get(&id));
+        Some(own.map_or(&[], Vec::as_slice))
     }
 
     fn save(&mut self, stage: &mut Stage, id: NetId) {
@@ -150,98 +173,61 @@ impl Predictor {
         if object.mode() == Mode::Predicted
             && let Some(saved) = Saved::take(stage, id)
         {
-            let predicted = self.objects.entry(id).or_default();
-            predicted.saved.insert(saved, oldest);
-            predicted
-                .field_changes
-                .retain(|change| change.tick >= oldest);
+            self.objects.entry(id).or_default().save(saved, oldest);
         }
     }
 
-    /// Takes a field that the server has changed. If prediction did not foresee the value, the next
-    /// replay applies it at its tick. It is also shown now, so that `on_change` and a call of the same
-    /// tick see it, unless prediction is itself changing the field and no call or despawn needs it.
+    /// See [`Predicted::receive_field`].
     pub(super) fn receive_field(
         &mut self,
         stage: &mut Stage,
         id: NetId,
-        mut change: FieldChange,
+        change: FieldChange,
         needed_now: bool,
     ) {
         let predicted = self.objects.entry(id).or_default();
-        predicted.checked = None;
-        let Some(object) = stage.sim.objects.get(id) else {
-            return;
-        };
-        let schema = object.schema().clone();
-        let Some(part) = schema
-            .part_in_slot(change.slot)
-            .filter(|part| part.is_script_data() && object.takes(part, stage.sim.local.player()))
-        else {
-            return;
-        };
-        let then = predicted
-            .saved
-            .nearest(change.tick)
-            .and_then(|tick| Some((tick, predicted.saved.at(tick)?)));
-        let (Some((tick, then)), Some(newest)) = (then, predicted.saved.newest()) else {
-            return change.apply(stage, id);
-        };
-        let mut theirs = then.state().clone();
-        schema.receive_slot(&mut theirs, change.slot, change.value.clone());
-        // What is saved is out of date for a field that has a change waiting for its replay.
-        let outdated = predicted.replay_from.is_some()
-            && predicted
-                .field_changes
-                .iter()
-                .any(|other| other.slot == change.slot);
-        if !outdated && part.difference(then.state(), &theirs, 0.0).is_none() {
-            return;
+        predicted.receive_field(stage, id, change, needed_now);
+    }
+
+    /// See [`Predicted::receive_ties`].
+    pub(super) fn receive_ties(
+        &mut self,
+        stage: &mut Stage,
+        id: NetId,
+        tick: Tick,
+        present: &Ties,
+    ) {
+        let predicted = self.objects.entry(id).or_default();
+        predicted.receive_ties(stage, id, tick, present);
+    }
+
+    /// Takes a neighbour's inputs from the tick `from` on. `last` is the newest tick that has been run.
+    pub(super) fn receive_inputs(&mut self, id: NetId, from: Tick, runs: InputRuns, last: Tick) {
+        if let Some(predicted) = self.objects.get_mut(&id)
+            && let Some(changed) = self.relayed.receive(id, from, runs, last)
+        {
+            predicted.note_wrong_input(changed);
         }
-        // If prediction changed it just before, the server may be making the same changes a little later.
-        let since = predicted
-            .saved
-            .nearest(tick - stage.sim.clock.ticks_in(GRACE_SECONDS));
-        let earlier = since
-            .and_then(|tick| predicted.saved.at(tick))
-            .unwrap_or(then);
-        let is_steady = [earlier, newest]
-            .iter()
-            .all(|other| part.same_in(then.state(), other.state()));
-        if needed_now || is_steady {
-            change.apply(stage, id);
-        }
-        change.tick = tick;
-        predicted.replay_from = Some(predicted.replay_from.map_or(tick, |from| from.min(tick)));
-        predicted.field_changes.push(change);
     }
 
     /// Compares the server's newest states with what was predicted up to the tick `last`, and replays
     /// if they differ.
     pub(super) fn reconcile(
         &mut self,
-        core: &Client,
         stage: &mut Stage,
-        (slots, interpolator): (&mut ServerSlots, &Interpolator),
+        remotes: Remotes,
+        slots: &mut ServerSlots,
         last: Tick,
         log: bool,
     ) {
-        let ids: Vec<_> = stage
-            .sim
-            .objects
-            .group(Group::Predicted)
-            .iter()
-            .copied()
-            .collect();
+        let ids = Vec::from_iter(stage.sim.objects.group(Group::Predicted).iter().copied());
         let (mut corrections, mut starts, mut mispredicted) =
             (BTreeMap::new(), Vec::new(), Vec::new());
         for &id in &ids {
             animations::watch(stage, id, last);
-            let correction = self.check(core, stage, slots, id, last, log);
-            let changed_at = self
-                .objects
-                .get_mut(&id)
-                .and_then(|predicted| predicted.replay_from.take());
+            let predicted = self.objects.entry(id).or_default();
+            let correction = predicted.check(remotes.core, stage, slots, id, last, log);
+            let changed_at = predicted.take_replay_start();
             if changed_at.is_some()
                 || correction
                     .as_ref()
@@ -265,141 +251,79 @@ impl Predictor {
             .filter_map(|id| Some((*id, stage.sim.smoothing.motions(*id)?)))
             .collect();
         let bystanders = Bystanders::note(stage, &ids);
-        self.replay(stage, interpolator, &ids, &corrections, first..=last);
+        self.replay(stage, remotes, &ids, &corrections, first..=last);
         bystanders.put_back(stage);
         for &id in &ids {
             animations::undo_replay(stage, id);
         }
-        let mut furthest = 0f32;
+        let sim = &mut *stage.sim;
+        let is_neighbour = |id: &NetId| {
+            let object = sim.objects.get(*id);
+            object.is_some_and(|object| object.is_neighbour(sim.local.player()))
+        };
+        // A neighbour that was elsewhere may well have pushed the player's own objects elsewhere.
+        let (mut furthest, pushed) = (0f32, mispredicted.iter().any(is_neighbour));
         for (id, picture) in pictures {
-            let distance = stage.sim.smoothing.glide_from(id, &picture);
-            if mispredicted.contains(&id) {
+            let distance = sim.smoothing.glide_from(id, &picture);
+            if (pushed || mispredicted.contains(&id)) && !is_neighbour(&id) {
                 furthest = furthest.max(distance);
             }
         }
         if !mispredicted.is_empty() {
-            let counters = &mut stage.sim.counters;
-            counters.rollbacks += 1;
-            counters.replayed_ticks += last.since(first).unsigned_abs();
-            counters.last_correction_m = furthest;
+            sim.counters.rollbacks += 1;
+            sim.counters.replayed_ticks += last.since(first).unsigned_abs();
+            sim.counters.last_correction_m = furthest;
         }
-    }
-
-    /// Compares one object's newest state from the server, if that is new and not after `last`.
-    fn check(
-        &mut self,
-        core: &Client,
-        stage: &mut Stage,
-        slots: &mut ServerSlots,
-        id: NetId,
-        last: Tick,
-        log: bool,
-    ) -> Option<Correction> {
-        let sim = &*stage.sim;
-        let (object, predicted) = (sim.objects.get(id)?, self.objects.entry(id).or_default());
-        let (tick, lanes) = track_of(core, id, object)?.newest();
-        let begun = predicted.saved.newest().is_some();
-        if predicted.checked >= Some(tick) || (tick > last && begun) {
-            return None;
-        }
-        predicted.checked = Some(tick);
-        let (schema, (slots, slots_tick)) = (object.schema().clone(), slots.at(id, tick));
-        let mut state = object.state().clone();
-        if !schema.receive(
-            &mut state,
-            State {
-                lanes: lanes.to_vec(),
-                slots,
-            },
-        ) {
-            return None;
-        }
-        let slots_known = schema
-            .stamp_lane
-            .is_none_or(|lane| lanes[lane].cast_unsigned() <= slots_tick.0);
-        let is_known = |part: &Part| {
-            object.takes(part, sim.local.player()) && (part.slot.is_none() || slots_known)
-        };
-        let mut known: Vec<_> = schema.parts.iter().map(is_known).collect();
-        animations::merge(stage, id, tick, &state, &known);
-        for part in schema.parts.iter().filter(|part| part.is_animated()) {
-            known[part.index] = false;
-        }
-        let sim = &mut *stage.sim;
-        let Some(saved) = predicted.saved.at(tick) else {
-            // Nothing moved while play waited, so those ticks are not replayed.
-            let tick = tick
-                .max(sim.clock.pause_end())
-                .clamp(oldest_replayable(sim, last), last);
-            return Some(Correction::whole(tick, state, known));
-        };
-        let earlier = predicted.saved.at(tick - sim.clock.ticks_in(GRACE_SECONDS));
-        if saved.vanished() && !earlier.is_some_and(Saved::vanished) {
-            return None;
-        }
-        Correction::between(
-            tick,
-            saved,
-            state,
-            &schema.parts,
-            &known,
-            |part, (ours, theirs)| {
-                if log {
-                    let (name, label) = (&schema.name, &part.label);
-                    sim.log.event(format!("mispredicted at tick {tick}: {name} {id}: {label}: predicted {ours}, server {theirs}"));
-                }
-            },
-        )
     }
 
     /// Each object joins the replay at the first tick that it has a past or a correction for.
     fn replay(
         &mut self,
         stage: &mut Stage,
-        interpolator: &Interpolator,
+        remotes: Remotes,
         ids: &[NetId],
         corrections: &BTreeMap<NetId, Correction>,
         ticks: RangeInclusive<Tick>,
     ) {
         let start = stage.sim.clock.seconds_at(*ticks.start());
         stage.sim.effects.undo_after(start);
-        let mut joined: Vec<NetId> = Vec::new();
+        let (mut joined, owned) = (Vec::<NetId>::new(), Marks::take(stage));
         for tick in (ticks.start().0..=ticks.end().0).map(Tick) {
             stage.sim.clock.set_tick(tick);
             if !joined.is_empty() {
-                self.simulate(stage, interpolator, &joined, Pass::Replay);
+                self.simulate(stage, remotes, &joined, Some(&owned));
             }
+            let correction = |id: NetId| {
+                let correction = corrections.get(&id);
+                correction.filter(|correction| correction.tick().max(*ticks.start()) == tick)
+            };
             for &id in ids {
-                let predicted = self.objects.entry(id).or_default();
-                let correction = corrections
-                    .get(&id)
-                    .filter(|correction| correction.tick().max(*ticks.start()) == tick);
-                if let Err(place) = joined.binary_search(&id) {
-                    match predicted.saved.at(tick) {
-                        Some(saved) => saved.restore(stage, id),
-                        None if correction.is_some() => {}
-                        None => continue,
-                    }
-                    joined.insert(place, id);
+                let Err(place) = joined.binary_search(&id) else {
+                    continue;
+                };
+                match self.objects.get(&id).and_then(|it| it.saved_at(tick)) {
+                    Some(saved) => saved.restore(stage, id),
+                    None if correction(id).is_some() => {}
+                    None => continue,
                 }
-                if let Some(correction) = correction {
+                joined.insert(place, id);
+            }
+            // After all are restored, since one that is let go starts from where its carrier is.
+            for &id in &joined {
+                let predicted = self.objects.entry(id).or_default();
+                predicted.apply_ties(stage, id, tick);
+                if let Some(correction) = correction(id) {
                     correction.apply(stage, id);
                 }
-                for change in predicted
-                    .field_changes
-                    .iter()
-                    .filter(|change| change.tick == tick)
-                {
-                    change.apply(stage, id);
-                }
+                predicted.apply_fields(stage, id, tick);
+            }
+            carrying::follow_carriers(stage);
+            for &id in &joined {
                 self.save(stage, id);
             }
         }
+        owned.restore(stage);
     }
-}
-
-fn oldest_replayable(sim: &Sim, tick: Tick) -> Tick {
-    tick - sim.clock.ticks_in(MAX_REPLAY_SECONDS)
 }
 
 /// The objects that this client predicts or has authority over, in the order of their ids.

@@ -2,22 +2,28 @@
 //! moved by the part that its mode calls for.
 
 use super::{
+    course::track_of,
     events::{Batch, Event, What},
-    interpolator::{Interpolator, track_of},
+    interpolator::Interpolator,
     misprediction::FieldChange,
+    neighbours::Neighbours,
+    obstacles::Obstacles,
     owned::{self, Owned},
-    predictor::{self, Predictor},
+    paths::Paths,
+    predictor::{self, Predictor, Remotes},
+    riders::{Riders, Survey},
     server_slots::ServerSlots,
+    slides::Slides,
 };
 use crate::{
     api::{NetId, Pose},
-    protocol::{Down, Header, Inputs},
+    protocol::{Down, Header, InputRuns, Inputs},
     schema::{Part, State},
     script::{Notice, Scripts, Situation},
     sim::{
-        Mode, Sim, Stage, authority, carrying,
+        Mode, Object, Sim, Stage, authority, carrying,
         lifecycle::{self, Misfit, Start},
-        motion,
+        motion, picture,
     },
 };
 use fyrox::{
@@ -39,6 +45,10 @@ pub(super) struct Replicas {
     interpolator: Interpolator,
     predictor: Predictor,
     owned: Owned,
+    neighbours: Neighbours,
+    obstacles: Obstacles,
+    slides: Slides,
+    riders: Riders,
     /// State bytes of the objects that have gone, by prefab.
     spent: BTreeMap<String, u64>,
 }
@@ -71,6 +81,10 @@ impl Replicas {
             slots: ServerSlots::default(),
             interpolator: Interpolator::default(),
             owned: Owned::default(),
+            neighbours: Neighbours::default(),
+            obstacles: Obstacles::default(),
+            slides: Slides::default(),
+            riders: Riders::default(),
             spent: BTreeMap::new(),
         }
     }
@@ -104,7 +118,11 @@ impl Replicas {
                     self.change_slot(stage, tick, id, index, value, needed_now.contains(&id))
                 }
                 What::Message(Down::Adopt { stamp, state, only }) => {
-                    self.adopt(stage, id, stamp, state, only)
+                    let is_whole = only.is_none();
+                    self.adopt(stage, id, stamp, state, only);
+                    if is_whole {
+                        owned::board(core, stage, id, tick);
+                    }
                 }
                 What::Message(Down::Animate { part, lanes }) => {
                     owned::animate(stage, id, part, &lanes)
@@ -185,15 +203,57 @@ impl Replicas {
     }
 
     fn change_header(&mut self, stage: &mut Stage, tick: Tick, id: NetId, header: Header) {
-        if let Some(mode) = stage.sim.objects.get(id).map(|object| object.mode()) {
-            authority::receive_header(stage, id, header);
-            self.interpolator.wake(id);
-            self.hand_over(stage, tick, id, mode);
+        let Some(object) = stage.sim.objects.get(id) else {
+            return;
+        };
+        let (mode, present, servers) =
+            (object.mode(), object.header().ties(), object.server_ties());
+        let ties = header.ties();
+        authority::receive_header(stage, id, header);
+        self.interpolator.wake(id);
+        self.hand_over(stage, tick, id, mode);
+        if servers.attachment.is_some() && ties.attachment.is_none() {
+            self.interpolator.let_go(stage.sim, id, tick);
+        }
+        let is_predicted = |object: &Object| object.mode() == Mode::Predicted;
+        if mode == Mode::Predicted
+            && stage.sim.objects.get(id).is_some_and(is_predicted)
+            && (ties != servers || ties != present)
+        {
+            self.predictor.receive_ties(stage, id, tick, &present);
+        }
+    }
+
+    /// Begins and ends the prediction of the objects that have come near or gone away.
+    fn choose_neighbours(&mut self, core: &mut Client, stage: &mut Stage) {
+        for (id, near) in self
+            .neighbours
+            .scan(stage.sim, &stage.scene.graph, &self.slides)
+        {
+            let Some(object) = stage.sim.objects.get(id) else {
+                continue;
+            };
+            let (mode, ties) = (object.mode(), object.server_ties());
+            authority::restore_ties(stage, id, &ties);
+            authority::set_near(stage, id, near);
+            self.hand_over(stage, stage.sim.clock.tick(), id, mode);
+        }
+        if let Some(request) = self.neighbours.take_request(stage.sim) {
+            owned::send(core, None, false, &request);
         }
     }
 
     /// If an object's mode is no longer `old`, gives it to the part that moves it now.
     fn hand_over(&mut self, stage: &mut Stage, tick: Tick, id: NetId, old: Mode) {
+        let (sim, graph) = (&*stage.sim, &stage.scene.graph);
+        if sim
+            .objects
+            .get(id)
+            .is_some_and(|object| object.mode() != old)
+        {
+            self.slides.begin(sim, graph, id, old);
+        }
+        let now = sim.clock.tick();
         let Some(object) = stage
             .sim
             .objects
@@ -207,8 +267,14 @@ impl Replicas {
         self.owned.forget(id);
         self.slots.copy_to(id, object);
         if object.mode() == Mode::Remote {
-            self.interpolator
-                .start(id, object, Some(tick.max(stage.sim.clock.tick())));
+            // A slide takes its picture to the past. Without a track for one, it waits for the past to come.
+            let resume = if !object.schema().has_track() {
+                Some(tick.max(now))
+            } else {
+                object.schema().is_extrapolated().then_some(Tick(0))
+            };
+            self.interpolator.start(id, object, resume);
+            self.interpolator.hold_fields(id, tick.max(now));
             // A new owner has yet to be given its owner-only slots, which follow in this tick.
             let (slots, trusted) = (
                 object.state().slots.clone(),
@@ -291,6 +357,7 @@ impl Replicas {
         }
         lifecycle::remove(stage, id);
         self.slots.forget(id);
+        self.slides.forget(id);
         self.interpolator.forget(id);
         self.predictor.forget(id);
         self.owned.forget(id);
@@ -310,17 +377,40 @@ impl Replicas {
     /// stood still since.
     pub(super) fn restart_prediction(&mut self) {
         self.predictor.forget_all();
+        self.riders = Riders::default();
     }
 
-    /// Replays if the server has corrected anything up to the tick `last`.
-    pub(super) fn reconcile(&mut self, core: &Client, stage: &mut Stage, last: Tick, log: bool) {
-        self.predictor.reconcile(
+    /// Takes the neighbours' inputs that came with an update. `last` is the newest tick that has been run.
+    pub(super) fn receive_inputs(
+        &mut self,
+        from: Tick,
+        inputs: Vec<(NetId, InputRuns)>,
+        last: Tick,
+    ) {
+        for (id, runs) in inputs {
+            self.predictor.receive_inputs(id, from, runs, last);
+        }
+    }
+
+    /// Replays if the server has corrected anything up to the tick `last`. Call it before each tick.
+    pub(super) fn reconcile(
+        &mut self,
+        core: &mut Client,
+        stage: &mut Stage,
+        last: Tick,
+        log: bool,
+    ) {
+        self.choose_neighbours(core, stage);
+        let (sim, graph) = (&*stage.sim, &stage.scene.graph);
+        self.obstacles = Obstacles::around(sim, graph, &self.neighbours, &self.interpolator);
+        let remotes = Remotes {
             core,
-            stage,
-            (&mut self.slots, &self.interpolator),
-            last,
-            log,
-        );
+            interpolator: &self.interpolator,
+            obstacles: &self.obstacles,
+        };
+        self.predictor
+            .reconcile(stage, remotes, &mut self.slots, last, log);
+        self.obstacles.put_back(stage);
     }
 
     /// Runs the clock's tick for the objects that this client simulates.
@@ -332,7 +422,24 @@ impl Replicas {
         now: Duration,
     ) {
         self.owned.note_velocities(stage);
-        self.predictor.run_tick(stage, &self.interpolator, inputs);
+        let remotes = Remotes {
+            core,
+            interpolator: &self.interpolator,
+            obstacles: &self.obstacles,
+        };
+        self.predictor.run_tick(stage, remotes, inputs);
+        let survey = Survey {
+            sim: stage.sim,
+            graph: &stage.scene.graph,
+            paths: Paths {
+                core,
+                foreseen: &|id| self.predictor.foreseen(id),
+            },
+            slides: &self.slides,
+            obstacles: &self.obstacles,
+        };
+        self.riders.find(&survey, self.neighbours.shortlist());
+        self.obstacles.put_back(stage);
         let one_way = core.stats().rtt.as_secs_f32() / 2.0;
         let unconfirmed = predictor::unconfirmed_spawns(stage.sim, core.server_time(now), one_way);
         self.drop_stand_ins(core, stage, unconfirmed);
@@ -343,14 +450,30 @@ impl Replicas {
         self.owned.report(core, stage);
     }
 
-    /// Places the remote objects for a frame. `present` is in ticks.
-    pub(super) fn place(&mut self, core: &mut Client, stage: &mut Stage, present: f64) {
+    /// Places every object for a frame. `present` is in ticks, and `fraction` of the way through the last.
+    pub(super) fn draw(
+        &mut self,
+        core: &mut Client,
+        stage: &mut Stage,
+        present: f64,
+        fraction: f32,
+    ) {
         for id in core.take_updated() {
             self.interpolator.wake(NetId(id.0));
         }
+        let neighbours = self.neighbours.members();
+        self.slides.begin_frame(stage, neighbours, present);
         for id in self.interpolator.place(core, stage, present) {
             self.scripts.announce_changes(stage, id);
         }
+        picture::blend_ticks(stage, fraction, |id| self.slides.contains(id));
+        let paths = Paths {
+            core,
+            foreseen: &|id| self.predictor.foreseen(id),
+        };
+        self.slides.draw(stage, paths, neighbours);
+        self.riders.draw(stage, paths, &self.slides);
+        picture::draw_carried(stage);
     }
 
     pub(super) fn last_inputs(&self) -> Option<&Inputs> {

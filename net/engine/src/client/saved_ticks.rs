@@ -1,8 +1,10 @@
 //! A predicted object's recent past, to compare with the server's and to roll back to.
 
+use super::sample::Sample;
 use crate::{
     api::{NetId, Pose},
     physics::body::{self, Velocity},
+    protocol::Ties,
     schema::{PartKind, State},
     sim::{Contact, Stage, authority, lifecycle},
 };
@@ -18,6 +20,7 @@ pub(super) struct Saved {
     exact: Vec<(Pose, Velocity)>,
     scripts: Vec<Option<Box<dyn Any>>>,
     touching: Vec<Contact>,
+    ties: Ties,
     teleports: i32,
     vanished: bool,
 }
@@ -43,6 +46,7 @@ impl Saved {
             exact: exact.map(Option::unwrap_or_default).collect(),
             scripts: scripts.collect(),
             touching: sim.contacts.touching(id).to_vec(),
+            ties: object.header().ties(),
             teleports: object.teleports(),
             vanished: object.is_despawned(),
         })
@@ -50,6 +54,17 @@ impl Saved {
 
     pub(super) fn state(&self) -> &State {
         &self.state
+    }
+
+    pub(super) fn ties(&self) -> &Ties {
+        &self.ties
+    }
+
+    pub(super) fn sample(&self) -> Sample {
+        Sample {
+            poses: self.exact.iter().map(|(pose, _)| *pose).collect(),
+            teleports: self.teleports,
+        }
     }
 
     /// Whether its despawn was foreseen.
@@ -66,6 +81,7 @@ impl Saved {
 
     pub(super) fn restore(&self, stage: &mut Stage, id: NetId) {
         lifecycle::set_vanished(stage, id, self.vanished);
+        authority::restore_ties(stage, id, &self.ties);
         let Some(object) = stage.sim.objects.get_mut(id) else {
             return;
         };
@@ -74,7 +90,10 @@ impl Saved {
         stage.sim.contacts.set_touching(id, &self.touching);
         // Observed fields first, for plain scripts; the saved scripts then overwrite them exactly.
         authority::write_state(stage, id, |part| {
-            matches!(part.kind, PartKind::Field(_) | PartKind::Switches)
+            matches!(
+                part.kind,
+                PartKind::Field(_) | PartKind::Switches | PartKind::Character(_)
+            )
         });
         let (sim, graph) = (&mut *stage.sim, &mut stage.scene.graph);
         let Some(object) = sim.objects.get_mut(id) else {

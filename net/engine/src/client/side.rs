@@ -111,8 +111,11 @@ impl ClientSide {
                 continue;
             }
             match self.events.push(event, self.core.limits()) {
-                Ok(Some(Down::Successors(successors))) => self.successors = Some(successors),
-                Ok(Some(Down::Snapshot(snapshot))) => self.snapshot = Some(snapshot),
+                Ok(Some((_, Down::Successors(successors)))) => self.successors = Some(successors),
+                Ok(Some((_, Down::Snapshot(snapshot)))) => self.snapshot = Some(snapshot),
+                Ok(Some((tick, Down::Inputs(inputs)))) => {
+                    self.replicas.receive_inputs(tick, inputs, self.core.tick())
+                }
                 Ok(_) => {}
                 Err(error) => self.fail(error.to_string()),
             }
@@ -168,18 +171,24 @@ impl ClientSide {
         while let Some(tick) = self.core.next_tick(now) {
             if stage.sim.clock.is_waiting() {
                 stage.sim.clock.set_tick(tick);
-                self.send_input(stage.sim, tick, &Inputs::new());
+                self.send_input(stage.sim, tick, Inputs::new());
                 continue;
             }
-            self.replicas
-                .reconcile(&self.core, stage, tick - 1, diagnostics.log_mispredictions);
+            self.replicas.reconcile(
+                &mut self.core,
+                stage,
+                tick - 1,
+                diagnostics.log_mispredictions,
+            );
             times.rollback = watch.lap();
             stage.sim.clock.set_tick(tick);
             self.scripts.deliver_results(stage);
             let inputs = self.scripts.sample_local_inputs(stage, controls);
-            self.send_input(stage.sim, tick, &inputs);
             times.scripts = watch.lap();
-            self.replicas.run_tick(&mut self.core, stage, inputs, now);
+            self.replicas
+                .run_tick(&mut self.core, stage, inputs.clone(), now);
+            // After the tick, whose casts note what they saw.
+            self.send_input(stage.sim, tick, inputs);
             times.physics = watch.lap();
             self.send_calls(stage);
             stage.sim.log.tick_took(std::mem::take(&mut times));
@@ -200,7 +209,7 @@ impl ClientSide {
     }
 
     /// The server needs no input for an object that this client has authority over.
-    fn send_input(&mut self, sim: &Sim, tick: Tick, inputs: &Inputs) {
+    fn send_input(&mut self, sim: &mut Sim, tick: Tick, mut sent: Inputs) {
         let wanted = |id: NetId| {
             !id.is_provisional()
                 && sim
@@ -208,12 +217,16 @@ impl ClientSide {
                     .get(id)
                     .is_some_and(|object| object.mode() != Mode::Authority)
         };
-        let sent: BTreeMap<_, _> = inputs.iter().filter(|(id, _)| wanted(**id)).collect();
+        sent.retain(|id, _| wanted(*id));
+        if let Some(report) = sim.sight.take_report(tick).filter(|_| !sent.is_empty()) {
+            report.add_to(&mut sent);
+        }
         // Predicted objects are confirmed on every update only while input flows.
         if !sent.is_empty() || !sim.objects.group(Group::Predicted).is_empty() {
             self.core
-                .send_input(tick, &encode(&sent), sim.clock.view_time());
+                .send_input(tick, &encode(&sent), sim.sight.view_time());
         }
+        sim.sight.release();
     }
 
     fn send_calls(&mut self, stage: &mut Stage) {
@@ -243,8 +256,7 @@ impl ClientSide {
         stage.sim.clock.set_view_time(self.core.view_time(now));
         // A predicted object is drawn between its last two ticks, so that is the player's present.
         let present = f64::from(stage.sim.clock.tick().0) - 1.0 + f64::from(fraction);
-        self.replicas.place(&mut self.core, stage, present);
-        picture::draw(stage, fraction);
+        self.replicas.draw(&mut self.core, stage, present, fraction);
         stage.scene.drawing_context.clear_lines();
         if diagnostics.draw_server_poses {
             draw_server_poses(&self.core, stage);
@@ -334,6 +346,7 @@ impl ClientSide {
             | Down::Effect { .. }
             | Down::Adopt { .. }
             | Down::Animate { .. }
+            | Down::Inputs(_)
             | Down::Despawning => {}
         }
     }

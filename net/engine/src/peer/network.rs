@@ -132,7 +132,7 @@ impl Network {
         }
     }
 
-    /// As [`leave`](Self::leave), but a server whose match ends with it first runs
+    /// As [`leave`](Self::leave), but a server or a host first runs
     /// [`on_player_left`](crate::NetScript::on_player_left) for everyone, so that a game can save.
     pub fn shut_down(&mut self, at: &mut Surroundings) {
         if let (State::Serving(serving), Some(mut stage)) =
@@ -282,6 +282,7 @@ impl Network {
 
     /// Passes on something that the local player did.
     pub fn control(&mut self, event: &ControlEvent) {
+        self.sim.sight.note_control(event);
         if let ControlEvent::Key(key, true) = *event
             && !self.input.is_down(Binding::Key(key))
         {

@@ -75,6 +75,7 @@ pub(super) fn stats(state: &State, sim: &Sim) -> Stats {
         dropped_inputs,
         dropped_states,
         dropped_rpcs,
+        clipped_rewinds,
         effects,
         rollbacks,
         replayed_ticks,
@@ -105,6 +106,7 @@ pub(super) fn stats(state: &State, sim: &Sim) -> Stats {
         dropped_inputs,
         dropped_states,
         dropped_rpcs,
+        clipped_rewinds,
         effects,
         refusals: refusals
             .map(|(cause, count)| (cause.to_owned(), count))

@@ -13,15 +13,18 @@ use super::{body, frame::planar, reflected};
 use crate::api::Pose;
 use fyrox::{
     core::{
-        algebra::{Matrix3, Matrix4, UnitQuaternion, Vector2},
+        algebra::{Isometry2, Isometry3, Matrix3, Matrix4, UnitQuaternion, Vector2},
+        math::Matrix4Ext,
         pool::Handle,
     },
     graph::SceneGraph,
     scene::{
         base::{Base, BaseBuilder},
+        dim2,
         graph::{Graph, GraphUpdateSwitches, NodePool},
         node::{Node, SyncContext, UpdateContext},
         pivot::PivotBuilder,
+        rigidbody::RigidBody,
     },
 };
 use std::{f32::consts::PI, mem};
@@ -102,6 +105,34 @@ impl Bridge {
         matrix.m44 = 0.0;
         let mut context = sync_context(&mut self.spare, &self.probe_parent);
         node.on_global_transform_changed(&matrix, &mut context);
+    }
+
+    /// Has the next step move a position-based kinematic body from the pose that was written to
+    /// another, with the velocity of that move.
+    pub(super) fn sweep(
+        &mut self,
+        graph: &mut Graph,
+        handle: Handle<Node>,
+        from: Pose,
+        mut to: Pose,
+    ) {
+        let node = &mut graph[handle];
+        // Between quaternions of opposite signs, rapier spins the long way round. This is Fyrox's conversion.
+        let (basis, guess) = (exact_matrix(node, from).basis(), UnitQuaternion::identity());
+        if UnitQuaternion::from_matrix_eps(&basis, f32::EPSILON, 16, guess).dot(&to.rotation) < 0.0
+        {
+            to.rotation = UnitQuaternion::new_unchecked(-*to.rotation);
+        }
+        if let Some(body) = node.cast_mut::<RigidBody>() {
+            body.set_next_kinematic_position(Isometry3::from_parts(
+                to.position.into(),
+                to.rotation,
+            ));
+        } else if let Some(body) = node.cast_mut::<dim2::rigidbody::RigidBody>() {
+            let angle = planar(to.rotation).scaled_axis().z;
+            body.set_next_kinematic_position(Isometry2::new(to.position.xy(), angle));
+        }
+        self.sync(graph, handle, &graph[handle]);
     }
 
     /// A body's pose in rapier after a step, or `None` if it is still `known`. Also brings the

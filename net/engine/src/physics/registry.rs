@@ -136,6 +136,12 @@ impl Registry {
         }
     }
 
+    pub(super) fn count_as_move(&mut self, handle: Handle<Node>, steps: i64) {
+        if let Some(body) = self.bodies.get_mut(&key(handle)) {
+            body.count_as_move(steps);
+        }
+    }
+
     /// Fyrox destroys the sounds that an update leaves out.
     pub(super) fn sounds(&self) -> FxHashSet<Handle<Node>> {
         self.sounds.clone()
@@ -204,12 +210,13 @@ impl Registry {
     pub(super) fn write_bodies(
         &mut self,
         bridge: &mut Bridge,
-        graph: &Graph,
+        graph: &mut Graph,
         gravity: Vector3<f32>,
+        seconds: f32,
     ) -> Vec<Handle<Node>> {
         let gravity_changed = mem::replace(&mut self.gravity, gravity) != gravity;
         let mut parents = ParentFrames::default();
-        let mut intruders = Vec::new();
+        let (mut intruders, mut sweeping) = (Vec::new(), Vec::new());
         for body in self.bodies.values_mut() {
             let handle = body.handle();
             let node = graph.try_get_node(handle).ok();
@@ -228,7 +235,8 @@ impl Registry {
             let mut moved = false;
             if body.has_moved(node) {
                 let frame = parents.get(graph, node.parent()).child(node);
-                moved = body.write(bridge, node, &frame);
+                moved = body.write(bridge, node, &frame, seconds);
+                sweeping.extend(body.sweep().map(|way| (handle, way)));
             }
             if moved && self.any_drowsy && !body.is_dynamic() {
                 intruders.push(handle);
@@ -237,6 +245,9 @@ impl Registry {
             if rest.is_drowsy() && (moved || gravity_changed || rest.is_disturbed(node)) {
                 self.to_wake.push(handle);
             }
+        }
+        for (handle, (from, to)) in sweeping {
+            bridge.sweep(graph, handle, from, to);
         }
         intruders
     }

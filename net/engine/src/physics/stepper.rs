@@ -4,7 +4,7 @@
 //! exactly, steps rapier, and moves the nodes after their bodies. Fyrox tells nobody when a node
 //! moves or a body wakes, so each step looks at every body, though at no other node.
 
-use super::{bridge::Bridge, frame::Frame, registry::Registry};
+use super::{bridge::Bridge, collider_shapes::ColliderShapes, frame::Frame, registry::Registry};
 use crate::api::Pose;
 use fyrox::{
     core::{algebra::Vector2, pool::Handle},
@@ -20,6 +20,7 @@ use fyrox::{
 pub(crate) struct Physics {
     bridge: Box<Bridge>,
     registry: Registry,
+    shapes: ColliderShapes,
 }
 
 impl Physics {
@@ -30,7 +31,12 @@ impl Physics {
         Self {
             bridge: Box::default(),
             registry: Registry::new(graph),
+            shapes: ColliderShapes::default(),
         }
+    }
+
+    pub(crate) fn shapes(&mut self) -> &mut ColliderShapes {
+        &mut self.shapes
     }
 
     /// Takes in an object's nodes, root first, that were just instantiated, enabled or copied.
@@ -44,6 +50,7 @@ impl Physics {
     }
 
     /// Sets any node's local pose so that physics follows exactly, for the bodies beneath it too.
+    /// It gives them no velocity. A kinematic body that is moved on from there has that of the move.
     pub(crate) fn place(&mut self, graph: &mut Graph, node: Handle<Node>, local: Pose) {
         self.registry.catch_up(graph);
         let Ok(placed) = graph.try_get_node_mut(node) else {
@@ -56,6 +63,12 @@ impl Physics {
         self.bridge.lend(graph, |bridge, graph| {
             self.registry.place(bridge, graph, node, &parent);
         });
+    }
+
+    /// Lets the next step give a driven body the velocity of its last [`place`](Self::place), as a
+    /// move that took this many steps.
+    pub(crate) fn count_as_move(&mut self, node: Handle<Node>, steps: i64) {
+        self.registry.count_as_move(node, steps);
     }
 
     /// The library moves a driven body by writing its local transform, so a step leaves that alone.
@@ -81,7 +94,7 @@ impl Physics {
         let gravity = *graph.physics.gravity;
         let length_unit = graph.physics.integration_parameters.length_unit;
         self.bridge.lend(graph, |bridge, graph| {
-            let intruders = registry.write_bodies(bridge, graph, gravity);
+            let intruders = registry.write_bodies(bridge, graph, gravity, seconds);
             registry.sync_joints(bridge, graph);
             registry.wake(bridge, graph);
             bridge.set_running(true);

@@ -7,6 +7,12 @@ use fyrox::{
     scene::{node::Node, rigidbody::RigidBodyType},
 };
 
+/// A kinematic body that is moved faster, in metres or radians per second, has been put somewhere
+/// else. With the velocity of that, it would fling what it touches.
+const MAX_SWEEP_SPEED: f32 = 50.0;
+/// An owner's state after a longer silence than this many steps ends a rest, not a run of losses.
+const MAX_LOST_STEPS: i64 = 4;
+
 pub(super) struct Tracked {
     handle: Handle<Node>,
     body_type: RigidBodyType,
@@ -17,6 +23,10 @@ pub(super) struct Tracked {
     pose: Pose,
     /// The node's global transform at that pose. `None` if Fyrox may have written another since.
     matrix: Option<Matrix4<f32>>,
+    /// Where it has been placed since the last step, in the world.
+    placed: Option<Pose>,
+    /// From where this step takes it to `pose`.
+    sweep: Option<Pose>,
     rest: Rest,
 }
 
@@ -29,6 +39,8 @@ impl Tracked {
             exists: false,
             pose: Pose::default(),
             matrix: None,
+            placed: None,
+            sweep: None,
             rest: Rest::default(),
         }
     }
@@ -97,21 +109,56 @@ impl Tracked {
         bridge.write(node, frame.pose());
         reflected::set_global_transform(node, frame.matrix());
         self.matrix = None;
+        self.placed = Some(frame.pose());
+    }
+
+    /// Takes the way to where it has been placed as a move of this many steps, the last of which is to come.
+    pub(super) fn count_as_move(&mut self, steps: i64) {
+        let share = 1.0 / steps.clamp(1, MAX_LOST_STEPS) as f32;
+        self.placed = self.placed.map(|placed| placed.lerp(&self.pose, share));
+    }
+
+    /// Where this step takes a kinematic body from, and where to.
+    pub(super) fn sweep(&self) -> Option<(Pose, Pose)> {
+        Some((self.sweep?, self.pose))
+    }
+
+    /// Where a kinematic body that has been moved to `to` begins this step, if the step is to move it.
+    fn sweep_start(&self, to: Pose, seconds: f32) -> Option<Pose> {
+        // Frames move a driven body too, and by more or less than a step's worth.
+        let from = self.placed.or((!self.driven).then_some(self.pose))?;
+        let way = (to.position - from.position)
+            .norm()
+            .max(from.degrees_to(&to).to_radians());
+        let is_kinematic = self.body_type == RigidBodyType::KinematicPositionBased;
+        (is_kinematic && self.exists && from != to && way <= MAX_SWEEP_SPEED * seconds)
+            .then_some(from)
     }
 
     /// Gives rapier the node's pose, once Fyrox has synced the node. Returns whether it is a new one.
-    pub(super) fn write(&mut self, bridge: &mut Bridge, node: &Node, frame: &Frame) -> bool {
+    /// A body that then has a [`sweep`](Self::sweep) is left where it begins the step.
+    pub(super) fn write(
+        &mut self,
+        bridge: &mut Bridge,
+        node: &Node,
+        frame: &Frame,
+        seconds: f32,
+    ) -> bool {
+        let start = self.sweep_start(frame.pose(), seconds);
+        (self.placed, self.sweep) = (None, start);
         let moved = !self.exists || self.pose != frame.pose();
         self.exists = true;
         self.pose = frame.pose();
         self.matrix = Some(node.global_transform());
-        bridge.write(node, self.pose);
+        bridge.write(node, start.unwrap_or(self.pose));
         moved
     }
 
     /// Reads the body after a step. Returns whether the step has moved it.
     pub(super) fn read(&mut self, bridge: &mut Bridge, node: &mut Node, seconds: f32) -> bool {
-        let moved = bridge.read(node, self.pose, seconds);
+        // A sweep ends where the node is already, but for rounding.
+        let swept = self.sweep.take().is_some();
+        let moved = bridge.read(node, self.pose, seconds).filter(|_| !swept);
         self.pose = moved.unwrap_or(self.pose);
         moved.is_some()
     }

@@ -2,8 +2,8 @@
 
 use crate::{
     api::{
-        NetworkIdentity, NetworkManager, ObservedAnimation, ObservedFields, ObservedRigidBody,
-        ObservedTransform, Prediction,
+        Character, Hitbox, NetworkIdentity, NetworkManager, ObservedAnimation, ObservedFields,
+        ObservedRigidBody, ObservedTransform, Prediction,
     },
     schema::{self, Mistake, active_nodes},
     script::Game,
@@ -162,10 +162,12 @@ pub(crate) fn objects(game: &Game, graph: &Graph, root: Handle<Node>) -> Vec<Mis
 
 fn network_component(game: &Game, node: &Node) -> Option<&'static str> {
     let observed = [
+        ("Character", node.has_script::<Character>()),
         ("ObservedTransform", node.has_script::<ObservedTransform>()),
         ("ObservedRigidBody", node.has_script::<ObservedRigidBody>()),
         ("ObservedAnimation", node.has_script::<ObservedAnimation>()),
         ("ObservedFields", node.has_script::<ObservedFields>()),
+        ("Hitbox", node.has_script::<Hitbox>()),
     ];
     let scripts = node.scripts().filter_map(|script| {
         Some(game.catalog().scripts[game.catalog().script_index(script.id())?].name)

@@ -3,6 +3,7 @@
 
 mod fields;
 mod mistakes;
+mod rubber_banding;
 mod tags;
 mod warnings;
 

@@ -1,6 +1,6 @@
 //! What is probably a slip, but leaves a level working.
 
-use super::{mistakes::NETWORKED_ROOT, tags};
+use super::{mistakes::NETWORKED_ROOT, rubber_banding, tags};
 use crate::{
     api::{NetworkIdentity, NetworkManager, ObservedRigidBody, ObservedTransform, SpawnPoint},
     schema::{Mistake, active_nodes, build::build, object_nodes},
@@ -42,10 +42,11 @@ pub fn warnings(game: &Game, graph: &Graph, root: Handle<Node>) -> Vec<Mistake> 
             found.extend(new.map(|problem| Mistake::new(graph, handle, problem)));
         }
     }
+    found.extend(rubber_banding::warnings(game, graph, root));
     found
 }
 
-/// The warnings but for those about calls' handlers, which a match reports as it reads its objects.
+/// The warnings that a match logs. It reports those about calls' handlers as it reads its objects.
 pub(crate) fn probable_slips(game: &Game, graph: &Graph, root: Handle<Node>) -> Vec<Mistake> {
     let active = active_nodes(graph, root);
     let mut found = tags::unheeded(game, graph, &active);
@@ -81,7 +82,7 @@ pub(crate) fn probable_slips(game: &Game, graph: &Graph, root: Handle<Node>) -> 
 }
 
 /// One warning for them all, since a level may have a thousand.
-fn for_all(graph: &Graph, nodes: &[Handle<Node>], problem: &str) -> Option<Mistake> {
+pub(super) fn for_all(graph: &Graph, nodes: &[Handle<Node>], problem: &str) -> Option<Mistake> {
     let (first, others) = nodes.split_first()?;
     let problem = match others.len() {
         0 => problem.to_owned(),

@@ -1,6 +1,9 @@
 //! An object's bodies and colliders: which of them stand for the whole, and their switches as lanes.
 
-use crate::{api::Pose, physics::body};
+use crate::{
+    api::{Hitbox, Pose},
+    physics::{body, queries},
+};
 use fyrox::{
     core::pool::Handle,
     scene::{graph::Graph, node::Node, rigidbody::RigidBodyType},
@@ -34,9 +37,12 @@ pub(crate) struct Collider {
 pub(crate) struct Bodies {
     observed: Vec<Body>,
     colliders: Vec<Collider>,
+    hitboxes: Vec<usize>,
+    has_bodiless_colliders: bool,
     frame: Vec<usize>,
     anchor: usize,
     anchor_to_root: Pose,
+    radius: Option<f32>,
 }
 
 impl Bodies {
@@ -49,6 +55,12 @@ impl Bodies {
         for (node, handle) in nodes.iter().enumerate() {
             let switch = bodies.observed.len() + bodies.colliders.len();
             if let Some(sensor) = body::is_sensor(&graph[*handle]) {
+                let is_bodiless = !queries::has_body(graph, &graph[*handle]);
+                bodies.has_bodiless_colliders |= is_bodiless;
+                if is_bodiless && graph[*handle].has_script::<Hitbox>() {
+                    bodies.hitboxes.push(node);
+                    continue;
+                }
                 bodies.colliders.push(Collider {
                     node,
                     sensor,
@@ -66,6 +78,12 @@ impl Bodies {
                 });
             }
         }
+        let centre = Pose::world(graph, nodes.first().copied().unwrap_or_default()).position;
+        bodies.radius = bodies.colliders.iter().try_fold(0f32, |radius, collider| {
+            let handle = nodes[collider.node];
+            let arm = queries::collider_pose(graph, handle).position - centre;
+            Some(radius.max(arm.norm() + queries::collider_radius(&graph[handle])?))
+        });
         // A root that is neither a body nor observed stays behind when the bodies under it drive off.
         let outermost = outermost_bodies(graph, nodes);
         let is_dynamic =
@@ -86,8 +104,38 @@ impl Bodies {
         &self.observed
     }
 
+    /// Without the hitboxes.
     pub(crate) fn colliders(&self) -> &[Collider] {
         &self.colliders
+    }
+
+    pub(crate) fn hitboxes(&self) -> &[usize] {
+        &self.hitboxes
+    }
+
+    /// Whether it has hitboxes, or other colliders that physics does not know of.
+    pub(crate) fn has_bodiless_colliders(&self) -> bool {
+        self.has_bodiless_colliders
+    }
+
+    /// Of a ball around the root that holds the colliders, in metres. `None` if one is not a primitive.
+    pub(crate) fn radius(&self) -> Option<f32> {
+        self.radius
+    }
+
+    /// Whether the prefab has a collider that is not a sensor.
+    pub(crate) fn is_solid(&self) -> bool {
+        self.colliders.iter().any(|collider| !collider.sensor)
+    }
+
+    /// Whether the prefab has an observed body of this type.
+    pub(crate) fn has(&self, body_type: RigidBodyType) -> bool {
+        self.observed.iter().any(|body| body.body_type == body_type)
+    }
+
+    /// Whether a step moves any of them with no script's help.
+    pub(crate) fn moves_by_physics(&self) -> bool {
+        self.has(RigidBodyType::Dynamic) || self.has(RigidBodyType::KinematicVelocityBased)
     }
 
     /// The nodes to move in order to move the whole object: the root, or the bodies under a plain one.

@@ -5,6 +5,7 @@ use super::{
     animation::AnimationPart,
     bodies::Bodies,
     catalog::Catalog,
+    character::{self, CharacterPart, CharacterState},
     field::{FieldPart, list_fields},
     machine::MachinePart,
     mistake::Mistake,
@@ -13,10 +14,11 @@ use super::{
 };
 use crate::{
     api::{
-        Audience, Authority, Delivery, NetworkIdentity, ObservedAnimation, ObservedFields,
-        ObservedRigidBody, ObservedTransform, Prediction, Smoothing, components::DEFAULT_PRECISION,
+        Audience, Authority, Character, Delivery, Hitbox, NetworkIdentity, ObservedAnimation,
+        ObservedFields, ObservedRigidBody, ObservedTransform, Prediction, Smoothing,
+        components::DEFAULT_PRECISION,
     },
-    physics::body,
+    physics::{body, queries},
 };
 use fyrox::{
     core::pool::Handle,
@@ -51,7 +53,7 @@ pub(crate) fn build(
         },
         lane_count: 0,
         slot_count: 0,
-        stamp_lane: None,
+        stamp_lanes: Vec::new(),
         description: Vec::new(),
     };
     let mut builder = Builder {
@@ -66,8 +68,10 @@ pub(crate) fn build(
     for index in 0..nodes.len() {
         builder.add_scripts(index);
         builder.add_motion(index);
+        builder.add_character(index);
         builder.add_animation(index);
         builder.add_fields(index);
+        builder.check_hitbox(index);
     }
     builder.add_bodies();
     builder.lay_out();
@@ -120,6 +124,7 @@ impl<'a> Builder<'a> {
             PartKind::Velocity(_) => vec![LaneKind::Smooth; VelocityPart::LANES],
             PartKind::Animation(animation) => animation.lane_kinds(),
             PartKind::Machine(machine) => machine.lane_kinds(),
+            PartKind::Character(_) => CharacterState::lane_kinds(),
             PartKind::Field(field) => field.lane_kinds(),
             PartKind::Custom(_) => Vec::new(),
             PartKind::Switches => vec![LaneKind::Discrete; self.schema.bodies.switch_lanes()],
@@ -268,7 +273,7 @@ impl<'a> Builder<'a> {
         let identity = &self.schema.identity;
         let audience = match (*identity.prediction, *identity.authority) {
             _ if observed_body.is_some() || extrapolates => Audience::Everyone,
-            (Prediction::Everyone, _) => Audience::Everyone,
+            (Prediction::Everyone | Prediction::Nearby, _) => Audience::Everyone,
             (Prediction::Controller, _) | (_, Authority::Owner) => Audience::OwnerOnly,
             (Prediction::Off, Authority::Server) => Audience::NextHost,
         };
@@ -283,6 +288,34 @@ impl<'a> Builder<'a> {
             (audience, delivery),
             velocity,
         );
+    }
+
+    fn add_character(&mut self, index: usize) {
+        let node = self.node(index);
+        let Some(settings) = node.try_get_script::<Character>() else {
+            return;
+        };
+        if index != 0 {
+            let problem = "it has a Character but is not its object's root; move the NetworkIdentity here, or the Character there";
+            return self.mistake(index, problem.into());
+        }
+        for problem in character::bad_settings(settings) {
+            self.mistake(index, problem);
+        }
+        let part = CharacterPart::new(self.graph, self.nodes, settings);
+        match (part, node.try_get_script::<ObservedRigidBody>()) {
+            (Err(problem), _) => self.mistake(index, problem),
+            (_, None) => self.mistake(
+                index,
+                "it has a Character but no ObservedRigidBody; add one".into(),
+            ),
+            (Ok(part), Some(body)) => {
+                // With its pose, so that both are of one tick.
+                let travel = (Audience::Everyone, *body.delivery);
+                let (label, shape) = ("its Character", "character".to_owned());
+                self.add(index, label, shape, travel, PartKind::Character(part));
+            }
+        }
     }
 
     fn add_animation(&mut self, index: usize) {
@@ -382,11 +415,31 @@ impl<'a> Builder<'a> {
         }
     }
 
+    fn check_hitbox(&mut self, index: usize) {
+        let node = self.node(index);
+        let problem = if !node.has_script::<Hitbox>() {
+            return;
+        } else if body::is_sensor(node).is_none() {
+            "it has a Hitbox but is not a collider; move the Hitbox to one"
+        } else if queries::has_body(self.graph, node) {
+            "it has a Hitbox but is a rigid body's child, so it collides; put it under a bone or a pivot"
+        } else if queries::collider_radius(node).is_none() {
+            "its shape cannot be a Hitbox; use a ball, cuboid, capsule, cylinder or cone"
+        } else {
+            return;
+        };
+        self.mistake(index, problem.to_owned());
+    }
+
     fn add_bodies(&mut self) {
         let observed: Vec<_> = self.schema.poses().map(|(part, _)| part.node).collect();
         let bodies = Bodies::new(self.graph, self.nodes, &observed);
         for part in &mut self.schema.parts {
             part.follows_carrier = part.is_motion() && bodies.frame().contains(&part.node);
+        }
+        if !bodies.hitboxes().is_empty() {
+            let count = bodies.hitboxes().len();
+            self.schema.description.push(format!("{count} hitboxes"));
         }
         let lanes = bodies.switch_lanes();
         self.schema.bodies = bodies;
@@ -409,7 +462,7 @@ impl<'a> Builder<'a> {
             parts,
             layout,
             identity,
-            stamp_lane,
+            stamp_lanes,
             ..
         } = &mut self.schema;
         let mut order: Vec<usize> = (0..parts.len()).collect();
@@ -439,12 +492,23 @@ impl<'a> Builder<'a> {
                 }));
             }
         }
-        if *identity.prediction != Prediction::Off && !layout.slots.is_empty() {
-            *stamp_lane = Some(layout.lanes.len());
-            layout.lanes.push(Lane {
-                kind: LaneKind::Discrete,
-                owner_only: *identity.prediction == Prediction::Controller,
-            });
+        let has_slots = |owner_only| layout.slots.iter().any(|it| it.owner_only == owner_only);
+        let (public, private) = (has_slots(false), has_slots(true));
+        // Others never hear of an owner-only slot, so its changes must not be in their stamp.
+        let stamps = match *identity.prediction {
+            Prediction::Off => [false, false],
+            Prediction::Controller => [false, public || private],
+            Prediction::Everyone => [public || private, false],
+            Prediction::Nearby => [public, private],
+        };
+        for (needed, owner_only) in stamps.into_iter().zip([false, true]) {
+            if needed {
+                stamp_lanes.push(layout.lanes.len());
+                layout.lanes.push(Lane {
+                    kind: LaneKind::Discrete,
+                    owner_only,
+                });
+            }
         }
         let mut lanes = layout.lanes.len();
         for (part, kinds) in parts

@@ -1,6 +1,7 @@
 //! Whether two states of an object differ by more than their precision explains.
 
 use super::{
+    character::CharacterState,
     motion::{self, PosePart},
     part::{Part, PartKind, State},
 };
@@ -69,6 +70,8 @@ impl Part {
                     })
                     .map(|(p, q)| both(p.as_slice(), q.as_slice()))
             }
+            PartKind::Character(_) => CharacterState::differ(a, b)
+                .then(|| both(CharacterState::from_lanes(a), CharacterState::from_lanes(b))),
             PartKind::Field(field) => match field.lane_kinds().first()? {
                 LaneKind::Discrete => Some(both(a, b)),
                 LaneKind::Smooth => {

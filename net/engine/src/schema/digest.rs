@@ -6,7 +6,7 @@
 //! are left out. Values are taken as saved, since arithmetic could round differently elsewhere.
 
 use super::catalog::Catalog;
-use crate::api::{NetworkIdentity, SpawnPoint};
+use crate::api::{Character, NetworkIdentity, SpawnPoint};
 use fyrox::{
     asset::untyped::UntypedResource,
     core::{color::Color, pool::Handle, reflect::prelude::*},
@@ -71,6 +71,7 @@ impl Digester<'_> {
         for script in node.scripts() {
             if self.catalog.script_index(script.id()).is_some()
                 || script.cast::<NetworkIdentity>().is_some()
+                || script.cast::<Character>().is_some()
                 || script.cast::<SpawnPoint>().is_some()
             {
                 matters = true;

@@ -4,6 +4,7 @@ mod animation;
 mod bodies;
 pub(crate) mod build;
 mod catalog;
+mod character;
 mod codec;
 mod compare;
 mod digest;
@@ -20,6 +21,7 @@ mod tree;
 pub(crate) use animation::{AnimationPart, ClipState, clips, clips_mut};
 pub(crate) use bodies::Bodies;
 pub(crate) use catalog::{CallKind, CallType, Catalog, MessageType, ScriptType};
+pub(crate) use character::{CharacterPart, CharacterState, Ride};
 pub(crate) use codec::lanes_to_value;
 pub(crate) use digest::Digester;
 pub(crate) use field::{FieldPart, Found, Watch, list_fields, short_name};
@@ -29,7 +31,7 @@ pub(crate) use motion::PosePart;
 pub(crate) use nodes::{active_nodes, object_nodes};
 pub(crate) use part::{Part, PartKind, ScriptPlace, State};
 
-use crate::api::NetworkIdentity;
+use crate::api::{NetworkIdentity, Prediction};
 use codec::value_to_lanes;
 use fyrox_naia_core::state::{Layout, Value};
 
@@ -45,9 +47,9 @@ pub(crate) struct Schema {
     pub(crate) layout: Layout,
     pub(crate) lane_count: usize,
     pub(crate) slot_count: usize,
-    /// For a predicted object, the lane that holds the tick of the last change to a slot. It tells a
+    /// For a predicted object, the lanes that hold the tick of the last change to a slot. They tell a
     /// client whether a slot that differs was mispredicted or is still on its way.
-    pub(crate) stamp_lane: Option<usize>,
+    pub(crate) stamp_lanes: Vec<usize>,
     /// Everything that two peers must agree on, and nothing cosmetic.
     pub(crate) description: Vec<String>,
 }
@@ -183,6 +185,13 @@ call.name, place.kind.name, other.kind.name,
             .map(|(_, pose)| pose)
     }
 
+    pub(crate) fn character(&self) -> Option<&CharacterPart> {
+        self.parts.iter().find_map(|part| match &part.kind {
+            PartKind::Character(character) => Some(character),
+            _ => None,
+        })
+    }
+
     pub(crate) fn switches(&self) -> Option<&Part> {
         self.parts
             .last()
@@ -200,6 +209,21 @@ call.name, place.kind.name, other.kind.name,
         self.parts
             .iter()
             .all(|part| part.is_motion() || matches!(part.kind, PartKind::Switches))
+    }
+
+    pub(crate) fn is_nearby(&self) -> bool {
+        *self.identity.prediction == Prediction::Nearby
+    }
+
+    /// Whether `tick` or physics can move it. If not, something that a client cannot run ahead does,
+    /// such as an animation or a plain script.
+    pub(crate) fn moves_on_ticks(&self) -> bool {
+        !self.scripts.is_empty() || self.bodies.moves_by_physics()
+    }
+
+    /// Whether a client can tell its poses at any recent time. Reliable ones leave no track.
+    pub(crate) fn has_track(&self) -> bool {
+        self.poses().all(|(part, _)| part.slot.is_none())
     }
 
     pub(crate) fn is_extrapolated(&self) -> bool {

@@ -3,6 +3,7 @@
 use super::{
     animation::AnimationPart,
     catalog::ScriptType,
+    character::CharacterPart,
     field::FieldPart,
     machine::MachinePart,
     motion::{PosePart, VelocityPart},
@@ -44,6 +45,7 @@ pub(crate) enum PartKind {
     Velocity(VelocityPart),
     Animation(AnimationPart),
     Machine(MachinePart),
+    Character(CharacterPart),
     Field(FieldPart),
     /// A script's own serialisation.
     Custom(ScriptPlace),

@@ -18,8 +18,11 @@ pub(crate) enum Situation {
     Prediction,
     /// The same again, after a rollback.
     Replay,
-    /// `on_collision` of another player's predicted object, which may well be steered clear in truth.
+    /// `tick` or `on_collision` of a predicted object that is another player's, or only near. In
+    /// truth it may well be steered clear.
     Coasting,
+    /// The same again, after a rollback.
+    CoastingReplay,
     /// A callback that the server runs too: `on_spawn`, `on_despawn`, `on_change`, `on_owner_changed`.
     Shared,
     /// A callback for one player: `input`, `bot`, the handler of the server's call, an answer.
@@ -67,13 +70,16 @@ impl Situation {
     }
 
     pub(super) fn is_predicted(self) -> bool {
-        matches!(self, Self::Prediction | Self::Replay | Self::Coasting)
+        matches!(
+            self,
+            Self::Prediction | Self::Replay | Self::Coasting | Self::CoastingReplay
+        )
     }
 
     pub(super) fn rule(self, operation: Operation, is_server: bool) -> Rule {
         use {Operation::*, Situation::*};
         match (self, operation) {
-            (Prediction | Replay | Coasting, CallServer) => Rule::Skip,
+            (Prediction | Replay | Coasting | CoastingReplay, CallServer) => Rule::Skip,
             (_, CallServer) => Rule::Ask,
             (OwnerTick, Spawn | Despawn | Effect) => Rule::Ask,
             (OwnerTick | Local | Frame, Task) => Rule::Here,
@@ -122,7 +128,7 @@ mod tests {
             ),
             ("The same, in a replay", Situation::Replay, false),
             (
-                "`on_collision`, predicted for another player",
+                "The same, for another player or for being near",
                 Situation::Coasting,
                 false,
             ),

@@ -4,7 +4,7 @@
 use super::{hooks::Notice, scripts::Scripts, situation::Situation};
 use crate::{
     api::{Collision, NetId, PlayerId},
-    sim::{Edge, Mode, Object, Stage, carrying},
+    sim::{Edge, Mode, Object, Stage, carrying, characters},
 };
 use fyrox::core::algebra::Vector3;
 use serde_bytes::ByteBuf;
@@ -22,7 +22,9 @@ pub(crate) struct Colliding(Vec<(NetId, Vector3<f32>)>);
 /// For `on_collision`, and for `tick` unless the owner has authority.
 fn simulation(object: &Object, local: Option<PlayerId>, pass: Pass) -> Situation {
     match (object.mode(), pass) {
+        (_, Pass::Replay) if object.is_neighbour(local) => Situation::CoastingReplay,
         (_, Pass::Replay) => Situation::Replay,
+        _ if object.is_neighbour(local) => Situation::Coasting,
         (Mode::Predicted, _) if object.is_steered_by_another(local) => Situation::Coasting,
         (Mode::Predicted, _) => Situation::Prediction,
         _ => Situation::ServerTick {
@@ -68,7 +70,9 @@ pub(crate) fn step_physics(stage: &mut Stage, listeners: &[NetId]) -> Colliding 
             colliding.push((id, object.velocity(graph).linear));
         }
     }
+    let velocities = characters::before_step(sim, graph);
     sim.physics.step(graph, sim.clock.tick_seconds());
+    characters::after_step(stage, velocities);
     carrying::follow_carriers(stage);
     Colliding(colliding)
 }

@@ -242,7 +242,16 @@ impl Claims {
         }
         let ticks = tick.since(std::mem::replace(&mut epoch.used, tick)).max(1);
         let from = object.pose(&stage.scene.graph);
+        let teleports = object.teleports();
         let to = set_state(stage, id, merged, changed).unwrap_or(from);
+        if let Some(object) = stage.sim.objects.get(id)
+            && object.teleports() == teleports
+        {
+            for body in schema.bodies.observed() {
+                let node = object.nodes()[body.node];
+                stage.sim.physics.count_as_move(node, ticks);
+            }
+        }
         let claim = Claim {
             from,
             to,

@@ -21,7 +21,9 @@ pub(super) fn rule(schema: &Schema) -> state::Interest {
 /// Tells the core where each player looks from, and who may see the objects whose scripts decide that.
 pub(super) fn publish(scripts: &Scripts, core: &mut Server, stage: &mut Stage, roster: &Roster) {
     for player in stage.sim.players.iter() {
-        let eye = stage.sim.objects.viewpoint_of(player.id);
+        let (objects, chosen) = (&stage.sim.objects, stage.sim.players.viewpoint(player.id));
+        let chosen = chosen.and_then(|id| objects.living(id));
+        let eye = chosen.or_else(|| objects.viewpoint_of(player.id));
         let viewpoint = eye.map(|object| object.pose(&stage.scene.graph).position.into());
         core.set_viewpoint(player.id.core(), viewpoint);
     }

@@ -35,6 +35,8 @@ pub(super) struct Succession {
     named: Vec<Successor>,
     /// Successors that have fallen silent or never came, and when. They may have taken this host for dead.
     silent: Vec<(Successor, Duration)>,
+    /// Those that have fallen silent, for the next host to look for as well.
+    lost: Vec<(Successor, Duration)>,
     rejoin_time: Duration,
     /// The players who know the named successors.
     told: Vec<PlayerId>,
@@ -96,6 +98,7 @@ impl Succession {
         self.candidates.expect_offer(player);
         self.told.retain(|told| *told != player);
         self.silent.retain(|(silent, _)| silent.player != player);
+        self.lost.retain(|(lost, _)| lost.player != player);
         // The player's token must reach the successors at once, or it could not claim its place there.
         self.due = Duration::ZERO;
         self.earlier_successors
@@ -110,6 +113,7 @@ impl Succession {
         let named = self.named.iter().find(|named| named.player == player);
         if let (Some(named), DisconnectReason::TimedOut) = (named, reason) {
             self.silent.push((named.clone(), now));
+            self.lost.push((named.clone(), now));
         }
     }
 
@@ -120,8 +124,9 @@ impl Succession {
     }
 
     fn forget_silent(&mut self, now: Duration) {
-        self.silent
-            .retain(|(_, since)| now < since.saturating_add(self.rejoin_time));
+        for list in [&mut self.silent, &mut self.lost] {
+            list.retain(|(_, since)| now < since.saturating_add(self.rejoin_time));
+        }
     }
 
     pub(super) fn set_earlier_successors(&mut self, earlier: Option<Vec<PlayerId>>) {
@@ -136,11 +141,6 @@ impl Succession {
             (Some(_), None) => info.copy_of.is_some(),
             (None, _) => false,
         }
-    }
-
-    /// Whether the match will go on when this host has gone.
-    pub(super) fn has_successor(&self) -> bool {
-        !self.named.is_empty()
     }
 
     /// Names the successors to those who do not know them, and sends a snapshot if one is due.
@@ -177,12 +177,14 @@ impl Succession {
         }
         if !chosen.is_empty() && now >= self.due.max(self.affordable) {
             let (players, next_player) = roster.save(stage.sim);
+            let mut candidates = self.candidates.reached();
+            candidates.extend(self.lost.iter().map(|(lost, _)| lost.clone()));
             let snapshot = Snapshot::take(
                 stage,
                 self.rules.clone(),
                 players,
                 next_player,
-                self.candidates.reached(),
+                candidates,
                 next_level.cloned(),
             );
             if let Some(message) = self.afford(stage, &snapshot, now) {

@@ -11,6 +11,7 @@ mod level_change;
 mod migration;
 mod pings;
 mod publisher;
+mod relay;
 mod resting;
 mod roster;
 mod side;

@@ -2,10 +2,10 @@
 
 use super::{interest, resting::Resting, roster::Roster};
 use crate::{
-    api::{NetId, PlayerId, Prediction},
+    api::{NetId, PlayerId},
     protocol::{Down, encode},
     schema::Schema,
-    sim::{Mode, Object, Stage, lifecycle},
+    sim::{Mode, Object, Stage, lifecycle, rewind},
 };
 use fyrox::{fxhash::FxHashSet, graph::SceneGraph};
 use fyrox_naia_core::{
@@ -80,13 +80,6 @@ impl Publisher {
         }
         let changed = touched || object.is_carried() || object.observed().has_changed();
         if changed {
-            sim.rewind.record(
-                id,
-                object,
-                graph,
-                &sim.clock,
-                sim.level.max_rewind_seconds(),
-            );
             if let Err(error) = self.send_changes(core, id, object, touched, sim.clock.tick()) {
                 sim.log
                     .mistake(format!("{}: cannot be sent: {error}", object.schema().name));
@@ -99,7 +92,12 @@ impl Publisher {
             lifecycle::despawn(sim, id);
             return true;
         }
-        if changed || is_driven || object.is_despawned() || !object.schema().is_only_physical() {
+        // Bones move hitboxes, whether or not anything that is observed shows it.
+        if changed || object.schema().bodies.has_bodiless_colliders() {
+            rewind::record(sim, graph, id);
+            return true;
+        }
+        if is_driven || object.is_despawned() || !object.schema().is_only_physical() {
             return true;
         }
         self.resting.add(id, object, graph);
@@ -122,13 +120,12 @@ impl Publisher {
             .changed_slots()
             .filter(|index| *index < sent_slots.len())
             .collect();
-        let stamp_is_private = *schema.identity.prediction == Prediction::Controller;
-        if let Some(stamp) = schema.stamp_lane
-            && changed_slots
-                .iter()
-                .any(|index| stamp_is_private || !sent_slots[*index].owner_only)
-        {
-            object.observed_mut().state_mut().lanes[stamp] = tick.0.cast_signed();
+        for &stamp in &schema.stamp_lanes {
+            let is_private = schema.layout.lanes[stamp].owner_only;
+            let mut changed = changed_slots.iter();
+            if changed.any(|index| is_private || !sent_slots[*index].owner_only) {
+                object.observed_mut().state_mut().lanes[stamp] = tick.0.cast_signed();
+            }
         }
         object.observed_mut().mark_sent();
         let state = object.state();

@@ -12,18 +12,19 @@ use super::{
     migration::Succession,
     pings::Pings,
     publisher::Publisher,
+    relay::Relay,
     roster::{Admitted, Roster},
 };
 use crate::{
     api::{Controller, Controls, NetId, PlayerId, Settings, TickTimes, To},
-    protocol::{self, Down, Inputs, RunId, Successor, Up, Welcome, encode},
+    protocol::{self, Down, Inputs, RunId, SightReport, Successor, Up, Welcome, encode},
     script::{
         Notice, Scripts, Situation,
         tick::{self, Pass},
     },
     sim::{
-        Caller, Group, Level, Mode, Object, Order, Sim, Stage, authority, carrying, lifecycle,
-        picture,
+        Caller, Group, Level, Mode, Object, Order, Sim, Stage, authority, carrying, characters,
+        lifecycle, picture, rewind,
     },
     snapshot::Snapshot,
     stopwatch::Stopwatch,
@@ -33,7 +34,7 @@ use fyrox_naia_core::{
     session::{JoinRequest, Message, Server, ServerConfig, ServerEvent, Stats},
     socket::ServerSocket,
 };
-use std::{collections::BTreeMap, time::Duration};
+use std::time::Duration;
 
 /// A bound on callbacks that set each other off within one tick. The rest waits for the next.
 const MAX_ROUNDS: usize = 16;
@@ -49,6 +50,7 @@ pub(crate) struct ServerSide {
     chat: ChatRelay,
     pings: Pings,
     publisher: Publisher,
+    relay: Relay,
     level_change: LevelChange,
     /// On a host that can be succeeded.
     succession: Option<Succession>,
@@ -93,6 +95,7 @@ impl ServerSide {
             pings: Pings::default(),
             claims: Claims::new(scripts.clone()),
             publisher: Publisher::default(),
+            relay: Relay::default(),
             level_change: LevelChange::new(settings.same_data),
             succession: can_be_succeeded.then(|| Succession::new(settings, send_rate)),
             now,
@@ -216,6 +219,7 @@ impl ServerSide {
         self.run_consequences(stage);
         self.times.scripts += watch.lap();
         self.publish(stage);
+        self.relay.send(&mut self.core, stage.sim);
         self.chat
             .update(&mut self.core, &self.roster, stage.sim, self.now);
         self.pings
@@ -361,6 +365,7 @@ impl ServerSide {
                     succession.enlist(&self.core, player, port, fingerprint);
                 }
             }
+            Ok(Up::Near(ids)) => self.relay.subscribe(stage.sim, player, ids),
             Ok(Up::Chat(text)) => self.chat.hear(player, text),
             Ok(Up::States(states)) => {
                 for state in states {
@@ -411,6 +416,7 @@ impl ServerSide {
     fn run_scripts(&mut self, stage: &mut Stage, controls: &mut Controls) {
         let mut inputs = self.scripts.sample_local_inputs(stage, controls);
         self.read_inputs(stage.sim, &mut inputs);
+        characters::begin_tick(stage, |_| true);
         for id in stage
             .sim
             .objects
@@ -431,20 +437,22 @@ impl ServerSide {
             let earlier_calls = stage.sim.calls.queued();
             tick::run_object(&self.scripts, stage, id, &values, Pass::First);
             self.calls.run_own(stage, earlier_calls);
+            self.relay.note(id, values);
         }
     }
 
     fn read_inputs(&self, sim: &mut Sim, inputs: &mut Inputs) {
-        let mut view_times = BTreeMap::new();
+        let mut views = Vec::new();
         for player in sim.players.iter().map(|player| player.id) {
             let Some(input) = self.core.input(player.core()) else {
                 continue;
             };
-            view_times.insert(player, input.view_time);
-            let Ok(given) = pack::decode::<Inputs>(input.bytes, sim.local.limits()) else {
+            let Ok(mut given) = pack::decode::<Inputs>(input.bytes, sim.local.limits()) else {
                 sim.counters.dropped_inputs += 1;
                 continue;
             };
+            let sight = SightReport::take_from(&mut given, sim.local.limits());
+            views.push((player, input.view_time, sight.filter(|_| !input.repeated)));
             for (id, values) in given {
                 if sim
                     .objects
@@ -457,7 +465,7 @@ impl ServerSide {
                 }
             }
         }
-        sim.rewind.set_view_times(view_times);
+        rewind::set_views(sim, views);
     }
 
     /// Runs what this tick's callbacks have set off, in the order in which a client hears of it:
@@ -603,16 +611,10 @@ impl ServerSide {
         self.publish(stage);
     }
 
-    /// Lets the scripts hear of every player's leaving, unless a successor will carry the match on.
+    /// Lets the scripts hear of every player's leaving. A successor is told nothing of it, and may be gone.
     pub(crate) fn dismiss_players(&mut self, stage: &mut Stage) {
-        if !self
-            .succession
-            .as_ref()
-            .is_some_and(Succession::has_successor)
-        {
-            picture::undraw(stage);
-            self.roster.unseat_all(stage);
-        }
+        picture::undraw(stage);
+        self.roster.unseat_all(stage);
     }
 
     /// Tells the clients at once that the server has gone.

@@ -70,6 +70,10 @@ impl Attachments {
         carried
     }
 
+    pub(super) fn carried(&self) -> impl Iterator<Item = NetId> {
+        self.rides.keys().copied()
+    }
+
     pub(super) fn carried_by(&self, carrier: NetId) -> Vec<NetId> {
         let pairs = self
             .by_carrier
@@ -78,7 +82,7 @@ impl Attachments {
     }
 
     /// An object's carrier, that one's carrier, and so on.
-    pub(super) fn carriers(&self, id: NetId) -> impl Iterator<Item = NetId> {
+    pub(crate) fn carriers(&self, id: NetId) -> impl Iterator<Item = NetId> {
         let carrier_of = |id: &NetId| self.rides.get(id).map(|ride| ride.carrier);
         std::iter::successors(carrier_of(&id), carrier_of).take(MAX_DEPTH)
     }

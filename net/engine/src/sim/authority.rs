@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     api::{NetId, PlayerId},
-    protocol::Header,
+    protocol::{Header, Ties},
     schema::Part,
 };
 
@@ -27,6 +27,9 @@ fn mode_for(id: NetId, object: &Object, header: &Header, sim: &Sim) -> Mode {
     } else if local.is_server() {
         Mode::Authority
     } else if header.is_simulated_by(identity, local.player()) {
+        Mode::Predicted
+    } else if object.schema().is_nearby() && object.mode() == Mode::Predicted {
+        // It stays in the present until it is let go, by `set_near`.
         Mode::Predicted
     } else {
         Mode::Remote
@@ -49,6 +52,10 @@ pub(crate) fn edit_header(stage: &mut Stage, id: NetId, edit: impl FnOnce(&mut H
     // What a script has just done to a body must not be lost with the change.
     if let Some(object) = stage.sim.objects.get_mut(id) {
         object.capture_switches(&stage.scene.graph);
+        let is_new = object.born() == stage.sim.clock.tick();
+        if header.attachment != object.header().attachment && !is_new {
+            stage.sim.transfers.begin(id, object, &stage.scene.graph);
+        }
     }
     set_control(stage, id, header, mode);
 }
@@ -74,7 +81,39 @@ pub(crate) fn receive_header(stage: &mut Stage, id: NetId, mut header: Header) {
             .physics
             .place(&mut stage.scene.graph, object.root(), pose);
     }
+    let ties = header.ties();
     edit_header(stage, id, |own| *own = header);
+    if let Some(object) = stage.sim.objects.get_mut(id) {
+        object.set_server_ties(ties);
+    }
+}
+
+/// On a client, lets `change` alter an object's ties, and remembers what the server's are.
+pub(crate) fn foresee<R>(stage: &mut Stage, id: NetId, change: impl FnOnce(&mut Stage) -> R) -> R {
+    let ties = stage.sim.objects.get(id).map(Object::server_ties);
+    let result = change(stage);
+    if let (Some(object), Some(ties)) = (stage.sim.objects.get_mut(id), ties) {
+        object.set_server_ties(ties);
+    }
+    result
+}
+
+/// On a client, gives an object the ties that it had or is thought to have, and moves nothing.
+pub(crate) fn restore_ties(stage: &mut Stage, id: NetId, ties: &Ties) {
+    let object = stage.sim.objects.get(id);
+    if object.is_some_and(|object| object.header().ties() != *ties) {
+        foresee(stage, id, |stage| {
+            edit_header(stage, id, |header| header.set_ties(ties.clone()))
+        });
+    }
+}
+
+/// On a client, begins or ends the prediction of another's object that is near.
+pub(crate) fn set_near(stage: &mut Stage, id: NetId, near: bool) {
+    if let Some(object) = stage.sim.objects.get(id) {
+        let mode = if near { Mode::Predicted } else { Mode::Remote };
+        set_control(stage, id, object.header().clone(), mode);
+    }
 }
 
 /// Works out every object's mode anew, on a client that has just been made the server.

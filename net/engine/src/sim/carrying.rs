@@ -5,6 +5,7 @@ use super::{
     authority, motion,
     object::Object,
     stage::{Sim, Stage},
+    targets,
 };
 use crate::{
     api::{NetError, NetId, Pose},
@@ -49,6 +50,8 @@ pub(crate) fn detach(stage: &mut Stage, id: NetId) {
     if let Some(object) = stage.sim.objects.get(id) {
         let here = object.pose(&stage.scene.graph);
         motion::teleport(stage, id, here);
+        // Its picture goes on from here, and does not wait for a tick as after a cut.
+        authority::restart_smoothing(stage, id);
     }
 }
 
@@ -79,28 +82,38 @@ fn follow_carrier(stage: &mut Stage, id: NetId) {
             local.set_local(node);
         }
     }
-    for &node in object.schema().clone().bodies.frame() {
-        object.set_node_velocity(graph, node, velocity);
+    if let Some(velocity) = velocity {
+        for &node in object.schema().clone().bodies.frame() {
+            object.set_node_velocity(graph, node, velocity);
+        }
     }
     sim.attachments
         .note_placed(id, sim.clock.tick(), graph, object.root());
+    targets::note_seated(sim, graph, id);
 }
 
-/// Where its carrier has the object, and how fast. `None` if this peer does not show the carrier.
-fn place_on_carrier(sim: &Sim, graph: &Graph, id: NetId) -> Option<(Pose, Velocity)> {
-    let attachment = sim.objects.get(id)?.header().attachment.as_ref()?;
-    if sim.attachments.is_hidden(attachment.carrier) {
+/// Where its carrier has the object, and how fast, unless that has just been despawned and so stopped.
+/// `None` if this peer does not show the carrier.
+fn place_on_carrier(sim: &Sim, graph: &Graph, id: NetId) -> Option<(Pose, Option<Velocity>)> {
+    let object = sim.objects.get(id)?;
+    let attachment = object.header().attachment.as_ref()?;
+    // The server may have seated the carrier on this object, while prediction did the reverse.
+    let is_wrong = sim.attachments.carriers(id).any(|above| above == id)
+        && object.server_ties() != object.header().ties();
+    if is_wrong || sim.attachments.is_hidden(attachment.carrier) {
         return None;
     }
     let carrier = sim.objects.get(attachment.carrier)?;
     let pose = mount_pose(sim, graph, carrier, &attachment.node)? * attachment.offset;
-    let linear = carrier.velocity(graph).linear;
+    let Velocity { linear, angular } = carrier.velocity(graph);
+    let arm = pose.position - motion::drawn_pose(sim, graph, carrier).position;
+    let velocity = Velocity {
+        linear: linear + angular.cross(&arm),
+        ..Velocity::default()
+    };
     Some((
-        pose,
-        Velocity {
-            linear,
-            ..Velocity::default()
-        },
+        sim.transfers.drawn(id, pose),
+        (!carrier.is_despawned()).then_some(velocity),
     ))
 }
 

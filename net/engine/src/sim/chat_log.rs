@@ -77,10 +77,13 @@ impl ChatLog {
         self.queue(text, Speech::Server);
     }
 
-    /// More than the log keeps, in one tick, could not be read anyway.
+    /// More than the log keeps, in one tick, could not be read anyway, so the oldest go.
     fn queue(&mut self, text: &str, speaker: fn(String) -> Speech) {
         let text = Self::clean(text, MAX_CHARS);
-        if !text.is_empty() && self.unsent.len() < KEPT_LINES {
+        if !text.is_empty() {
+            if self.unsent.len() == KEPT_LINES {
+                self.unsent.remove(0);
+            }
             self.unsent.push(speaker(text));
         }
     }

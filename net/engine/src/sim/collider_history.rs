@@ -1,7 +1,6 @@
-//! Where an object's colliders have been lately, on the server.
+//! An object's recent [poses](super::targets), on the server.
 
-use crate::api::Pose;
-use fyrox::core::algebra::Vector3;
+use crate::{api::Pose, physics::ball_index::Ball};
 use fyrox_naia_core::Tick;
 use std::collections::VecDeque;
 
@@ -12,32 +11,25 @@ struct Step {
     travelled: f64,
 }
 
-/// A ball that holds the colliders throughout the steps kept.
-#[derive(Clone, Copy)]
-pub(super) struct Bounds {
-    /// Of the newest step.
-    pub(super) tick: Tick,
-    pub(super) centre: Vector3<f32>,
-    pub(super) radius: f32,
-}
-
 #[derive(Default)]
 pub(super) struct ColliderHistory {
     steps: VecDeque<Step>,
-    bounds: Option<Bounds>,
+    /// Holds the colliders throughout the steps kept.
+    bounds: Option<Ball>,
 }
 
 impl ColliderHistory {
-    pub(super) fn bounds(&self) -> Option<Bounds> {
+    pub(super) fn bounds(&self) -> Option<Ball> {
         self.bounds
     }
 
-    /// `colliders` gives each one's pose after `tick`, and its radius.
+    /// `colliders` gives each one's pose after `tick`, and its radius. `own` is the object's pose.
     pub(super) fn extend(
         &mut self,
         tick: Tick,
         keep_ticks: u32,
         colliders: impl Iterator<Item = (Pose, f32)>,
+        own: Pose,
     ) {
         // It stood still until the tick before, and must not seem to have crept here since.
         if let Some(last) = self.steps.back().filter(|last| last.tick < tick - 1) {
@@ -73,11 +65,11 @@ impl ColliderHistory {
                 .steps
                 .front()
                 .map_or(travelled, |first| first.travelled);
-        self.bounds = poses.first().map(|first| Bounds {
-            tick,
+        self.bounds = poses.first().map(|first| Ball {
             centre: first.position,
             radius: size + since_oldest as f32,
         });
+        poses.push(own);
         self.steps.push_back(Step {
             tick,
             poses,
@@ -85,28 +77,37 @@ impl ColliderHistory {
         });
     }
 
-    /// The poses around `time`, and how far it is from the first to the second.
-    pub(super) fn collider_at(&self, collider: usize, time: f64) -> Option<(Pose, Pose, f32)> {
+    /// `None` from the newest step on.
+    pub(super) fn pose_at(&self, place: usize, time: f64) -> Option<Pose> {
         let later = self
             .steps
             .partition_point(|step| f64::from(step.tick.0) <= time);
         let to = self.steps.get(later)?;
-        Some(
-            match later.checked_sub(1).map(|earlier| &self.steps[earlier]) {
-                None => (to.poses[collider], to.poses[collider], 0.0),
-                Some(from) => {
-                    let fraction =
-                        (time - f64::from(from.tick.0)) / to.tick.since(from.tick) as f64;
-                    (from.poses[collider], to.poses[collider], fraction as f32)
-                }
-            },
-        )
+        let Some(from) = later.checked_sub(1).map(|earlier| &self.steps[earlier]) else {
+            return Some(to.poses[place]);
+        };
+        let fraction = (time - f64::from(from.tick.0)) / to.tick.since(from.tick) as f64;
+        Some(from.poses[place].lerp(&to.poses[place], fraction as f32))
+    }
+
+    /// The most metres and the most radians that a pose has gone in one tick, after `since`.
+    pub(super) fn fastest(&self, place: usize, since: Tick) -> (f32, f32) {
+        let (mut metres, mut radians) = (0f32, 0f32);
+        for (from, to) in self.steps.iter().zip(self.steps.iter().skip(1)) {
+            if to.tick > since {
+                let (from, to) = (from.poses[place], to.poses[place]);
+                metres = metres.max((to.position - from.position).norm());
+                radians = radians.max(from.degrees_to(&to).to_radians());
+            }
+        }
+        (metres, radians)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use fyrox::core::algebra::Vector3;
 
     #[test]
     fn bounds_hold_every_collider_at_every_time_kept() {
@@ -119,12 +120,16 @@ mod tests {
             for position in &mut positions {
                 *position += Vector3::from_fn(|_, _| random.f32() - 0.2);
             }
-            history.extend(tick, 10, positions.map(Pose::from).into_iter().zip(RADII));
+            history.extend(
+                tick,
+                10,
+                positions.map(Pose::from).into_iter().zip(RADII),
+                Pose::default(),
+            );
             let bounds = history.bounds().unwrap();
             for (collider, radius) in RADII.into_iter().enumerate() {
                 let time = f64::from(tick.0) - 0.01 - random.f64() * 10.0;
-                let (from, to, fraction) = history.collider_at(collider, time).unwrap();
-                let position = from.position.lerp(&to.position, fraction);
+                let position = history.pose_at(collider, time).unwrap().position;
                 assert!((position - bounds.centre).norm() + radius <= bounds.radius + 1e-3);
             }
             assert!(bounds.radius < 20.0 + (positions[0] - positions[1]).norm());

@@ -2,7 +2,8 @@
 //!
 //! Fyrox has no contact events, so an object's contacts after a step are compared with those before.
 //! On the server, the body of an owner with authority is kinematic, and physics finds no contact
-//! between it and scenery. Its owner reports those, and they count as if physics had found them.
+//! between it and scenery. Its owner reports those, and they count as if physics had found them. So do
+//! those that a character feels as it walks.
 
 use super::objects::Objects;
 use crate::{
@@ -67,6 +68,8 @@ pub(crate) struct Contacts {
     /// Sorted by pool index.
     touching: FxHashMap<NetId, Vec<Contact>>,
     reports: BTreeMap<NetId, Report>,
+    /// By the characters that walked in the last step.
+    felt: BTreeMap<NetId, Vec<Pair>>,
 }
 
 impl Contacts {
@@ -89,6 +92,20 @@ impl Contacts {
             report.passed.extend(replaced);
         }
         report.velocity.get_or_insert(velocity);
+    }
+
+    pub(super) fn feel(&mut self, id: NetId, pairs: Vec<Pair>) {
+        self.felt.insert(id, pairs);
+    }
+
+    pub(super) fn forget_felt(&mut self) {
+        self.felt.clear();
+    }
+
+    /// What one of a character's colliders touched in the last step.
+    pub(crate) fn felt(&self, id: NetId, own: Handle<Node>) -> impl Iterator<Item = Handle<Node>> {
+        let pairs = self.felt.get(&id).into_iter().flatten();
+        pairs.filter(move |pair| pair.0 == own).map(|pair| pair.1)
     }
 
     pub(crate) fn is_reported(&self, id: NetId, pair: Pair) -> bool {
@@ -227,13 +244,18 @@ impl Contacts {
         graph: &Graph,
     ) -> FxHashMap<NetId, Vec<Handle<Node>>> {
         let mut reported = FxHashMap::<_, Vec<_>>::default();
-        for (id, report) in &mut self.reports {
-            for (own, other) in report.passed.drain(..).chain(report.pairs.iter().copied()) {
-                reported.entry(*id).or_default().push(other);
-                if let Some(other_id) = objects.at_node(graph, other) {
-                    reported.entry(other_id).or_default().push(own);
-                }
+        let mut add = |id: NetId, (own, other): Pair| {
+            reported.entry(id).or_default().push(other);
+            if let Some(other_id) = objects.at_node(graph, other) {
+                reported.entry(other_id).or_default().push(own);
             }
+        };
+        for (id, report) in &mut self.reports {
+            let pairs = report.passed.drain(..).chain(report.pairs.iter().copied());
+            pairs.for_each(|pair| add(*id, pair));
+        }
+        for (id, pairs) in &self.felt {
+            pairs.iter().for_each(|pair| add(*id, *pair));
         }
         reported
     }

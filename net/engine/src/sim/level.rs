@@ -127,7 +127,10 @@ impl Level {
     }
 
     pub(crate) fn max_rewind_seconds(&self) -> f32 {
-        *self.manager.max_rewind_ms as f32 / 1000.0
+        match *self.manager.max_rewind_ms {
+            0 => 0.0,
+            most => most.saturating_add(*self.manager.rewind_margin_ms) as f32 / 1000.0,
+        }
     }
 
     pub(crate) fn spawn_points(&self) -> &SpawnPoints {

@@ -7,6 +7,7 @@ use super::{
     motion,
     object::{Home, Object},
     stage::{Sim, Stage},
+    targets,
 };
 use crate::{
     api::{NetError, NetId, Pose, Spawn},
@@ -98,6 +99,7 @@ pub(crate) fn create(
         }
     }
     authority::restart_smoothing(stage, id);
+    targets::restart(stage.sim, &stage.scene.graph, id);
     Ok(())
 }
 
@@ -252,7 +254,7 @@ fn forget(sim: &mut Sim, graph: &mut Graph, id: NetId) -> Option<Object> {
     sim.attachments.set_carrier(id, None, graph, object.root());
     sim.lifetimes.set_end(id, None);
     sim.contacts.forget(id);
-    sim.rewind.forget(id);
+    targets::forget(sim, id);
     sim.smoothing.forget(id);
     sim.calls.forget(id);
     sim.tasks.forget(id);
@@ -271,6 +273,8 @@ pub(crate) fn confirm(stage: &mut Stage, stand_in: NetId, id: NetId, header: Hea
     sim.smoothing.rename(stand_in, id);
     sim.calls.rename(stand_in, id);
     sim.tasks.rename(stand_in, id);
+    targets::forget(sim, stand_in);
+    targets::restart(sim, &stage.scene.graph, id);
     authority::edit_header(stage, id, |own| *own = header);
 }
 
@@ -285,6 +289,7 @@ pub(crate) fn enter_level(
     (sim.level, sim.physics) = (level, physics);
     sim.contacts = Default::default();
     sim.rewind = Default::default();
+    sim.transfers = Default::default();
     sim.effects = Default::default();
     sim.orders.set_round_in_progress(false);
     let Some(old) = old.map(|scene| &mut scene.graph) else {
@@ -338,5 +343,6 @@ pub(crate) fn enter_level(
             authority::edit_header(stage, id, |header| header.pose = Some(pose));
         }
         authority::restart_smoothing(stage, id);
+        targets::restart(stage.sim, &stage.scene.graph, id);
     }
 }

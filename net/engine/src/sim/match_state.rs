@@ -41,12 +41,14 @@ impl MatchState {
             let Some(bytes) = self.inherited.remove(name) else {
                 return Box::new(T::default());
             };
-            Box::new(pack::decode::<T>(&bytes, limits).unwrap_or_else(|error| {
-                log.mistake(format!(
-                    "the match state {name} was lost with the last host: {error}"
-                ));
-                T::default()
-            }))
+            Box::new(
+                pack::decode_any_floats::<T>(&bytes, limits).unwrap_or_else(|error| {
+                    log.mistake(format!(
+                        "the match state {name} was lost with the last host: {error}"
+                    ));
+                    T::default()
+                }),
+            )
         };
         let entry = self.values.entry(TypeId::of::<T>());
         let value: &mut dyn Any = &mut **entry.or_insert_with(first_value);

@@ -5,6 +5,7 @@ use super::{
     object::{Mode, Object},
     objects::Group,
     stage::{Sim, Stage},
+    targets,
 };
 use crate::{
     api::{NetId, Pose},
@@ -20,6 +21,20 @@ use fyrox::{
 pub(crate) fn drawn_pose(sim: &Sim, graph: &Graph, object: &Object) -> Pose {
     let anchor = sim.smoothing.drawn_pose(graph, object.anchor());
     object.schema().bodies.object_pose(anchor)
+}
+
+/// Moves the picture of a whole object, by a change of pose in the world.
+pub(crate) fn shift_picture(stage: &mut Stage, id: NetId, shift: Pose) {
+    let (sim, graph) = (&mut *stage.sim, &mut stage.scene.graph);
+    let Some(object) = sim.objects.get(id) else {
+        return;
+    };
+    for node in object.schema().bodies.frame() {
+        let handle = object.nodes()[*node];
+        let drawn = shift * sim.smoothing.drawn_pose(graph, handle);
+        let local = drawn.relative_to_parent(graph, handle);
+        sim.smoothing.draw_at(graph, handle, local);
+    }
 }
 
 /// The local poses that put the object at `to`, with its bodies as they are to each other.
@@ -60,11 +75,14 @@ pub(crate) fn teleport(stage: &mut Stage, id: NetId, to: Pose) {
             body::wake(node);
         }
     }
+    if let Some(walker) = object.walker_mut() {
+        (walker.state.platform, walker.state.ride) = (None, None);
+    }
     object.set_teleports(object.teleports().wrapping_add(1));
     let schema = object.schema();
     let header_has_pose = schema.bodies.anchor() == 0 && !schema.observes_root();
     let root_pose = graph.try_get_node(object.root()).ok().map(Pose::local);
-    sim.rewind.forget(id);
+    targets::restart(sim, graph, id);
     sim.objects.touch(id);
     if remote {
         sim.objects.overrule(id);

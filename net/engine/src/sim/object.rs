@@ -1,17 +1,18 @@
 //! One network object on one peer, and the way between its nodes and its state.
 
 use super::{
+    characters::Walker,
     observed::{Observed, Unsendable},
     playback::Playback,
 };
 use crate::{
-    api::{Controller, PlayerId, Pose},
+    api::{Controller, NetId, PlayerId, Pose},
     physics::{
         Physics,
         body::{self, Velocity},
     },
-    protocol::{Header, Origin},
-    schema::{Part, PartKind, PosePart, Schema, State},
+    protocol::{ColliderId, Header, Origin, Ties},
+    schema::{CharacterState, Part, PartKind, PosePart, Schema, State},
 };
 use fyrox::{
     core::{pool::Handle, uuid::Uuid},
@@ -49,12 +50,15 @@ pub(crate) struct Object {
     /// The prefab that it is an instance of, by which the next level knows it.
     prefab: Option<Uuid>,
     header: Header,
+    /// The server's ties, while the header has others that prediction has given it.
+    server_ties: Option<Ties>,
     mode: Mode,
     observed: Observed,
     /// For each observed pose, its velocity while physics does not know it: remote or carried.
     driven_velocities: Vec<Velocity>,
     /// For each animated part, by its index.
     playbacks: BTreeMap<usize, Playback>,
+    walker: Option<Box<Walker>>,
     /// Counts its teleports, so that nobody blends across one.
     teleports: i32,
     /// The owner that scripts last heard of.
@@ -78,12 +82,14 @@ impl Object {
             nodes,
             prefab,
             header: Header::new(origin),
+            server_ties: None,
             mode: Mode::Authority,
             observed: Observed::new(&schema),
             driven_velocities: vec![Velocity::default(); schema.poses().count()],
             playbacks: (schema.parts.iter().filter(|part| part.is_animated()))
                 .map(|part| (part.index, Playback::default()))
                 .collect(),
+            walker: schema.character().map(|_| Box::default()),
             teleports: 0,
             known_owner: None,
             born,
@@ -118,6 +124,17 @@ impl Object {
         &self.header
     }
 
+    /// As the server last sent them, whatever has been predicted since.
+    pub(crate) fn server_ties(&self) -> Ties {
+        self.server_ties
+            .clone()
+            .unwrap_or_else(|| self.header.ties())
+    }
+
+    pub(super) fn set_server_ties(&mut self, ties: Ties) {
+        self.server_ties = (ties != self.header.ties()).then_some(ties);
+    }
+
     pub(crate) fn mode(&self) -> Mode {
         self.mode
     }
@@ -132,6 +149,38 @@ impl Object {
 
     pub(crate) fn state(&self) -> &State {
         self.observed.state()
+    }
+
+    /// `None` unless it is a character.
+    pub(crate) fn walker(&self) -> Option<&Walker> {
+        self.walker.as_deref()
+    }
+
+    pub(crate) fn walker_mut(&mut self) -> Option<&mut Walker> {
+        self.walker.as_deref_mut()
+    }
+
+    /// A character's collider.
+    pub(crate) fn capsule_node(&self) -> Option<Handle<Node>> {
+        Some(self.nodes[self.schema.character()?.collider])
+    }
+
+    /// The object that a character stands on.
+    pub(crate) fn platform(&self) -> Option<NetId> {
+        match self.walker()?.state.platform? {
+            ColliderId::Object(id, _) => Some(id),
+            ColliderId::Scenery(_) => None,
+        }
+    }
+
+    /// Gives a character its state, and its collider the height for that.
+    pub(crate) fn set_character(&mut self, graph: &mut Graph, state: CharacterState) {
+        if let (Some(walker), Some(part)) = (&mut self.walker, self.schema.character()) {
+            walker.state = state;
+            if let Ok(collider) = graph.try_get_node_mut(self.nodes[part.collider]) {
+                part.fit(collider, state.gait.crouching);
+            }
+        }
     }
 
     pub(crate) fn born(&self) -> Tick {
@@ -154,11 +203,18 @@ impl Object {
         self.despawned = despawned;
     }
 
-    /// Whether it takes input that the local player does not give, and so cannot know.
+    /// Whether it takes input that the local player does not give.
     pub(crate) fn is_steered_by_another(&self, local: Option<PlayerId>) -> bool {
         let (player, controller) = (self.header.controlling_player(), self.header.controller());
         let steered = player.is_some() || controller == Controller::Bot;
         steered && self.schema.takes_input() && player != local
+    }
+
+    /// Whether this client predicts it only for being near.
+    pub(crate) fn is_neighbour(&self, local: Option<PlayerId>) -> bool {
+        self.mode == Mode::Predicted
+            && self.schema.is_nearby()
+            && self.header.controlling_player() != local
     }
 
     pub(crate) fn is_carried(&self) -> bool {
@@ -175,9 +231,9 @@ impl Object {
             || (self.is_carried() && self.schema.bodies.frame().contains(&node))
     }
 
-    /// Whether a client with this player is sent the part, and does not place it from a carrier.
+    /// See [`Header::brings`].
     pub(crate) fn takes(&self, part: &Part, player: Option<PlayerId>) -> bool {
-        part.reaches(self.header.trusts(player)) && !(part.follows_carrier && self.is_carried())
+        self.header.brings(part, player)
     }
 
     /// The owner before, if scripts have yet to hear of the present one.
@@ -345,6 +401,13 @@ impl Object {
             PartKind::Field(field) => self
                 .observed
                 .capture_lanes(part, |lanes| field.read_lanes(node, lanes)),
+            PartKind::Character(_) => {
+                let state = self.walker().ok_or(Unsendable)?.state;
+                self.observed.capture_lanes(part, |lanes| {
+                    lanes.copy_from_slice(&state.to_lanes());
+                    Some(())
+                })
+            }
             PartKind::Custom(_) => Ok(()),
             PartKind::Switches => {
                 self.capture_switches(graph);
@@ -447,6 +510,7 @@ impl Object {
                     playback.write(part, node, lanes);
                 }
             }
+            PartKind::Character(_) => self.set_character(graph, CharacterState::from_lanes(lanes)),
             PartKind::Switches => self.write_switches(graph, physics),
             PartKind::Field(_) | PartKind::Custom(_) => {
                 if let Err(cause) = self.observed.write_script_data(part, node) {

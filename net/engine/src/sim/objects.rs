@@ -23,15 +23,20 @@ pub(crate) enum Group {
     OwnerDecides,
     /// Their scripts are asked who may see them.
     Hooked,
+    Characters,
+    /// They have colliders, or are predicted near a player.
+    Touchable,
 }
 
 impl Group {
-    const ALL: [Self; 5] = [
+    const ALL: [Self; 7] = [
         Self::Scripted,
         Self::Watched,
         Self::Predicted,
         Self::OwnerDecides,
         Self::Hooked,
+        Self::Characters,
+        Self::Touchable,
     ];
 
     fn includes(self, object: &Object) -> bool {
@@ -42,6 +47,8 @@ impl Group {
             Self::Predicted => object.mode() == Mode::Predicted,
             Self::OwnerDecides => object.header().owner_decides(&schema.identity),
             Self::Hooked => *schema.identity.interest == Interest::Hook,
+            Self::Characters => object.walker().is_some(),
+            Self::Touchable => schema.is_nearby() || !schema.bodies.colliders().is_empty(),
         }
     }
 }
@@ -153,6 +160,12 @@ impl Objects {
             .controlled
             .range((player, false, NetId::NONE)..(player, true, NetId::NONE));
         keys.map(|(_, _, id)| *id)
+    }
+
+    /// The objects that a player controls, with or without input.
+    pub(crate) fn controlled_by(&self, player: PlayerId) -> impl Iterator<Item = NetId> {
+        let keys = (player, false, NetId::NONE)..=(player, true, NetId(u32::MAX));
+        self.controlled.range(keys).map(|(_, _, id)| *id)
     }
 
     /// What a player looks from: the first object that takes that player's input, or else the first

@@ -1,14 +1,18 @@
 //! Who is in the match.
 
-use crate::api::{Player, PlayerId};
+use crate::api::{NetId, Player, PlayerId};
 use std::{collections::BTreeMap, net::SocketAddr};
 
 #[derive(Default)]
-pub(crate) struct Players(BTreeMap<PlayerId, Player>);
+pub(crate) struct Players {
+    all: BTreeMap<PlayerId, Player>,
+    /// On the server, the objects that scripts have players look from.
+    viewpoints: BTreeMap<PlayerId, NetId>,
+}
 
 impl Players {
     pub(crate) fn get(&self, id: PlayerId) -> Option<&Player> {
-        self.0.get(&id)
+        self.all.get(&id)
     }
 
     pub(crate) fn is_computer(&self, id: PlayerId) -> bool {
@@ -17,39 +21,51 @@ impl Players {
 
     /// In the order of their ids.
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &Player> {
-        self.0.values()
+        self.all.values()
     }
 
     /// The player, unless that player has left: only someone in the match can own an object.
     pub(crate) fn present(&self, id: Option<PlayerId>) -> Option<PlayerId> {
-        id.filter(|id| self.0.contains_key(id))
+        id.filter(|id| self.all.contains_key(id))
     }
 
     /// Adds a player, or replaces what is known of one.
     pub(crate) fn insert(&mut self, player: Player) {
-        self.0.insert(player.id, player);
+        self.all.insert(player.id, player);
     }
 
     pub(crate) fn remove(&mut self, id: PlayerId) -> Option<Player> {
-        self.0.remove(&id)
+        self.viewpoints.remove(&id);
+        self.all.remove(&id)
+    }
+
+    pub(crate) fn viewpoint(&self, id: PlayerId) -> Option<NetId> {
+        self.viewpoints.get(&id).copied()
+    }
+
+    pub(crate) fn set_viewpoint(&mut self, id: PlayerId, object: Option<NetId>) {
+        match self.present(Some(id)).and(object) {
+            Some(object) => self.viewpoints.insert(id, object),
+            None => self.viewpoints.remove(&id),
+        };
     }
 
     pub(crate) fn set_address(&mut self, id: PlayerId, address: Option<SocketAddr>) {
-        if let Some(player) = self.0.get_mut(&id) {
+        if let Some(player) = self.all.get_mut(&id) {
             player.address = address;
         }
     }
 
     pub(crate) fn set_pings(&mut self, pings: &[(PlayerId, u32)]) {
         for (id, ping_ms) in pings {
-            if let Some(player) = self.0.get_mut(id) {
+            if let Some(player) = self.all.get_mut(id) {
                 player.ping_ms = *ping_ms;
             }
         }
     }
 
     pub(crate) fn set_connected(&mut self, id: PlayerId, connected: bool) -> Option<&Player> {
-        let player = self.0.get_mut(&id)?;
+        let player = self.all.get_mut(&id)?;
         player.connected = connected;
         Some(player)
     }

@@ -1,60 +1,40 @@
-//! Casts against colliders where a player saw them.
-//!
-//! The server keeps each object's collider poses for the level's `max_rewind_ms`, and each input says
-//! what moment its player was looking at. A cast tests the objects' primitive colliders at that moment
-//! itself, and asks physics only about the rest, so nothing in the scene has to move.
+//! The server's memory of where objects have been, and of what each player was looking at.
 
-use super::{clock::Clock, collider_history::ColliderHistory, object::Object, objects::Objects};
+use super::{collider_history::ColliderHistory, stage::Sim, targets};
 use crate::{
-    api::{Cast, Hit, NetId, PlayerId, Pose},
-    physics::queries::{self, Sweep},
+    api::{NetId, PlayerId},
+    protocol::{SightReport, Sighting},
 };
-use fyrox::{
-    core::pool::Handle,
-    fxhash::FxHashMap,
-    graph::SceneGraph,
-    scene::{graph::Graph, node::Node},
-};
-use std::collections::BTreeMap;
+use fyrox::{fxhash::FxHashMap, scene::graph::Graph};
+use std::{cell::Cell, collections::BTreeMap};
+
+/// What a player was looking at when giving this tick's input. Times are in ticks.
+pub(super) struct View {
+    /// When interpolated objects were drawn.
+    pub(super) past: f64,
+    /// When predicted and extrapolated ones were.
+    pub(super) present: f64,
+    /// As the client states them, unchecked.
+    pub(super) sightings: Vec<Sighting>,
+    /// Whether the player was looking further back than the level allows.
+    clipped: bool,
+}
 
 #[derive(Default)]
 pub(crate) struct Rewind {
     histories: FxHashMap<NetId, ColliderHistory>,
-    /// The tick that each remote player was looking at when giving this tick's input.
-    view_times: BTreeMap<PlayerId, f64>,
+    views: BTreeMap<PlayerId, View>,
+    /// Casts with a clipped view that are yet to be added to the counters.
+    clipped_casts: Cell<u64>,
 }
 
 impl Rewind {
-    /// Notes where an object's colliders are after this tick. Call it only when the object has moved.
-    pub(crate) fn record(
-        &mut self,
-        id: NetId,
-        object: &Object,
-        graph: &Graph,
-        clock: &Clock,
-        keep_seconds: f32,
-    ) {
-        let colliders = object.schema().bodies.colliders();
-        if colliders.is_empty() {
-            return;
-        }
-        let poses = colliders.iter().map(|collider| {
-            let handle = object.nodes()[collider.node];
-            let radius = graph
-                .try_get_node(handle)
-                .ok()
-                .and_then(queries::collider_radius);
-            (queries::collider_pose(graph, handle), radius.unwrap_or(0.0))
-        });
-        self.histories.entry(id).or_default().extend(
-            clock.tick(),
-            clock.ticks_in(keep_seconds),
-            poses,
-        );
-    }
-
     pub(super) fn forget(&mut self, id: NetId) {
         self.histories.remove(&id);
+    }
+
+    pub(super) fn history(&self, id: NetId) -> Option<&ColliderHistory> {
+        self.histories.get(&id)
     }
 
     /// The radius of a ball that has held the object's colliders lately, in metres.
@@ -63,90 +43,85 @@ impl Rewind {
         bounds.map_or(0.0, |bounds| bounds.radius)
     }
 
-    pub(crate) fn set_view_times(&mut self, view_times: BTreeMap<PlayerId, f64>) {
-        self.view_times = view_times;
-    }
-
-    /// `oldest` is the earliest tick that a player is believed to have seen.
-    pub(crate) fn cast(
-        &self,
-        objects: &Objects,
-        graph: &Graph,
-        shooter: NetId,
-        cast: &Cast,
-        oldest: f64,
-    ) -> Option<Hit> {
-        let sweep = Sweep::new(
-            cast.origin,
-            cast.direction,
-            cast.length,
-            cast.shape.as_ref(),
-        )?;
-        let player = objects
-            .get(shooter)
-            .and_then(|object| object.header().controlling_player());
-        let seen_at = player
-            .and_then(|player| self.view_times.get(&player))
-            .map(|time| time.max(oldest));
-        let mut hits = Vec::new();
-        for (id, object) in objects.iter() {
-            let schema = object.schema();
-            if id == shooter || object.is_despawned() || schema.bodies.colliders().is_empty() {
-                continue;
-            }
-            // What the player extrapolates or predicts, the player sees in the present.
-            let in_present = schema.is_extrapolated()
-                || object.header().is_simulated_by(&schema.identity, player);
-            let past = seen_at
-                .filter(|_| !in_present)
-                .and_then(|time| Some((self.histories.get(&id)?, time)));
-            cast_at_object(graph, object, past, &sweep, &mut hits);
-        }
-        // Physics answers for the rest. It knows only where things were at its last step.
-        hits.extend(sweep.first_in_scene(graph, |handle, is_primitive| {
-            objects
-                .at_node(graph, handle)
-                .is_none_or(|id| id != shooter && !is_primitive)
-        }));
-        let (collider, distance) = hits.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some(Hit {
-            object: objects.at_node(graph, collider),
-            collider,
-            distance,
-            point: cast.origin + cast.direction * distance,
-        })
+    /// The view for one cast, which is counted if that is clipped.
+    pub(super) fn view_for_cast(&self, player: PlayerId) -> Option<&View> {
+        let view = self.views.get(&player)?;
+        self.clipped_casts
+            .update(|count| count + u64::from(view.clipped));
+        Some(view)
     }
 }
 
-/// Adds each primitive collider that is hit, with its distance: where it is now, or at a past time.
-fn cast_at_object(
-    graph: &Graph,
-    object: &Object,
-    past: Option<(&ColliderHistory, f64)>,
-    sweep: &Sweep,
-    hits: &mut Vec<(Handle<Node>, f32)>,
-) {
-    if let Some((history, time)) = past
-        && let Some(bounds) = history.bounds()
-        && time < f64::from(bounds.tick.0)
-        && sweep.misses_ball(bounds.centre, bounds.radius)
-    {
+/// Notes an object's poses after this tick. Call it only when they may have changed.
+pub(crate) fn record(sim: &mut Sim, graph: &Graph, id: NetId) {
+    let Some(object) = sim.objects.get(id) else {
+        return;
+    };
+    let can_be_seat_or_shooter =
+        || object.schema().takes_input() || !sim.attachments.carried_by(id).is_empty();
+    if targets::own_place(object) == 0 && !can_be_seat_or_shooter() {
         return;
     }
-    for (index, collider) in object.schema().bodies.colliders().iter().enumerate() {
-        let handle = object.nodes()[collider.node];
-        let Some(target) = queries::Target::of(graph, handle) else {
-            continue;
-        };
-        let rewound = past.and_then(|(history, time)| history.collider_at(index, time));
-        let (from, to, fraction): (Pose, Pose, f32) = rewound.unwrap_or_else(|| {
-            let now = queries::collider_pose(graph, handle);
-            (now, now, 0.0)
-        });
-        // Most are nowhere near, and this is far cheaper than a shape and a rotation.
-        if !sweep.misses_ball(from.position.lerp(&to.position, fraction), target.radius()) {
-            let distance = sweep.distance_to(&target, from.lerp(&to, fraction));
-            hits.extend(distance.map(|distance| (handle, distance)));
-        }
+    let history = sim.rewind.histories.entry(id).or_default();
+    history.extend(
+        sim.clock.tick(),
+        sim.clock.ticks_in(sim.level.max_rewind_seconds()),
+        targets::shapes(object, graph),
+        object.pose(graph),
+    );
+    if let Some(bounds) = history.bounds() {
+        // A cast from `on_collision` comes after the next step of physics.
+        let step = object.velocity(graph).linear.norm() * sim.clock.tick_seconds();
+        sim.targets.set(id, bounds, step);
     }
+}
+
+/// Takes this tick's views: each remote player's view time, and what else the input says of it.
+pub(crate) fn set_views(sim: &mut Sim, stated: Vec<(PlayerId, f64, Option<SightReport>)>) {
+    count_clipped(sim);
+    // A host draws everything between its last two ticks.
+    let drawn = sim.sight.present();
+    sim.sight.release();
+    sim.rewind.views.clear();
+    let (tick, seconds) = (sim.clock.tick().0.into(), sim.level.max_rewind_seconds());
+    if seconds == 0.0 {
+        return;
+    }
+    let oldest = tick - f64::from(seconds) * f64::from(sim.clock.tick_rate());
+    for (player, time, report) in stated {
+        let clipped = time < oldest;
+        let past = time.max(oldest).min(tick);
+        let present = report
+            .as_ref()
+            .map_or(tick, |report| tick - report.present_lag());
+        let sightings = report.filter(|_| !clipped).map(SightReport::into_sightings);
+        let view = View {
+            past,
+            present: present.max(past),
+            sightings: sightings.unwrap_or_default(),
+            clipped,
+        };
+        sim.rewind.views.insert(player, view);
+    }
+    if let Some(player) = sim.local.player().filter(|_| drawn >= oldest) {
+        let view = View {
+            past: drawn,
+            present: drawn,
+            sightings: Vec::new(),
+            clipped: false,
+        };
+        sim.rewind.views.insert(player, view);
+    }
+}
+
+fn count_clipped(sim: &mut Sim) {
+    let count = sim.rewind.clipped_casts.take();
+    if count > 0 && sim.counters.clipped_rewinds == 0 {
+        let ms = (sim.level.max_rewind_seconds() * 1000.0).round();
+        sim.log.warning(format!(
+            "a cast could not be rewound to what its player saw, over {ms} ms ago, so that player must aim ahead; \
+             raise Max Rewind or Rewind Margin in the NetworkManager (the stat clipped_rewinds counts such casts)"
+        ));
+    }
+    sim.counters.clipped_rewinds += count;
 }

@@ -52,6 +52,25 @@ impl Offset {
         self.turn *= kept;
     }
 
+    /// As [`fade`](Self::fade), for a node that moves by `step` in this frame. What would make the
+    /// picture's step shorter or longer than `lengths` is left for later frames.
+    pub(crate) fn fade_in_stride(&mut self, seconds: f32, step: Vector3<f32>, lengths: [f32; 2]) {
+        let before = self.position;
+        self.fade(seconds);
+        let drawn = step + self.position - before;
+        if !self.is_zero()
+            && let Some(direction) = drawn.try_normalize(f32::EPSILON)
+        {
+            let length = drawn.norm();
+            self.position += direction * (length.max(lengths[0]).min(lengths[1]) - length);
+        }
+    }
+
+    /// In metres.
+    pub(crate) fn distance(&self) -> f32 {
+        self.position.norm()
+    }
+
     pub(crate) fn is_zero(&self) -> bool {
         *self == Self::default()
     }
@@ -90,6 +109,17 @@ impl Motion {
 
     fn is_at_rest(&self) -> bool {
         self.before == self.after && self.error.is_zero()
+    }
+
+    /// Its local pose for a frame, unless it is to be left where it is.
+    fn drawn(&self, graph: &Graph, fraction: f32) -> Option<Pose> {
+        let node = graph.try_get_node(self.node).ok()?;
+        // A script that has moved it since the tick has the last word.
+        if self.is_at_rest() || Pose::local(node) != self.after {
+            return None;
+        }
+        let blended = self.before.lerp_turning(&self.after, self.turn, fraction);
+        Some(self.error.applied_to(blended))
     }
 }
 
@@ -204,26 +234,63 @@ impl Smoothing {
     }
 
     /// Draws the moving objects `fraction` of the way through the last tick.
-    pub(crate) fn draw(&mut self, graph: &mut Graph, fraction: f32, frame_seconds: f32) {
-        let Self {
-            objects,
-            moving,
-            shifted,
-            body_offsets,
-        } = self;
-        moving.retain(|id| {
-            let Some(motions) = objects.get_mut(id) else {
+    pub(crate) fn draw(
+        &mut self,
+        graph: &mut Graph,
+        fraction: f32,
+        frame_seconds: f32,
+        is_left_out: impl Fn(NetId) -> bool,
+    ) {
+        let mut drawn = Vec::new();
+        self.moving.retain(|id| {
+            let Some(motions) = self.objects.get_mut(id) else {
                 return false;
             };
+            let left_out = is_left_out(*id);
             // Deepest first: a turret is blended before its body's offset is put on top.
             for motion in motions.nodes.iter_mut().rev() {
-                motion.error.fade(frame_seconds);
-                if let Some(offset) = draw_node(graph, motion, fraction, shifted) {
-                    body_offsets.insert(motion.node, offset);
+                if left_out {
+                    motion.error = Offset::default();
+                    continue;
                 }
+                motion.error.fade(frame_seconds);
+                drawn.extend(
+                    motion
+                        .drawn(graph, fraction)
+                        .map(|pose| (motion.node, pose)),
+                );
             }
             !motions.nodes.iter().all(Motion::is_at_rest)
         });
+        for (node, pose) in drawn {
+            self.draw_at(graph, node, pose);
+        }
+    }
+
+    /// Draws a node at a local pose for this frame. The nodes beneath it must be drawn first.
+    pub(crate) fn draw_at(&mut self, graph: &mut Graph, handle: Handle<Node>, drawn: Pose) {
+        let Ok(node) = graph.try_get_node(handle) else {
+            return;
+        };
+        if body::body_type(node).is_none() {
+            return self.shift(graph, handle, drawn);
+        }
+        let offset = Pose::local(node).inverse() * drawn;
+        let change = match self.body_offsets.insert(handle, offset) {
+            Some(earlier) => offset * earlier.inverse(),
+            None => offset,
+        };
+        for child in node.children().to_vec() {
+            if !body::is_physical(&graph[child]) {
+                self.shift(graph, child, change * Pose::local(&graph[child]));
+            }
+        }
+    }
+
+    fn shift(&mut self, graph: &mut Graph, node: Handle<Node>, drawn: Pose) {
+        let real = Pose::local(&graph[node]);
+        drawn.set_local(&mut graph[node]);
+        self.shifted.push(Shifted { node, real, drawn });
     }
 
     /// A node's pose in the world as it is drawn. A body itself is never moved for the picture.
@@ -258,38 +325,4 @@ impl Smoothing {
         }
         true
     }
-}
-
-/// Returns the offset that a body's visual children were given.
-fn draw_node(
-    graph: &mut Graph,
-    motion: &Motion,
-    fraction: f32,
-    shifted: &mut Vec<Shifted>,
-) -> Option<Pose> {
-    let node = graph.try_get_node(motion.node).ok()?;
-    // A script that has moved it since the tick has the last word.
-    if motion.is_at_rest() || Pose::local(node) != motion.after {
-        return None;
-    }
-    let blended = motion
-        .before
-        .lerp_turning(&motion.after, motion.turn, fraction);
-    let drawn = motion.error.applied_to(blended);
-    let mut shift = |graph: &mut Graph, node: Handle<Node>, drawn: Pose| {
-        let real = Pose::local(&graph[node]);
-        drawn.set_local(&mut graph[node]);
-        shifted.push(Shifted { node, real, drawn });
-    };
-    if body::body_type(node).is_none() {
-        shift(graph, motion.node, drawn);
-        return None;
-    }
-    let offset = motion.after.inverse() * drawn;
-    for child in node.children().to_vec() {
-        if !body::is_physical(&graph[child]) {
-            shift(graph, child, offset * Pose::local(&graph[child]));
-        }
-    }
-    Some(offset)
 }

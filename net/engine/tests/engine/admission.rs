@@ -213,6 +213,17 @@ fn shutting_down_saves_every_player() {
 }
 
 #[test]
+fn a_host_that_shuts_down_saves_everyone_and_its_successor_plays_on() {
+    let mut kit = guarded().host().start();
+    let heir = knock(&mut kit, "Heir");
+    kit.run(3.0);
+    kit[0].shut_down();
+    assert!(SAVED.lock().unwrap().contains(&"Heir".to_owned()));
+    kit.run_until(5.0, "the heir hosts", |kit| kit.server() == Some(heir));
+    kit[heir].own("thing");
+}
+
+#[test]
 fn commands_list_and_kick_players() {
     let mut kit = lab().host().start();
     let odd = knock(&mut kit, "\"\u{1b}[2J\u{202e}小明");

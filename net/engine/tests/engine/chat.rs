@@ -138,6 +138,7 @@ fn lines_are_plain_short_and_few() {
         " a\n\u{1b}[2J\u{202e}b \u{7}   c",
         " \t\u{7}",
         &"я".repeat(9000),
+        "\u{200b} \u{3164}",
     ] {
         kit[1].network.say(text);
     }
@@ -146,7 +147,9 @@ fn lines_are_plain_short_and_few() {
     assert!(kit[1].network.announce("I am the server").is_err());
     for number in 0..100 {
         kit[0].network.announce(&number.to_string()).unwrap();
-        kit.step();
+        if number == 50 {
+            kit.step();
+        }
     }
     kit[0].with(None, |ctx| ctx.announce("from a script"));
     kit.run(0.5);

@@ -64,3 +64,28 @@ fn hook_decides_who_sees() {
         }
     });
 }
+
+#[test]
+fn a_script_moves_a_players_viewpoint_to_a_friend() {
+    let mut kit = with_interest(lab().host().conditions(LAG), Interest::Radius);
+    let (player, own) = (kit[2].player(), kit[2].own("thing"));
+    let friend = spawn(&mut kit, "brick", at(300.0, 0.5, 0.0));
+    let near_friend = spawn(&mut kit, "brick", at(310.0, 0.5, 0.0));
+    let beside = kit[0].pose(own).position + Vector3::new(5.0, 0.5, 0.0);
+    let near_own = spawn(&mut kit, "brick", beside);
+    let sees = |kit: &mut Kit| {
+        kit.run(1.0);
+        [near_own, near_friend].map(|id| kit[2].has(id))
+    };
+    kit[2].with(None, |ctx| ctx.set_viewpoint(player, friend));
+    assert_eq!(sees(&mut kit), [true, false]);
+    for (viewpoint, seen) in [(Some(friend), [false, true]), (None, [true, false])] {
+        kit[0].with(None, |ctx| ctx.set_viewpoint(player, viewpoint));
+        assert_eq!(sees(&mut kit), seen);
+    }
+    kit[0].with(None, |ctx| ctx.set_viewpoint(player, friend));
+    migrate(&mut kit);
+    assert_eq!(sees(&mut kit), [false, true]);
+    kit[1].with(friend, |ctx| ctx.despawn());
+    assert_eq!(sees(&mut kit), [true, false]);
+}

@@ -387,3 +387,27 @@ fn host_whose_players_were_cut_off_goes_on() {
         (Status::Playing, Some(Role::Host))
     );
 }
+
+#[test]
+fn a_host_goes_just_after_it_has_given_up_its_first_successor() {
+    let mut kit = lab().host().clients(3).conditions(LAG).start();
+    kit.run(3.0);
+    kit[1].cut_link(true);
+    kit.run_until(20.0, "the host gives it up", |kit| {
+        kit[0].network.players().any(|player| !player.connected)
+    });
+    kit.run(0.3);
+    kit[0].leave();
+    kit.run(2.0);
+    kit[1].cut_link(false);
+    kit.run_until(30.0, "all three are in one match", |kit| {
+        let connected = |peer: usize| {
+            kit[peer]
+                .network
+                .players()
+                .filter(|it| it.connected)
+                .count()
+        };
+        (1..4).all(|peer| connected(peer) == 3)
+    });
+}

@@ -291,11 +291,20 @@ fn match_state_outlives_levels_and_hosts_but_not_the_match() {
 }
 
 #[test]
-fn match_state_that_cannot_travel_is_named() {
+fn match_state_keeps_any_float_and_what_cannot_travel_is_named() {
+    #[derive(Default, serde::Serialize, serde::Deserialize)]
+    struct Lopsided {
+        #[serde(skip_serializing)]
+        _unsent: u32,
+    }
     let mut kit = lab().host().clients(1).start();
-    kit[0].with(None, |ctx| *ctx.match_state::<f32>().unwrap() = f32::NAN);
+    kit[0].with(None, |ctx| {
+        *ctx.match_state::<f32>().unwrap() = f32::INFINITY;
+        ctx.match_state::<Lopsided>();
+    });
     migrate(&mut kit);
     let value = kit[1].with(None, |ctx| ctx.match_state::<f32>().copied());
-    assert_eq!(value, Some(0.0));
-    assert_mistake(&kit[1], &["match state f32 was lost"]);
+    assert_eq!(value, Some(f32::INFINITY));
+    kit[1].with(None, |ctx| _ = ctx.match_state::<Lopsided>());
+    assert_mistake(&kit[1], &["Lopsided was lost"]);
 }

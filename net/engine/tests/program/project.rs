@@ -37,6 +37,11 @@ impl Project {
         for (name, bytes) in files_in(&package().join("tests/released/project/data")) {
             project.write(&format!("data/{name}"), bytes);
         }
+        // Runners can bump into each other, which is a warning unless their prediction is Nearby.
+        let runner = project.read("data/runner.rgs");
+        let (before, after) = runner.split_once("Prediction[").unwrap();
+        let after = after.replacen("Id<u32:1>", "Id<u32:3>", 1);
+        project.write("data/runner.rgs", format!("{before}Prediction[{after}"));
         project
     }
 

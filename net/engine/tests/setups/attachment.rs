@@ -74,3 +74,27 @@ fn the_subject_is_carried_and_walks_on() {
         run.expect(&["subject was let go at 15.0 0.0"]);
     });
 }
+
+#[test]
+fn boarding_and_leaving_are_predicted_or_not_to_the_same_end() {
+    // An owner's tick may give no commands.
+    let scenario = scenario(BODIES).only(|it| it.authority == fyrox_naia::Authority::Server);
+    scenario.check(|run| {
+        on_server(run, SPAWN_PARCEL);
+        run.rest();
+        in_tick(run, |_, ctx| {
+            Ok(ctx.predict(|ctx| ctx.attach(prop(ctx), "", pose(3.0, 0.0, 0.0)))?)
+        });
+        run.rest();
+        everywhere(run, "it is seated", |_, ctx| ctx.carrier().is_some());
+        in_tick(run, |_, ctx| {
+            ctx.predict(|ctx| ctx.detach());
+            Ok(())
+        });
+        run.rest();
+        let due = (pose(9.0, 9.0, 1.0) * pose(3.0, 0.0, 0.0)).position;
+        everywhere(run, "it is let go", |_, ctx| {
+            ctx.carrier().is_none() && (ctx.pose().position - due).norm() < 0.03
+        });
+    });
+}

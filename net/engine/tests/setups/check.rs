@@ -113,7 +113,7 @@ fn a_sample_of_pairs_has_every_pair() {
             pairs.extend(words[..index].iter().map(|b| format!("{b} {a}")));
         }
     }
-    let values = [4, 3, 2, 3, 2, 3, 7, 2, 3, 2];
+    let values = [4, 4, 2, 3, 2, 3, 7, 2, 3, 2];
     let all: usize = (0..values.len())
         .map(|a| values[a] * values[..a].iter().sum::<usize>())
         .sum();
@@ -156,4 +156,10 @@ fn the_manual_lists_the_differences_and_no_others() {
         .map(|entry| format!("| {} | {} | {} |", entry.name, entry.what, entry.why))
         .collect();
     assert_eq!(rows, listed);
+}
+
+#[test]
+#[should_panic(expected = "there is no `parsel` to watch")]
+fn a_watch_of_nothing_is_refused() {
+    scenario(&["ball"]).watch("data/parsel.rgs").check(|_| {});
 }

@@ -3,6 +3,8 @@
 mod animation;
 mod attachment;
 mod calls;
+mod casts;
+mod characters;
 mod check;
 mod effects;
 mod fields;

@@ -66,6 +66,9 @@ fn a_controller_or_a_bot_gives_the_input_of_what_nobody_owns() {
         run.expect(&["subject passes from Some(player) to None"]);
         in_tick(run, COUNT);
         run.expect(&["subject counts from 0 to 1"]);
+        // An unreliable owner-only field can be blanked before the news that control is lost.
+        run.release(KeyCode::Space);
+        run.wait(1.0);
         run.on_server(|ctx| ctx.set_controller(Controller::Bot));
         run.expect(&[]);
         in_tick(run, COUNT);

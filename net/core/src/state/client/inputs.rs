@@ -5,7 +5,7 @@ use super::link_times::LinkTimes;
 use super::stall_watch::Pacing;
 use crate::ids::Tick;
 use crate::state::channel::MAX_ITEM;
-use crate::state::codec::unreliable::{self, Input, MISSED_WRAP, Report, TICK_PARTS};
+use crate::state::codec::unreliable::{self, Input, MISSED_WRAP, Report, TICK_PARTS, VIEW_PARTS};
 use crate::state::rate::Rates;
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -149,7 +149,7 @@ impl InputSender {
         if self.pending.len() == unreliable::MAX_INPUTS {
             self.pending.pop_front();
         }
-        let view_lag = ((f64::from(tick.0) - view_time) * TICK_PARTS).round() as i32;
+        let view_lag = ((f64::from(tick.0) - view_time) * VIEW_PARTS).round() as i32;
         self.pending.push_back(Pending {
             tick,
             view_lag,

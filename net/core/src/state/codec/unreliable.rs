@@ -16,6 +16,8 @@ const REPORT: u8 = 2;
 pub(crate) const MAX_INPUTS: usize = 16;
 /// Times travel in this fraction of a tick.
 pub(crate) const TICK_PARTS: f64 = 64.0;
+/// A view's lag travels finer, since it places targets: one at 10 m/s is then off by 0.3 mm at most.
+pub(crate) const VIEW_PARTS: f64 = 256.0;
 /// The count of missed ticks fits two bytes, and wraps after over four minutes at 60 Hz.
 pub(crate) const MISSED_WRAP: u64 = 1 << 14;
 
@@ -34,7 +36,7 @@ pub(crate) enum Unreliable<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Input<'a> {
     pub(crate) tick: Tick,
-    /// From the player's view to `tick`, in [`TICK_PARTS`].
+    /// From the player's view to `tick`, in [`VIEW_PARTS`].
     pub(crate) view_lag: i32,
     pub(crate) bytes: &'a [u8],
 }

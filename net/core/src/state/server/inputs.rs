@@ -1,7 +1,7 @@
 //! One player's inputs, held until their ticks.
 
 use crate::ids::Tick;
-use crate::state::codec::unreliable::{Input, MISSED_WRAP, Report, TICK_PARTS};
+use crate::state::codec::unreliable::{Input, MISSED_WRAP, Report, TICK_PARTS, VIEW_PARTS};
 use crate::state::rate::Rates;
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -123,8 +123,14 @@ impl InputBuffer {
         (now - held.arrived.max(due.0.into()) <= rates.ticks(REPEAT_FOR)).then(|| PlayerInput {
             bytes: &held.bytes,
             repeated: *due != self.tick,
-            view_time: now - f64::from(held.view_lag) / TICK_PARTS,
+            view_time: now - f64::from(held.view_lag) / VIEW_PARTS,
         })
+    }
+
+    /// The inputs that have come for later ticks, earliest first.
+    pub(crate) fn ahead(&self) -> impl Iterator<Item = (Tick, &[u8])> {
+        let held = self.future.iter();
+        held.map(|(tick, held)| (*tick, held.bytes.as_slice()))
     }
 
     pub(super) fn take_report(&mut self) -> Option<Report> {

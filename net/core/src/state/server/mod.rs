@@ -333,6 +333,16 @@ impl Replicator {
         }
     }
 
+    fn is_due(&self, phase: usize, tick: Tick) -> bool {
+        let (rates, shift) = (self.settings.rates, phase as u32);
+        rates.sends_between(self.store.ended + shift, tick + shift)
+    }
+
+    pub(crate) fn is_update_due(&self, player: PlayerId, tick: Tick) -> bool {
+        let viewer = self.viewers.get(&player);
+        viewer.is_some_and(|viewer| self.is_due(viewer.phase, tick))
+    }
+
     /// Ends `tick`, passing every packet to `emit`. Returns the players whose queue has overflowed.
     pub(crate) fn encode(
         &mut self,
@@ -340,10 +350,7 @@ impl Replicator {
         now: Duration,
         mut emit: impl FnMut(PlayerId, &[u8]),
     ) -> Vec<PlayerId> {
-        let (rates, ended) = (self.settings.rates, self.store.ended);
-        let due: [_; SEND_PHASES] = std::array::from_fn(|phase| {
-            rates.sends_between(ended + phase as u32, tick + phase as u32)
-        });
+        let due: [_; SEND_PHASES] = std::array::from_fn(|phase| self.is_due(phase, tick));
         let sizes = self.phase_sizes();
         let updated = sizes
             .iter()

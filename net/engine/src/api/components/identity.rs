@@ -55,6 +55,9 @@ choice! {
         Controller,
         /// All of them, so that it moves at once when pushed.
         Everyone,
+        /// The one that controls it, and those whose own objects could soon touch it. They run its
+        /// `tick` with its controller's input, so pushing, riding and ramming are foreseen.
+        Nearby,
     }
 }
 

@@ -17,7 +17,7 @@ pub type Prefab = InheritableVariable<Option<ModelResource>>;
 /// The network settings of a level. Put it on one node of each level.
 #[derive(Visit, Reflect, Debug, Clone, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "8a3e5c70-1d24-4f6b-a9e8-2c7b4d0f6a01")]
-#[visit(optional)]
+#[visit(optional, pre_visit_method = "before_visit")]
 #[non_exhaustive]
 pub struct NetworkManager {
     /// Every prefab that scripts spawn or play as an effect in this level.
@@ -39,9 +39,14 @@ pub struct NetworkManager {
     /// The most players at once.
     #[reflect(min_value = 1.0)]
     pub max_players: InheritableVariable<u32>,
-    /// How far back a hit query may look, in milliseconds, whatever a client claims.
+    /// In milliseconds. With the margin, how far back a cast may look, whatever a client claims. Zero
+    /// turns rewind off.
     #[reflect(max_value = 2000.0)]
     pub max_rewind_ms: InheritableVariable<u32>,
+    /// In milliseconds, added to Max Rewind. A player sees the past by the round trip, and by up to
+    /// about this much more for interpolation and for sending input early.
+    #[reflect(max_value = 1000.0)]
+    pub rewind_margin_ms: InheritableVariable<u32>,
 }
 
 impl Default for NetworkManager {
@@ -55,6 +60,16 @@ impl Default for NetworkManager {
             send_rate: 30.into(),
             max_players: 256.into(),
             max_rewind_ms: 400.into(),
+            rewind_margin_ms: 250.into(),
+        }
+    }
+}
+
+impl NetworkManager {
+    /// A file with no margin is older than that setting, and keeps the limit that it was saved with.
+    fn before_visit(&mut self, visitor: &mut Visitor) {
+        if visitor.is_reading() {
+            self.rewind_margin_ms.set_value_silent(0);
         }
     }
 }

@@ -19,12 +19,16 @@ macro_rules! choice {
     };
 }
 
+mod character;
 mod chat;
+mod hitbox;
 mod identity;
 mod manager;
 mod observed;
 
+pub use character::{Character, Facing};
 pub use chat::{Chat, ChatLine};
+pub use hitbox::Hitbox;
 pub use identity::{Authority, Interest, NetworkIdentity, OwnerLeaves, Prediction};
 pub use manager::{NetworkManager, Prefab, SpawnPoint};
 pub use observed::{
@@ -42,8 +46,10 @@ use fyrox::{
 pub(crate) fn register(scripts: &ScriptConstructorContainer) {
     scripts
         .add::<NetworkManager>("NetworkManager")
+        .add::<Character>("Character")
         .add::<Chat>("Chat")
         .add::<SpawnPoint>("SpawnPoint")
+        .add::<Hitbox>("Hitbox")
         .add::<NetworkIdentity>("NetworkIdentity")
         .add::<ObservedTransform>("ObservedTransform")
         .add::<ObservedRigidBody>("ObservedRigidBody")
@@ -53,6 +59,7 @@ pub(crate) fn register(scripts: &ScriptConstructorContainer) {
 
 pub(crate) fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
     editors.register_inheritable_enum::<Authority, _>();
+    editors.register_inheritable_enum::<Facing, _>();
     editors.register_inheritable_enum::<OwnerLeaves, _>();
     editors.register_inheritable_enum::<Interest, _>();
     editors.register_inheritable_enum::<Prediction, _>();

@@ -40,6 +40,23 @@ pub enum Pad {
     RightStickRight,
 }
 
+impl Pad {
+    pub(crate) fn is_stick(self) -> bool {
+        use Pad::*;
+        matches!(
+            self,
+            LeftStickUp
+                | LeftStickDown
+                | LeftStickLeft
+                | LeftStickRight
+                | RightStickUp
+                | RightStickDown
+                | RightStickLeft
+                | RightStickRight
+        )
+    }
+}
+
 /// A notch of the mouse wheel, which counts as a tap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString)]
 #[non_exhaustive]

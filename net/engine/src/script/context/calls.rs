@@ -81,6 +81,7 @@ impl NetContext<'_> {
     pub fn sender(&self) -> Option<PlayerId> {
         match self.situation {
             Situation::Server { sender } => sender,
+            _ if self.foreseeing => self.local_player(),
             _ => None,
         }
     }

@@ -25,7 +25,7 @@ impl NetContext<'_> {
         target: impl Into<Option<NetId>>,
         message: M,
     ) -> Result<bool, GameError> {
-        let Some(target) = target.into().filter(|_| self.may_command("send")) else {
+        let Some(target) = target.into().filter(|id| self.may_change("send", *id)) else {
             return Ok(false);
         };
         let (sim, sender) = (&*self.stage.sim, self.controller().or(self.owner()));
@@ -50,7 +50,9 @@ impl NetContext<'_> {
         let taken = !letters.is_empty();
         for letter in letters {
             if self.is_running(letter.script) || self.stage.sim.objects.is_pending_spawn(target) {
-                self.stage.sim.letters.push(letter);
+                if !self.foreseeing {
+                    self.stage.sim.letters.push(letter);
+                }
             } else {
                 self.deliver(&letter)?;
             }
@@ -62,10 +64,16 @@ impl NetContext<'_> {
         let catalog = self.stage.sim.catalog.clone();
         let handler = catalog.messages[letter.handler].handler.downcast_ref();
         let (node, index) = letter.script;
-        let mut ctx = NetContext {
-            situation: Situation::Server {
+        // A predicted handler is replayed, and must know it.
+        let situation = if self.foreseeing {
+            self.situation
+        } else {
+            Situation::Server {
                 sender: letter.sender,
-            },
+            }
+        };
+        let mut ctx = NetContext {
+            situation,
             ..self.about(letter.target, node)
         };
         handler

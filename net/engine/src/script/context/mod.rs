@@ -2,6 +2,9 @@
 
 mod backend;
 mod calls;
+mod casts;
+mod character;
+mod foresight;
 pub(super) mod messages;
 mod moving;
 mod objects;
@@ -38,6 +41,8 @@ pub struct NetContext<'a> {
     node: Handle<Node>,
     situation: Situation,
     running: Option<&'a Running<'a>>,
+    /// Inside [`predict`](Self::predict), in a tick that the local player predicts.
+    foreseeing: bool,
 }
 
 impl<'a> NetContext<'a> {
@@ -53,6 +58,7 @@ impl<'a> NetContext<'a> {
             node,
             situation,
             running: None,
+            foreseeing: false,
         }
     }
 
@@ -83,7 +89,10 @@ impl<'a> NetContext<'a> {
 
     /// Whether prediction is running this tick again.
     pub fn is_replaying(&self) -> bool {
-        self.situation == Situation::Replay
+        matches!(
+            self.situation,
+            Situation::Replay | Situation::CoastingReplay
+        )
     }
 
     /// This peer's player; `None` on a dedicated server.
@@ -117,6 +126,15 @@ impl<'a> NetContext<'a> {
                 .sim
                 .orders
                 .push(Order::Kick(player, reason.to_owned()));
+        }
+    }
+
+    /// *Server.* Measures a player's [radius interest](crate::Interest::Radius) from an object, such as
+    /// a friend whom a dead player watches. With `None`, or once that object is gone, it is measured
+    /// from the player's own object again.
+    pub fn set_viewpoint(&mut self, player: PlayerId, object: impl Into<Option<NetId>>) {
+        if self.may_command("set_viewpoint") {
+            self.stage.sim.players.set_viewpoint(player, object.into());
         }
     }
 
@@ -230,6 +248,7 @@ impl<'a> NetContext<'a> {
             node,
             situation: self.situation,
             running: self.running,
+            foreseeing: self.foreseeing,
         }
     }
 

@@ -17,7 +17,8 @@ use std::{
 };
 
 impl NetContext<'_> {
-    /// Moves the root by this many metres in the world, with no cut. It is for objects that have no body.
+    /// Moves the root by this many metres in the world, with no cut. It is for objects that have no body,
+    /// and for position-based kinematic ones, such as lifts.
     pub fn move_by(&mut self, metres: Vector3<f32>) {
         let (root, graph) = (self.root(), &mut self.stage.scene.graph);
         let pose = Pose::world(graph, root);

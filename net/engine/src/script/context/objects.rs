@@ -2,7 +2,7 @@
 
 use super::NetContext;
 use crate::{
-    api::{Cast, Hit, NetError, NetId, NetRef, Pose, Prediction, Spawn},
+    api::{NetError, NetId, NetRef, Pose, Prediction, Spawn},
     protocol::{AskedSpawn, Up, encode},
     script::situation::{Operation, Rule},
     sim::{Mode, lifecycle, motion},
@@ -124,19 +124,6 @@ impl NetContext<'_> {
             .sim
             .objects
             .at_node(&self.stage.scene.graph, node)
-    }
-
-    /// Finds the first 3D collider in the way, skipping sensors and this object's own.
-    ///
-    /// On the server, objects are where this object's controller saw them when giving this tick's
-    /// input, up to the level's `max_rewind_ms` ago. Mesh and height-field colliders are not rewound.
-    pub fn cast(&self, cast: &Cast) -> Option<Hit> {
-        let sim = &*self.stage.sim;
-        let most_ticks =
-            f64::from(sim.level.max_rewind_seconds()) * f64::from(sim.clock.tick_rate());
-        let oldest = f64::from(sim.clock.tick().0) - most_ticks;
-        sim.rewind
-            .cast(&sim.objects, &self.stage.scene.graph, self.id, cast, oldest)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::NetContext;
 use crate::{
-    api::{Controller, NetError, NetId, PlayerId, Pose},
+    api::{Controller, NetError, NetId, PlayerId, Pose, Prediction},
     protocol::{Attachment, Up},
     sim::{Mode, authority, carrying},
 };
@@ -38,11 +38,16 @@ impl NetContext<'_> {
 
     /// *Server.* Chooses whose input the object gets.
     pub fn set_controller(&mut self, controller: Controller) {
-        if self.may_command("set_controller") {
-            authority::edit_header(&mut self.stage, self.id, |header| {
-                header.set_controller(controller)
-            });
+        // Under `Prediction::Controller` it would leave the present, from where no rollback fetches it.
+        let stays = self
+            .object()
+            .is_some_and(|object| *object.schema().identity.prediction != Prediction::Controller);
+        if self.foreseeing && !stays {
+            return;
         }
+        self.change_ties("set_controller", |stage, id| {
+            authority::edit_header(stage, id, |header| header.set_controller(controller))
+        });
     }
 
     /// Asks for this requestable object for the local player.
@@ -58,31 +63,27 @@ impl NetContext<'_> {
 
     /// *Server.* Fixes this object at `offset` from a node of another: the one with this name, or
     /// the root for `""`. While carried it is not simulated, and its colliders are sensors.
+    /// Casts still meet its [hitboxes](crate::Hitbox).
     pub fn attach(
         &mut self,
         carrier: NetId,
         node: &str,
         offset: impl Into<Pose>,
     ) -> Result<(), NetError> {
-        if !self.may_command("attach") {
-            return Ok(());
-        }
-        carrying::attach(
-            &mut self.stage,
-            self.id,
-            Attachment {
-                carrier,
-                node: node.to_owned(),
-                offset: offset.into(),
-            },
-        )
+        let attachment = Attachment {
+            carrier,
+            node: node.to_owned(),
+            offset: offset.into(),
+        };
+        self.change_ties("attach", |stage, id| {
+            carrying::attach(stage, id, attachment)
+        })
+        .unwrap_or(Ok(()))
     }
 
     /// *Server.* Lets this object go where it is, at its carrier's velocity.
     pub fn detach(&mut self) {
-        if self.may_command("detach") {
-            carrying::detach(&mut self.stage, self.id);
-        }
+        self.change_ties("detach", carrying::detach);
     }
 
     /// The object that carries this one.

@@ -5,7 +5,7 @@ use crate::{
     api::{NetError, NetId, Pose, To},
     physics::body::Velocity,
     protocol::{Down, PackedPose, Up},
-    script::situation::{Operation, Rule},
+    script::situation::{Operation, Rule, Situation},
     sim::{motion, picture},
     view::Hud,
 };
@@ -141,7 +141,9 @@ impl NetContext<'_> {
                     return Ok(());
                 }
             }
-            Rule::Skip if self.is_replaying() => _ = self.stage.sim.effects.redo(time, prefab, at),
+            Rule::Skip if self.situation == Situation::Replay => {
+                _ = self.stage.sim.effects.redo(time, prefab, at)
+            }
             Rule::Here | Rule::Skip | Rule::Refuse => {}
         }
         if matches!(rule, Rule::Ask | Rule::Predict | Rule::Here) {

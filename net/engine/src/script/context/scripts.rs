@@ -29,7 +29,7 @@ impl NetContext<'_> {
         id: NetId,
         change: impl FnOnce(&mut T, &mut NetContext) -> R,
     ) -> Option<R> {
-        if !self.may_command("modify") {
+        if !self.may_change("modify", id) {
             return None;
         }
         self.with_script(id, change)

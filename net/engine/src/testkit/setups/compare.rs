@@ -3,7 +3,7 @@
 use super::{
     differences::Allowance,
     notes::{Callback, Note},
-    setup::Setup,
+    setup::{Link, Setup},
     state::{State, print_pose},
     text::alike,
 };
@@ -73,6 +73,7 @@ impl Comparison<'_> {
                 setup.delivery == Delivery::Unreliable
                     && (!peer.is_server || (by_owner && !peer.is_player))
             }
+            Allowance::LateClaims => by_owner && setup.link == Link::Bad && !peer.is_player,
             Allowance::Timelines => peer.has_object_in_present,
         }
     }
@@ -94,7 +95,7 @@ impl Comparison<'_> {
         }
         let mut due: Vec<_> = alone.notes.iter().collect();
         due.retain(|note| self.is_due(note));
-        if self.allows(Allowance::Unreliable) {
+        if self.allows(Allowance::Unreliable) || self.allows(Allowance::LateClaims) {
             let is_change = |note: &mut &Note| note.callback == Callback::Change;
             let [changes, most] =
                 [&mut heard, &mut due].map(|notes| Vec::from_iter(notes.extract_if(.., is_change)));

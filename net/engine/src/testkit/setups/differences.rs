@@ -49,6 +49,9 @@ differences! {
     Unreliable "Unreliable":
         "Under Unreliable delivery, a peer that is sent the fields may hear fewer `on_change`, and its callbacks may see older or newer fields.",
         "A lost state is not sent again once there is a newer one.";
+    LateClaims "Late claims":
+        "What an owner with authority changes in several ticks may be heard by the others as fewer `on_change`, on a bad link.",
+        "States that arrive together are applied in one tick, so that the server does not fall behind the owner.";
     Timelines "Timelines":
         "Where a client predicts, extrapolates or has authority over an object, each object's callbacks keep their order, but those of two objects may swap.",
         "Such an object is in the present, and an interpolated one is in the past.";

@@ -80,6 +80,17 @@ impl Files {
         self.assets.clone()
     }
 
+    /// Whether the level lists a prefab whose file has this stem.
+    pub(super) fn lists(&self, stem: &str) -> bool {
+        let nodes = self.level.original.graph.linear_iter();
+        let managers = nodes.filter_map(|node| node.try_get_script::<NetworkManager>());
+        let prefabs = managers.flat_map(|it| it.prefabs.iter().chain([&*it.player_prefab]));
+        let mut paths = prefabs
+            .flatten()
+            .filter_map(|it| self.assets.resource_manager.resource_path(it));
+        paths.any(|path| path.file_stem().is_some_and(|it| it == stem))
+    }
+
     /// Returns the subject's prefab.
     pub(super) fn set_up(&self, game: &Game, setup: &Setup, start: Pose) -> ModelResource {
         for (index, prefab) in self.prefabs.iter().enumerate() {

@@ -123,7 +123,7 @@ fn is_in_present(ctx: &mut NetContext) -> bool {
         let prediction = identity.map(|identity| *identity.prediction);
         let body = node.try_get_script::<ObservedRigidBody>();
         let transform = node.try_get_script::<ObservedTransform>();
-        prediction == Some(Prediction::Everyone)
+        matches!(prediction, Some(Prediction::Everyone | Prediction::Nearby))
             || (is_local && prediction == Some(Prediction::Controller))
             || body.is_some_and(|body| *body.smoothing == Smoothing::Extrapolate)
             || transform.is_some_and(|transform| *transform.smoothing == Smoothing::Extrapolate)

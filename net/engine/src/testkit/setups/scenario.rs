@@ -44,8 +44,15 @@ pub struct Scenario {
 impl Scenario {
     /// The subject is an instance of the prefab at this path, in a level given by name or path. The
     /// level spawns no player prefab.
+    #[track_caller]
     pub fn new(game: Game, level: &str, prefab: &str) -> Self {
         let named = game.levels().find(|(name, _)| *name == level);
+        let is_path = |text: &str| text.to_lowercase().ends_with(".rgs");
+        assert!(
+            named.is_some() || is_path(level),
+            "`{level}` is neither a level's name nor the path of a .rgs file"
+        );
+        assert!(is_path(prefab), "`{prefab}` is not the path of a .rgs file");
         Self {
             level: named.map_or(level, |(_, path)| path).to_owned(),
             game: game.script::<Witness>(),
@@ -71,9 +78,11 @@ impl Scenario {
         self
     }
 
-    /// Also compares the state of the objects of a prefab, given by its file's stem.
+    /// Also compares the state of the objects of a prefab, given by its path or its file's stem, or of
+    /// a placed node by its name. The check fails if it finds no such thing.
     pub fn watch(mut self, prefab: &str) -> Self {
-        self.watched.push(prefab.to_owned());
+        let file = prefab.rsplit(['/', '\\']).next().unwrap_or(prefab);
+        self.watched.push(file.trim_end_matches(".rgs").to_owned());
         self
     }
 
@@ -131,7 +140,16 @@ impl Scenario {
             references: BTreeMap::new(),
         };
         // Outside the loop, so that a fault of the scenario itself is reported once.
-        let rests = check.reference(0, None).len();
+        let alone = check.reference(0, None);
+        for watched in &self.watched {
+            let key = format!("{watched} 1: pose");
+            let is_seen = alone.iter().any(|rest| rest.state.contains_key(&key));
+            assert!(
+                is_seen || check.files.lists(watched),
+                "there is no `{watched}` to watch in this level"
+            );
+        }
+        let rests = alone.len();
         let mut failures = Vec::new();
         for setup in &sample {
             if let Err(panic) = catch_unwind(AssertUnwindSafe(|| check.play_in(*setup, rests))) {

@@ -120,7 +120,8 @@ settings! {
     prediction "prediction":
         "off" => Prediction::Off,
         "controller" => Prediction::Controller,
-        "everyone" => Prediction::Everyone;
+        "everyone" => Prediction::Everyone,
+        "nearby" => Prediction::Nearby;
     authority "authority": "server" => Authority::Server, "owner" => Authority::Owner;
     delivery "delivery":
         "delta" => Delivery::ReliableDeltaCompressed,

@@ -128,6 +128,9 @@ impl Storm {
 
     /// What must hold of any game once its peers agree. Then the link is bad again.
     pub(crate) fn check_and_resume(&mut self) {
+        // A peer that has only just taken over removes the old host's objects in its first tick.
+        self.step();
+        self.step();
         let server = self.kit[self.kit.server().unwrap()].report();
         for peer in self.kit.peers() {
             let (name, report) = (&peer.network.settings.name, peer.report());

@@ -57,6 +57,19 @@ fn a_half_turn_goes_into_rapier_wrong() {
 }
 
 #[test]
+fn a_ray_through_the_middle_of_a_capsule_can_miss() {
+    use rapier3d::geometry::{Ray, SharedShape};
+    let capsule = SharedShape::capsule_y(0.5, 0.4);
+    let mut random = fastrand::Rng::with_seed(1);
+    let misses = (0..20_000).filter(|_| {
+        let origin = Vector3::from_fn(|_, _| random.f32() * 40.0 - 20.0);
+        let ray = Ray::new(origin.into(), (-origin.normalize()).into());
+        capsule.cast_local_ray(&ray, 100.0, true).is_none()
+    });
+    assert!(misses.count() > 0);
+}
+
+#[test]
 fn a_half_turn_comes_out_of_rapier_wrong() {
     let mut random = fastrand::Rng::with_seed(1);
     let wrong = (0..50).filter(|_| {
@@ -216,4 +229,32 @@ fn static_bodies_that_become_dynamic_under_others_crash() {
         body.set_body_type(RigidBodyType::Dynamic);
     }
     assert!(catch_unwind(AssertUnwindSafe(|| step(&mut graph, 200))).is_err());
+}
+
+#[test]
+fn a_2d_shape_cast_with_a_filter_panics() {
+    use fyrox::{core::algebra::Isometry2, scene::dim2::physics::QueryFilter};
+    let mut graph = graph();
+    let flat = graph.add_node(body(
+        Space::Flat,
+        base("Block", Vector3::zeros()),
+        RigidBodyType::Static,
+        0.0,
+    ));
+    add(&mut graph, flat, block(Space::Flat));
+    step(&mut graph, 2);
+    let filter = QueryFilter {
+        flags: Default::default(),
+        groups: None,
+        exclude_collider: None,
+        exclude_rigid_body: None,
+        predicate: Some(&|_, _| true),
+    };
+    let (ball, start) = (rapier2d::geometry::Ball::new(1.0), Isometry2::identity());
+    let cast = || {
+        graph
+            .physics2d
+            .cast_shape(&graph, &ball, &start, &Vector2::x(), 1.0, true, filter)
+    };
+    assert!(catch_unwind(AssertUnwindSafe(cast)).is_err());
 }

@@ -78,6 +78,7 @@ fn write_files(resources: &ResourceManager) {
         "parcel",
         prop("Parcel", Prediction::Off, Smoothing::Interpolate),
     );
+    *actor.dummy = save("dummy", dummy());
     *actor.shot = save(
         "shot",
         prop("Shot", Prediction::Controller, Smoothing::Extrapolate),
@@ -91,7 +92,7 @@ fn write_files(resources: &ResourceManager) {
     save("octopus", octopus(&actor));
 
     let mut manager = NetworkManager::default();
-    *manager.prefabs = [&actor.puff, &actor.parcel, &actor.shot]
+    *manager.prefabs = [&actor.puff, &actor.parcel, &actor.shot, &actor.dummy]
         .map(|prefab| (**prefab).clone())
         .to_vec();
     save("yard", yard(manager.clone()));
@@ -300,6 +301,21 @@ fn prop(name: &str, prediction: Prediction, smoothing: Smoothing) -> Scene {
             .build_node(),
     );
     add(&mut scene, root, ball(false, 0.25));
+    scene
+}
+
+/// A prop with a hitbox inside its collider.
+fn dummy() -> Scene {
+    let mut scene = prop("Dummy", Prediction::Off, Smoothing::Interpolate);
+    let root = scene.graph.get_root();
+    let skin = scene.graph.find_by_name(root, "Skin").unwrap().0;
+    scene.graph[skin]
+        .as_collider_mut()
+        .set_shape(ColliderShape::ball(0.5));
+    let bone = add(&mut scene, root, pivot(base("Bone", [0.1, 0.0, 0.0])));
+    let heart = ColliderBuilder::new(base("Heart", [0.0; 3]).with_script(Hitbox::default()));
+    let heart = heart.with_shape(ColliderShape::ball(0.1));
+    add(&mut scene, bone, heart.build_node());
     scene
 }
 

@@ -112,6 +112,7 @@ pub(crate) struct Actor {
     pub(crate) taps: u32,
     pub(crate) hand: Handle<Node>,
     pub(crate) parcel: Prefab,
+    pub(crate) dummy: Prefab,
     pub(crate) shot: Prefab,
     pub(crate) puff: Prefab,
 }
@@ -202,7 +203,8 @@ impl NetScript for Actor {
     }
 
     fn tick(&mut self, order: &u32, ctx: &mut NetContext) -> GameResult {
-        if *order > self.done {
+        // A neighbour has its input, but not what only its owner is sent.
+        if *order > self.done && (ctx.is_server() || ctx.is_local()) {
             self.done = *order;
             self.perform(*order, ctx)?;
         }
