@@ -40,6 +40,16 @@ fn words<'a>(file: &'a str, known: &HashSet<&str>) -> Vec<&'a str> {
     while let Some(line) = lines.next() {
         if let Some(indent) = line.strip_suffix("Sources[]") {
             lines.find(|line| line.strip_prefix(indent) == Some("}"));
+        } else if let Some((indent, _)) = line.split_once("TrackBindings[") {
+            // A hash map, whose items are saved in any order.
+            let items = lines
+                .by_ref()
+                .take_while(|line| line.strip_prefix(indent) != Some("}"));
+            let mut items: Vec<_> = items
+                .filter_map(|line| Some(line.split_once('[')?.1))
+                .collect();
+            items.sort_unstable();
+            words.extend(items);
         } else if let Some(name) = region_name(line).filter(|name| !known.contains(name)) {
             let (indent, _) = line.split_once(name).unwrap();
             if !line.ends_with("{}") {

@@ -150,7 +150,7 @@ impl Range {
         let mut shots = 0;
         for tries in 0.. {
             assert!(tries < 50 * SHOTS, "only {shots} shots were on target");
-            if self.case != Case::Contact || self.offset().norm() < TOUCHING {
+            if self.case != Case::Contact || self.offset(0).norm() < TOUCHING {
                 shots += usize::from(self.fire(shooter, target));
             }
             if shots == SHOTS {
@@ -181,9 +181,9 @@ impl Range {
         true
     }
 
-    /// From the shooter to the target, on the server.
-    fn offset(&self) -> Vector3<f32> {
-        let [from, to] = self.soldiers.map(|id| self.kit[0].pose(id).position);
+    /// From the shooter to the target, as a peer has them.
+    fn offset(&self, peer: usize) -> Vector3<f32> {
+        let [from, to] = self.soldiers.map(|id| self.kit[peer].pose(id).position);
         to - from
     }
 
@@ -199,7 +199,7 @@ impl Range {
             if self.random.gen_bool(3.0 * FRAME.as_secs_f64()) {
                 self.weave[index] *= -1.0;
             }
-            let towards = self.offset().normalize() * [1.0, -1.0][index];
+            let towards = self.offset(1 + index).normalize() * [1.0, -1.0][index];
             let aside = towards.cross(&Vector3::y()) * self.weave[index];
             let way = match self.case {
                 Case::Contact => towards + aside * 0.3,

@@ -13,6 +13,7 @@ pub struct Door {
     pub top: InheritableVariable<f32>,
     /// Played when it starts to open.
     pub sound: Prefab,
+    /// Whether it is rising, or has risen.
     #[net]
     pub open: bool,
 }

@@ -36,8 +36,10 @@ pub struct Jeep {
     pub idle_gun: InheritableVariable<Handle<Node>>,
     /// A looping sound.
     pub engine: InheritableVariable<Handle<Node>>,
+    /// The soldier in the driver's seat.
     #[net]
     pub driver: NetRef,
+    /// The soldier at the machine gun.
     #[net]
     pub gunner: NetRef,
     /// The front wheels' angle to the left, in radians.

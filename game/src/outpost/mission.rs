@@ -50,6 +50,7 @@ pub struct Mission {
     pub next_level: InheritableVariable<String>,
     /// Whether winning ends the game, so that the squad starts the next level afresh.
     pub is_last: InheritableVariable<bool>,
+    /// What the squad is doing.
     #[net]
     pub phase: Phase,
     /// How many objectives are done.
@@ -61,6 +62,7 @@ pub struct Mission {
     /// Of this wave, with those that have yet to come in.
     #[net]
     pub raiders_left: u32,
+    /// This wave's raiders that have yet to come in.
     #[net(next_host)]
     reserves: u32,
     /// When the next raider comes in, or the break ends.

@@ -19,6 +19,7 @@ pub struct Pickup {
     pub mesh: InheritableVariable<Handle<Node>>,
     /// Played when it is taken.
     pub sound: Prefab,
+    /// When the gun is there again.
     #[net]
     pub returns: Timer,
 }

@@ -35,6 +35,7 @@ pub struct Soldier {
     /// Zero while it is down.
     #[net]
     pub health: u32,
+    /// One for a kill, and two for a head shot.
     #[net]
     pub points: u32,
     /// The slot of the gun in its hands.
@@ -43,6 +44,7 @@ pub struct Soldier {
     /// The rounds in each slot. It has the guns that it has rounds for.
     #[net(owner)]
     pub rounds: Vec<u32>,
+    /// When its gun can fire again.
     #[net(owner)]
     next_shot: Timer,
     /// When it next heals, or gets up.
@@ -51,10 +53,11 @@ pub struct Soldier {
     /// The friend whom its player watches while it is down.
     #[net(owner)]
     pub watching: NetRef,
-    /// Whether these were held in the last tick. A late input is stood in for by the last one, so
+    /// Whether that key was held in the last tick. A late input is stood in for by the last one, so
     /// the soldier acts on the press and not on the hold.
     #[net]
     was_interacting: bool,
+    /// The same for the key of the next gun.
     #[net]
     was_switching: bool,
     #[net(local)]
