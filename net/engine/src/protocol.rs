@@ -220,6 +220,9 @@ pub(crate) struct LevelOffer {
 /// How a player who could take over as host answers a connection until then.
 pub(crate) const NOT_HOSTING: &str = "this player is not hosting";
 
+/// How a host that may yet step down answers a newcomer, who then asks again.
+pub(crate) const CHANGING_HOSTS: &str = "the match is changing hosts";
+
 /// A player who would take over as host.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Successor {

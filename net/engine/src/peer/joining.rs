@@ -4,7 +4,7 @@ use super::{standby::Standby, transport::Transport};
 use crate::{
     api::{NetError, NetEvent, PlayerId, Settings, plain_text},
     client::ClientSide,
-    protocol::{JoinInfo, RunId, Successor},
+    protocol::{CHANGING_HOSTS, JoinInfo, RunId, Successor},
     script::Scripts,
     snapshot::Snapshot,
 };
@@ -23,6 +23,8 @@ const SILENT_ATTEMPT: Duration = Duration::from_secs(2);
 const SUCCESSOR_PATIENCE: Duration = Duration::from_secs(1);
 /// A later successor steps down if an earlier one answers within this time, even with players.
 const CONTEST_TIME: Duration = Duration::from_secs(3);
+/// A newcomer keeps asking a host that may yet step down for this long.
+const LONGEST_PUT_OFF: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
 pub(super) struct Target {
@@ -57,6 +59,8 @@ struct Attempt {
     since: Duration,
     /// Its answer was final.
     refused: bool,
+    /// When the host first said that it cannot let a newcomer in yet.
+    put_off_since: Option<Duration>,
 }
 
 pub(super) enum Progress {
@@ -101,7 +105,13 @@ impl Attempt {
             client: None,
             since: Duration::ZERO,
             refused: false,
+            put_off_since: None,
         }
+    }
+
+    fn is_answered(&self) -> bool {
+        let client = self.client.as_ref();
+        client.is_some_and(|client| client.stats().bytes_in > 0)
     }
 }
 
@@ -271,25 +281,20 @@ impl Joining {
     }
 
     /// Whether a peer that has taken over can stop looking for a better claim. While it is alone it
-    /// cannot tell a dead host from its own dead link, so it keeps looking.
-    pub(super) fn can_stop(&self, has_players: bool, now: Duration) -> bool {
-        let contested = |recovery: &Recovery| {
-            let earlier = &recovery.earlier_successors;
-            // On a slow machine a handshake can outlast the contest.
-            let is_answering = |attempt: &Attempt| {
-                attempt
-                    .target
-                    .successor
-                    .is_some_and(|player| earlier.contains(&player))
-                    && attempt
-                        .client
-                        .as_ref()
-                        .is_some_and(|client| client.stats().bytes_in > 0)
-            };
-            let in_time = !earlier.is_empty() && now < recovery.turn() + CONTEST_TIME;
-            in_time || self.attempts.iter().any(is_answering)
+    /// cannot tell a dead host from its own dead link, so it keeps looking. Newcomers who have asked
+    /// for `knocked_for` show that the link works, and that any rival has had time to answer.
+    pub(super) fn can_stop(&self, has_players: bool, knocked_for: Duration, now: Duration) -> bool {
+        let Some(recovery) = self.recovery.as_ref().filter(|_| !self.attempts.is_empty()) else {
+            return true;
         };
-        self.attempts.is_empty() || (has_players && !self.recovery.as_ref().is_some_and(contested))
+        // On a slow machine a handshake can outlast the contest.
+        let mut answering = self.attempts.iter().filter(|it| it.is_answered());
+        if !has_players {
+            return knocked_for >= CONTEST_TIME && answering.next().is_none();
+        }
+        let earlier = &recovery.earlier_successors;
+        let is_earlier = |it: &Attempt| it.target.successor.is_some_and(|id| earlier.contains(&id));
+        earlier.is_empty() || (now >= recovery.turn() + CONTEST_TIME && !answering.any(is_earlier))
     }
 
     pub(super) fn poll(
@@ -387,7 +392,9 @@ impl Attempt {
                 | DisconnectReason::Unreachable(_)
                 | DisconnectReason::ServerClosed
         );
-        self.refused = !(retry && passing);
+        let is_put_off = reason == DisconnectReason::Unreachable(CHANGING_HOSTS.to_owned())
+            && now < *self.put_off_since.get_or_insert(now) + LONGEST_PUT_OFF;
+        self.refused = !(is_put_off || retry && passing);
         self.refused.then_some(Err(reason))
     }
 }

@@ -199,10 +199,10 @@ impl Network {
             },
         }
         if let State::Serving(serving) = &mut self.state {
-            let has_players = serving.server.has_players();
+            let server = &serving.server;
             serving
                 .rivals
-                .take_if(|rivals| rivals.can_stop(has_players, now));
+                .take_if(|rivals| rivals.can_stop(server.has_players(), server.knocked_for(), now));
             serving
                 .server
                 .set_earlier_successors(serving.rivals.as_ref().map(Joining::earlier_successors));

@@ -7,7 +7,7 @@
 use super::{candidates::Candidates, roster::Roster};
 use crate::{
     api::{PlayerId, Settings},
-    protocol::{Down, JoinInfo, Successor, encode},
+    protocol::{CHANGING_HOSTS, Down, JoinInfo, Successor, encode},
     sim::Stage,
     snapshot::{Rules, Snapshot},
 };
@@ -24,6 +24,8 @@ const BUDGET_SHARE: f64 = 0.5;
 /// How long a new host counts on the old one's candidates before they have joined it. So it names
 /// them in the order that everyone knows, whoever comes first.
 const ARRIVAL_TIME: Duration = Duration::from_secs(5);
+/// A longer silence between a newcomer's requests may mean that this host's link was cut again.
+const KNOCK_GAP: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub(super) struct Succession {
@@ -35,8 +37,6 @@ pub(super) struct Succession {
     named: Vec<Successor>,
     /// Successors that have fallen silent or never came, and when. They may have taken this host for dead.
     silent: Vec<(Successor, Duration)>,
-    /// Those that have fallen silent, for the next host to look for as well.
-    lost: Vec<(Successor, Duration)>,
     rejoin_time: Duration,
     /// The players who know the named successors.
     told: Vec<PlayerId>,
@@ -48,6 +48,10 @@ pub(super) struct Succession {
     /// While this host may yet step down, the successors that rank before it. Its players keep the old
     /// host's successors until then.
     earlier_successors: Option<Vec<PlayerId>>,
+    /// From when this host may step down until it has named successors of its own.
+    unsettled: bool,
+    /// The first and the last time of an unbroken run of newcomers' requests while it was unsettled.
+    knocks: Option<(Duration, Duration)>,
 }
 
 impl Succession {
@@ -98,12 +102,9 @@ impl Succession {
         self.candidates.expect_offer(player);
         self.told.retain(|told| *told != player);
         self.silent.retain(|(silent, _)| silent.player != player);
-        self.lost.retain(|(lost, _)| lost.player != player);
         // The player's token must reach the successors at once, or it could not claim its place there.
         self.due = Duration::ZERO;
-        self.earlier_successors
-            .is_none()
-            .then(|| self.named.clone())
+        (!self.unsettled).then(|| self.named.clone())
     }
 
     /// A player's connection has ended.
@@ -113,7 +114,6 @@ impl Succession {
         let named = self.named.iter().find(|named| named.player == player);
         if let (Some(named), DisconnectReason::TimedOut) = (named, reason) {
             self.silent.push((named.clone(), now));
-            self.lost.push((named.clone(), now));
         }
     }
 
@@ -124,18 +124,38 @@ impl Succession {
     }
 
     fn forget_silent(&mut self, now: Duration) {
-        for list in [&mut self.silent, &mut self.lost] {
-            list.retain(|(_, since)| now < since.saturating_add(self.rejoin_time));
-        }
+        self.silent
+            .retain(|(_, since)| now < since.saturating_add(self.rejoin_time));
     }
 
     pub(super) fn set_earlier_successors(&mut self, earlier: Option<Vec<PlayerId>>) {
+        self.unsettled |= earlier.is_some();
         self.earlier_successors = earlier;
+    }
+
+    /// Why the peer that asks cannot be let in at present. It will ask again.
+    pub(super) fn puts_off(&mut self, info: &JoinInfo, now: Duration) -> Option<&'static str> {
+        if self.defers_to(info) {
+            return Some("this player would rather join you");
+        }
+        // A newcomer knows of no other host, so it would be stranded if this one stepped down.
+        if !self.unsettled || info.resume.is_some() || info.copy_of.is_some() {
+            return None;
+        }
+        let run = self.knocks.filter(|(_, last)| now < *last + KNOCK_GAP);
+        self.knocks = Some((run.map_or(now, |(first, _)| first), now));
+        Some(CHANGING_HOSTS)
+    }
+
+    /// For how long newcomers have been asking to be let in, which shows that this host's link works.
+    pub(super) fn knocked_for(&self) -> Duration {
+        self.knocks
+            .map_or(Duration::ZERO, |(first, last)| last - first)
     }
 
     /// Whether this host is trying to join the peer that asks to join it. If each let the other in,
     /// both would step down. A successor gives way to earlier ones, and to the host that it replaced.
-    pub(super) fn defers_to(&self, info: &JoinInfo) -> bool {
+    fn defers_to(&self, info: &JoinInfo) -> bool {
         match (&self.earlier_successors, info.resume) {
             (Some(earlier), Some((player, _))) => earlier.contains(&player),
             (Some(_), None) => info.copy_of.is_some(),
@@ -155,6 +175,7 @@ impl Succession {
         if self.earlier_successors.is_some() {
             return;
         }
+        (self.unsettled, self.knocks) = (false, None);
         for Successor {
             player, address, ..
         } in self.candidates.take_unreachable()
@@ -177,14 +198,12 @@ impl Succession {
         }
         if !chosen.is_empty() && now >= self.due.max(self.affordable) {
             let (players, next_player) = roster.save(stage.sim);
-            let mut candidates = self.candidates.reached();
-            candidates.extend(self.lost.iter().map(|(lost, _)| lost.clone()));
             let snapshot = Snapshot::take(
                 stage,
                 self.rules.clone(),
                 players,
                 next_player,
-                candidates,
+                self.candidates.reached(),
                 next_level.cloned(),
             );
             if let Some(message) = self.afford(stage, &snapshot, now) {

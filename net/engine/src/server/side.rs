@@ -333,12 +333,10 @@ impl ServerSide {
         if info.lost_run.is_some_and(|run| run != self.run) {
             info.resume = None;
         }
-        if let Some(succession) = &self.succession
-            && succession.defers_to(&info)
+        if let Some(succession) = &mut self.succession
+            && let Some(reason) = succession.puts_off(&info, self.now)
         {
-            return Err(DisconnectReason::Unreachable(
-                "this player would rather join you".to_owned(),
-            ));
+            return Err(DisconnectReason::Unreachable(reason.to_owned()));
         }
         // A socket that takes both kinds shows an IPv4 address as an IPv6 one.
         let address = self.core.request_addr(request);
@@ -622,11 +620,17 @@ impl ServerSide {
         self.core.shutdown(DisconnectReason::ServerClosed);
     }
 
-    /// See [`Succession::defers_to`]. `None` once this host can no longer step down.
+    /// See [`Succession::puts_off`]. `None` once this host can no longer step down.
     pub(crate) fn set_earlier_successors(&mut self, earlier: Option<Vec<PlayerId>>) {
         if let Some(succession) = &mut self.succession {
             succession.set_earlier_successors(earlier);
         }
+    }
+
+    /// See [`Succession::knocked_for`].
+    pub(crate) fn knocked_for(&self) -> Duration {
+        let succession = self.succession.as_ref();
+        succession.map_or(Duration::ZERO, Succession::knocked_for)
     }
 
     /// See [`Roster::has_players`].

@@ -389,25 +389,46 @@ fn host_whose_players_were_cut_off_goes_on() {
 }
 
 #[test]
-fn a_host_goes_just_after_it_has_given_up_its_first_successor() {
-    let mut kit = lab().host().clients(3).conditions(LAG).start();
-    kit.run(3.0);
+fn newcomer_does_not_settle_a_successor_that_was_cut_off() {
+    let mut kit = hosted(3);
     kit[1].cut_link(true);
-    kit.run_until(20.0, "the host gives it up", |kit| {
-        kit[0].network.players().any(|player| !player.connected)
-    });
-    kit.run(0.3);
+    kit.run(TIMEOUT + 0.5);
+    // The old host has gone, and the next is slower to answer than the newcomer is to ask.
     kit[0].leave();
-    kit.run(2.0);
+    kit.run(1.0);
+    kit[2].freeze(true);
     kit[1].cut_link(false);
-    kit.run_until(30.0, "all three are in one match", |kit| {
-        let connected = |peer: usize| {
-            kit[peer]
-                .network
-                .players()
-                .filter(|it| it.connected)
-                .count()
-        };
-        (1..4).all(|peer| connected(peer) == 3)
+    let stray = kit[1].network.local_addr().unwrap();
+    let newcomer = kit.join_with(|_| {});
+    kit[newcomer].network.join(&stray.to_string()).unwrap();
+    kit.run(1.0);
+    kit[2].freeze(false);
+    assert_together(&mut kit, &[1, 2, 3]);
+    assert!(matches!(kit[newcomer].status(), Status::Ended(_)));
+}
+
+#[test]
+fn newcomer_to_a_new_host_can_follow_the_next() {
+    let mut kit = hosted(4);
+    kit[1].leave();
+    kit[0].leave();
+    kit.run_until(3.0, "a new host", |kit| kit.server() == Some(2));
+    let newcomer = kit.join_with(|_| {});
+    kit.run_until(6.0, "it is let in", |kit| {
+        kit[newcomer].status() != Status::Connecting
     });
+    kit[2].leave();
+    assert_together(&mut kit, &[3, 4, newcomer]);
+}
+
+#[test]
+fn newcomer_joins_a_successor_that_is_alone() {
+    let mut kit = hosted(1);
+    kit[0].freeze(true);
+    kit.run(TIMEOUT + 0.5);
+    let address = kit[1].network.local_addr().unwrap();
+    let newcomer = kit.join_with(|_| {});
+    kit[newcomer].network.join(&address.to_string()).unwrap();
+    kit.run(4.5);
+    assert_eq!(kit[newcomer].status(), Status::Playing);
 }

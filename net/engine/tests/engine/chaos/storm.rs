@@ -128,22 +128,17 @@ impl Storm {
 
     /// What must hold of any game once its peers agree. Then the link is bad again.
     pub(crate) fn check_and_resume(&mut self) {
-        // A peer that has only just taken over removes the old host's objects in its first tick.
-        self.step();
-        self.step();
-        let server = self.kit[self.kit.server().unwrap()].report();
-        for peer in self.kit.peers() {
-            let (name, report) = (&peer.network.settings.name, peer.report());
-            let nodes = peer.scene().graph.linear_iter();
-            let roots =
-                nodes.filter(|n| n.is_globally_enabled() && n.has_script::<NetworkIdentity>());
-            assert_eq!(roots.count(), report.objects.len(), "{name} has a ghost");
-            assert_eq!(
-                peer.network.mistakes().collect::<Vec<_>>(),
-                [""; 0],
-                "{name}"
-            );
+        for peer in 0..self.kit.len() {
+            // The stand-in of a predicted shot is in no report either, but it goes.
+            let end = self.later(10.0);
+            while has_ghost(&self.kit[peer]) {
+                assert!(self.kit.now() < end, "peer {peer} has a ghost");
+                self.step();
+            }
+            let mistakes = Vec::from_iter(self.kit[peer].network.mistakes());
+            assert_eq!(mistakes, [""; 0], "peer {peer}");
         }
+        let server = self.kit[self.kit.server().unwrap()].report();
         let end = self.later(2.0 * self.timeout);
         while let Some((peer, ticks)) = self.stray_clock() {
             assert!(
@@ -205,11 +200,22 @@ impl Storm {
         if self.kit.len() == 0 {
             self.host_anew();
         }
+        self.excuse_newcomers();
         if !self.is_together() {
             self.calm_since = now;
         } else if (now - self.calm_since).as_secs_f32() > self.timeout {
             self.spare = (self.kit.len() - 1).min(SUCCESSORS) as isize;
             self.seats.iter_mut().for_each(|seat| seat.excused = false);
+        }
+    }
+
+    /// One who has not been let in may be asking a host that has gone, or that is about to step down.
+    fn excuse_newcomers(&mut self) {
+        let is_host = |peer: &&Peer| peer.network.role() == Some(Role::Host);
+        if self.kit.peers().filter(is_host).count() != 1 || self.kit.server().is_none() {
+            for (peer, seat) in self.kit.peers().zip(&mut self.seats) {
+                seat.excused |= peer.status() == Status::Connecting;
+            }
         }
     }
 
@@ -309,17 +315,9 @@ impl Storm {
 
     fn join(&mut self) {
         let name = format!("Peer {}", self.names);
-        let hosts = self
-            .kit
-            .peers()
-            .filter(|peer| peer.network.role() == Some(Role::Host));
-        // It may be given the address of a host that has gone, or that is about to step down.
-        let excused = hosts.count() != 1 || self.kit.server().is_none();
         let peer = self.kit.join_with(|settings| settings.name = name);
-        self.seats.push(Seat {
-            excused,
-            ..Seat::default()
-        });
+        self.seats.push(Seat::default());
+        self.excuse_newcomers();
         self.kit[peer].set_clock_drift(if self.random.bool() { 200.0 } else { -200.0 });
         self.kit[peer].delay_loading(2.0 * self.random.f32());
         (self.names, self.tally.joins) = (self.names + 1, self.tally.joins + 1);
@@ -393,6 +391,12 @@ impl Storm {
             self.log(peer, &format!("is CUT off for {seconds:.2} s"));
         }
     }
+}
+
+fn has_ghost(peer: &Peer) -> bool {
+    let nodes = peer.scene().graph.linear_iter();
+    let roots = nodes.filter(|n| n.is_globally_enabled() && n.has_script::<NetworkIdentity>());
+    roots.count() != peer.report().objects.len()
 }
 
 impl Drop for Storm {
