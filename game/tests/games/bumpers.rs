@@ -4,7 +4,6 @@ use crate::{
     senses::{Heard, shown},
     table::{assert_no_mistakes, for_two, join, on_both, tap},
 };
-use fyrox::scene::rigidbody::{RigidBody, RigidBodyType};
 use fyrox_naia::{
     Conditions,
     prelude::*,
@@ -41,7 +40,7 @@ fn pick_up(kit: &mut Kit, peer: usize, ball: NetId) -> NetId {
 }
 
 #[test]
-fn only_the_server_moves_a_ball() {
+fn a_ball_answers_at_once_and_everyone_sees_it_roll() {
     let mut kit = for_two("bumpers", false, BAD_LINK).start();
     kit.run(1.0);
     let ball = kit[1].own("ball");
@@ -49,16 +48,8 @@ fn only_the_server_moves_a_ball() {
     kit[1].press(KeyCode::KeyA);
     kit.run(0.1);
     assert!(
-        (kit[1].pose(ball).position - start).norm() < 0.002,
-        "it waits for the server"
-    );
-    let root = kit[1].with(ball, |ctx| ctx.root());
-    assert_ne!(
-        kit[1].scene().graph[root]
-            .cast::<RigidBody>()
-            .unwrap()
-            .body_type(),
-        RigidBodyType::Dynamic
+        (kit[1].pose(ball).position - start).norm() > 0.01,
+        "it does not wait for the server"
     );
     kit.run(0.9);
     assert!((0..3).all(|peer| kit[peer].pose(ball).position.x > start.x + 1.0));
