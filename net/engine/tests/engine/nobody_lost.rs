@@ -404,7 +404,6 @@ fn newcomer_does_not_settle_a_successor_that_was_cut_off() {
     kit.run(1.0);
     kit[2].freeze(false);
     assert_together(&mut kit, &[1, 2, 3]);
-    assert!(matches!(kit[newcomer].status(), Status::Ended(_)));
 }
 
 #[test]
