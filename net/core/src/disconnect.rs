@@ -1,5 +1,6 @@
 //! Why a connection ended.
 
+use crate::rooms::RoomError;
 use serde::{Deserialize, Serialize};
 
 /// Why a connection ended or never began. Its `Display` is one line, fit to show to a player.
@@ -36,4 +37,7 @@ pub enum DisconnectReason {
     /// This peer could not go on, for example because an asset is damaged.
     #[error("{0}")]
     Failed(String),
+    /// The room of an invite code or a quick match cannot be joined.
+    #[error(transparent)]
+    Room(#[from] RoomError),
 }

@@ -10,6 +10,7 @@ mod ids;
 mod limits;
 pub mod link;
 pub mod pack;
+pub mod rooms;
 pub mod session;
 pub mod socket;
 pub mod state;

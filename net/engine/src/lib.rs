@@ -64,7 +64,7 @@ mod view;
 pub use api::{
     Audience, Authority, Axis, Binding, Bindings, Cast, Change, Chat, ChatLine, Claim, Collision,
     ControlEvent, Controller, Controls, Delivery, Diagnostics, Hit, Hitbox, Interest, IntoBindings,
-    NetError, NetEvent, NetId, NetRef, NetworkIdentity, NetworkManager, ObjectReport,
+    NetError, NetEvent, NetId, NetPath, NetRef, NetworkIdentity, NetworkManager, ObjectReport,
     ObservedAnimation, ObservedFields, ObservedRigidBody, ObservedTransform, OwnerLeaves, Pad,
     PickedField, Player, PlayerId, PlayerReport, Pose, Prediction, Prefab, Report, Role, Settings,
     Smoothing, Spawn, SpawnPoint, Stats, Status, TaskResult, TickTimes, Timer, To, Wheel,
@@ -73,10 +73,11 @@ pub use api::{Character, Facing, Look, Stance, Walk};
 pub use app::{Launcher, NetworkPlugin, run, run_with_flags};
 /// The parser of [`run_with_flags`].
 pub use clap;
+pub use fyrox_naia_core::rooms::{InviteCode, Room, RoomError, RoomFilter, RoomSettings};
 pub use fyrox_naia_core::{DisconnectReason, Limits, Tick, socket::Conditions};
 pub use fyrox_naia_io::lan::{Browser as LanBrowser, DiscoveryError, LanGame};
 pub use fyrox_naia_io::quic::{Fingerprint, ServerKey};
-pub use peer::{Network, Surroundings};
+pub use peer::{Network, RoomBrowser, Surroundings};
 pub use script::{Game, NetContext, NetScript, Rpc, Rpcs};
 pub use view::Hud;
 
@@ -185,3 +186,7 @@ mod input_page {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/characters.md")]
 mod characters_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rooms.md")]
+mod rooms_page {}

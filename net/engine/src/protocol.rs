@@ -8,6 +8,7 @@ use crate::{
 use fyrox_naia_core::{Limits, Tick};
 use fyrox_naia_core::{
     pack,
+    rooms::{MemberKey, Pass},
     state::{MAX_INPUT_BYTES, Value},
 };
 use fyrox_naia_io::quic::Fingerprint;
@@ -19,7 +20,7 @@ use std::{
 };
 
 /// Raised by any change to this file's messages or to how a schema is laid out.
-pub(crate) const VERSION: u32 = 3;
+pub(crate) const VERSION: u32 = 4;
 
 /// The secret with which a player claims its place again.
 pub(crate) type Token = serde_bytes::ByteArray<16>;
@@ -54,6 +55,9 @@ pub(crate) struct Versioned(pub(crate) u32, pub(crate) ByteBuf);
 #[derive(Serialize, Deserialize)]
 pub(crate) struct JoinInfo {
     pub(crate) game: String,
+    pub(crate) version: String,
+    /// From a peer that has a lobby.
+    pub(crate) key: Option<MemberKey>,
     pub(crate) name: String,
     #[serde(with = "serde_bytes")]
     pub(crate) payload: Vec<u8>,
@@ -83,6 +87,8 @@ pub(crate) struct Welcome {
     pub(crate) successors: Option<Vec<Successor>>,
     /// `None` from a dedicated server.
     pub(crate) host: Option<PlayerId>,
+    /// If the match has a room, and the player a key.
+    pub(crate) room: Option<Pass>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -217,18 +223,19 @@ pub(crate) struct LevelOffer {
     pub(crate) same_data: bool,
 }
 
-/// How a player who could take over as host answers a connection until then.
-pub(crate) const NOT_HOSTING: &str = "this player is not hosting";
+/// A socket on which a player could take over as host.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Place {
+    pub(crate) address: SocketAddr,
+    pub(crate) fingerprint: Fingerprint,
+}
 
-/// How a host that may yet step down answers a newcomer, who then asks again.
-pub(crate) const CHANGING_HOSTS: &str = "the match is changing hosts";
-
-/// A player who would take over as host.
+/// A player who would take over as host. It has a place, a key in the match's room, or both.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Successor {
     pub(crate) player: PlayerId,
-    pub(crate) address: SocketAddr,
-    pub(crate) fingerprint: Fingerprint,
+    pub(crate) place: Option<Place>,
+    pub(crate) key: Option<MemberKey>,
 }
 
 /// How the ticks in which play stood still are left out of the time that scripts see.
@@ -488,7 +495,12 @@ pub(crate) enum Up {
     #[serde(rename = "i")]
     Near(Vec<NetId>),
     #[serde(rename = "s")]
-    Standby { port: u16, fingerprint: Fingerprint },
+    Standby {
+        /// The port and the fingerprint of its standby socket.
+        socket: Option<(u16, Fingerprint)>,
+        /// Whether it can be dialled by the key that it joined with.
+        in_room: bool,
+    },
 }
 
 /// A state from an owner with authority.

@@ -32,10 +32,7 @@ pub(crate) struct Rules {
 impl Rules {
     pub(crate) fn new(settings: &Settings, send_rate: u32) -> Self {
         Self {
-            has_password: settings
-                .password
-                .as_ref()
-                .is_some_and(|password| !password.is_empty()),
+            has_password: settings.has_password(),
             players: settings.limits.players,
             message_bytes: settings.limits.message_bytes,
             rejoin_time: settings.rejoin_time,
@@ -228,6 +225,7 @@ impl Snapshot {
                 computer: saved.computer,
                 payload: saved.payload.clone(),
                 address: None,
+                key: None,
             });
         }
         for (player, object) in &self.viewpoints {

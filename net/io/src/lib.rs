@@ -10,5 +10,6 @@ pub mod lan;
 pub mod metrics;
 mod network_thread;
 pub mod quic;
+pub mod rooms;
 pub mod task;
 pub mod text_file;

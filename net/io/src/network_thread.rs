@@ -6,7 +6,20 @@ use std::{
     thread,
     time::Duration,
 };
-use tokio::runtime::{Builder, Handle};
+use tokio::{
+    runtime::{Builder, Handle},
+    task::JoinHandle,
+};
+
+/// A task that ends when this is dropped.
+#[derive(Debug)]
+pub(crate) struct Job(pub(crate) JoinHandle<()>);
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
 
 /// The network thread, which starts on first use and sleeps while there is no traffic.
 pub(crate) fn runtime() -> Result<&'static Handle, SocketError> {

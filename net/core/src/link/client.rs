@@ -335,7 +335,8 @@ impl LinkClient {
 
     /// Measurements of the connection.
     pub fn stats(&self) -> LinkStats {
-        self.line.stats(self.socket.traffic())
+        self.line
+            .stats(self.socket.traffic(), self.socket.is_relayed())
     }
 
     /// The address that the socket sends from, once it is known.

@@ -146,12 +146,13 @@ impl Line {
         (bytes, round_trip)
     }
 
-    pub(super) fn stats(&self, traffic: Traffic) -> LinkStats {
+    pub(super) fn stats(&self, traffic: Traffic, relayed: bool) -> LinkStats {
         LinkStats {
             rtt: self.round_trip.mean(),
             jitter: self.round_trip.jitter(),
             bytes_in: traffic.bytes_in,
             bytes_out: traffic.bytes_out,
+            relayed,
         }
     }
 }

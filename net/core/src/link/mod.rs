@@ -79,6 +79,8 @@ pub struct LinkStats {
     pub bytes_in: u64,
     /// Bytes sent, with the same headers.
     pub bytes_out: u64,
+    /// Whether it goes through a relay at present.
+    pub relayed: bool,
 }
 
 /// How long a peer that is not silent may take to join.

@@ -405,7 +405,8 @@ impl LinkServer {
 
     /// Measurements of a peer's connection.
     pub fn stats(&self, peer: PeerId) -> Option<LinkStats> {
-        Some(self.peers.get(&peer)?.line.stats(self.socket.traffic(peer)))
+        let (traffic, relayed) = (self.socket.traffic(peer), self.socket.is_relayed(peer));
+        Some(self.peers.get(&peer)?.line.stats(traffic, relayed))
     }
 
     /// A peer's address, if the socket has addresses.

@@ -17,6 +17,8 @@ pub struct Stats {
     pub bytes_in: u64,
     /// Bytes sent, with the same headers.
     pub bytes_out: u64,
+    /// Whether it goes through a relay at present.
+    pub relayed: bool,
     /// On a client: how long a state usually waits between arriving and being shown.
     pub interpolation_delay: Duration,
     /// Ticks for which the player's input was in time.
@@ -39,6 +41,7 @@ impl From<LinkStats> for Stats {
             jitter,
             bytes_in,
             bytes_out,
+            relayed,
         }: LinkStats,
     ) -> Self {
         Self {
@@ -46,6 +49,7 @@ impl From<LinkStats> for Stats {
             jitter,
             bytes_in,
             bytes_out,
+            relayed,
             ..Self::default()
         }
     }

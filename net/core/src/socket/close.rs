@@ -1,6 +1,9 @@
 //! A [`DisconnectReason`] as the code and text of a QUIC close.
 
-use crate::disconnect::DisconnectReason::{self, *};
+use crate::{
+    disconnect::DisconnectReason::{self, *},
+    rooms::RoomError,
+};
 
 /// The text must fit one packet beside QUIC's own fields.
 const MAX_TEXT_BYTES: usize = 900;
@@ -19,6 +22,9 @@ pub fn encode(reason: &DisconnectReason) -> (u32, &[u8]) {
         Malformed(text) => (7, text.as_str()),
         OverLimit(text) => (8, text.as_str()),
         Failed(text) => (9, text.as_str()),
+        Room(RoomError::Closed) => (10, ""),
+        // The others come from a lobby, and pass between no peers.
+        Room(_) => (9, "the room cannot be joined"),
     };
     let end = text.floor_char_boundary(MAX_TEXT_BYTES);
     (code, &text.as_bytes()[..end])
@@ -37,6 +43,7 @@ pub fn decode(code: u64, text: &[u8]) -> DisconnectReason {
         6 => Mismatch(text),
         7 => Malformed(text),
         8 => OverLimit(text),
+        10 => Room(RoomError::Closed),
         _ => Failed(text),
     }
 }

@@ -28,6 +28,17 @@ pub enum SocketError {
     /// The text is not a fingerprint.
     #[error("bad fingerprint {0:?}: expected 64 hexadecimal digits")]
     BadFingerprint(String),
+    /// The text is not an invite code.
+    #[error("bad invite code {code:?}: {cause}")]
+    BadCode {
+        /// The text that was given.
+        code: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The text is not a lobby's link.
+    #[error("bad lobby link: {0}")]
+    BadLink(String),
     /// A key or certificate file cannot be read, written or used.
     #[error("cannot use {}: {cause}", path.display())]
     KeyFile {

@@ -85,6 +85,7 @@ impl MemoryNetwork {
             queue,
             peers: BTreeMap::new(),
             after_opened: None,
+            wire: MemoryWire::default(),
         })
     }
 
@@ -270,12 +271,23 @@ pub struct MemoryServer {
     peers: BTreeMap<PeerId, Arc<Mutex<Connection>>>,
     /// A new peer's first datagram, which waits for its `Opened`.
     after_opened: Option<(PeerId, SocketEvent)>,
+    wire: MemoryWire,
 }
 
 impl MemoryServer {
+    /// While `wire` is cut, nothing comes or goes. All other faults are those of the clients' wires.
+    pub fn behind(mut self, wire: &MemoryWire) -> Self {
+        self.wire = wire.clone();
+        self
+    }
+
+    fn is_cut(&self) -> bool {
+        lock(&self.wire.0).cut
+    }
+
     fn transmit(&mut self, peer: PeerId, event: SocketEvent, now: Duration) {
         let time = self.clock.network_time(now);
-        if let Some(connection) = self.peers.get(&peer) {
+        if let Some(connection) = self.peers.get(&peer).filter(|_| !self.is_cut()) {
             let Connection {
                 server,
                 wire,
@@ -306,7 +318,7 @@ impl ServerSocket for MemoryServer {
                 wire,
                 ..
             } = &mut *lock(&connection);
-            if server.closed {
+            if server.closed || self.is_cut() {
                 continue;
             }
             server.receive(&event, client, wire, time);

@@ -81,6 +81,11 @@ pub trait ServerSocket: Send {
         Traffic::default()
     }
 
+    /// Whether the peer's datagrams go through a relay at present.
+    fn is_relayed(&self, _peer: PeerId) -> bool {
+        false
+    }
+
     /// How many connections the socket itself turned away before they opened.
     fn refused(&self) -> u64 {
         0
@@ -106,6 +111,11 @@ pub trait ClientSocket: Send {
     /// The totals of the connection.
     fn traffic(&self) -> Traffic {
         Traffic::default()
+    }
+
+    /// Whether its datagrams go through a relay at present.
+    fn is_relayed(&self) -> bool {
+        false
     }
 }
 

@@ -66,6 +66,9 @@ pub enum NetError {
     /// A task's callback is for a script that the object does not have.
     #[error("this object has no script `{0}` to take the task's result")]
     NoScript(&'static str),
+    /// Quick match or a list of rooms was asked for with no lobby.
+    #[error("this needs a lobby; give its link with --lobby, `Game::lobby` or `Settings::lobby`")]
+    NoLobby,
     /// A socket could not be opened.
     #[error(transparent)]
     Socket(#[from] SocketError),

@@ -12,7 +12,8 @@ use fyrox_naia_core::DisconnectReason;
 pub enum NetEvent {
     /// This peer is joining a server.
     Connecting {
-        /// As it was given to [`Network::join`](crate::Network::join).
+        /// As it was given to [`Network::join`](crate::Network::join). For a quick match, it is
+        /// `a quick match` and then the room's code.
         address: String,
     },
     /// This peer is loading a level. It comes again as the progress grows.

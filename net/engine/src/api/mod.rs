@@ -32,7 +32,9 @@ pub use ids::{NetId, NetRef, PlayerId, Timer};
 pub use input::{Binding, Bindings, ControlEvent, Controls, IntoBindings, Pad, Wheel};
 pub use player::{Controller, Player};
 pub use pose::Pose;
-pub use report::{Diagnostics, ObjectReport, PlayerReport, Report, Role, Stats, TickTimes};
+pub use report::{
+    Diagnostics, NetPath, ObjectReport, PlayerReport, Report, Role, Stats, TickTimes,
+};
 pub use settings::Settings;
 pub use spawn::Spawn;
 pub use status::Status;

@@ -1,7 +1,7 @@
 //! Players, and who gives an object its input.
 
 use super::ids::PlayerId;
-use fyrox_naia_core::{Limits, pack};
+use fyrox_naia_core::{Limits, pack, rooms::MemberKey};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::net::SocketAddr;
 
@@ -21,6 +21,7 @@ pub struct Player {
     pub ping_ms: u32,
     pub(crate) payload: Vec<u8>,
     pub(crate) address: Option<SocketAddr>,
+    pub(crate) key: Option<MemberKey>,
 }
 
 impl Player {
@@ -31,7 +32,7 @@ impl Player {
     }
 
     /// Where the player last connected from. `None` off the server, for the host's own player, and on
-    /// a transport with no addresses.
+    /// a transport with no addresses. For a player who came by an invite code, it is where the lobby saw it.
     pub fn address(&self) -> Option<SocketAddr> {
         self.address
     }

@@ -1,7 +1,7 @@
 //! One peer's view of the match, as data.
 
 use super::ids::{NetId, PlayerId};
-use fyrox_naia_core::Tick;
+use fyrox_naia_core::{Tick, rooms::InviteCode};
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, time::Duration};
 
@@ -16,6 +16,17 @@ pub enum Role {
     Host,
     /// A player on someone else's server.
     Client,
+}
+
+/// The way that a connection's packets take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum NetPath {
+    /// Straight from one peer to the other.
+    Direct,
+    /// Through a lobby's relay, which cannot read them.
+    Relayed,
 }
 
 /// One peer's view of the match. `--report` writes it as JSON.
@@ -34,6 +45,9 @@ pub struct Report {
     pub players: Vec<PlayerReport>,
     /// In the order of their ids.
     pub objects: Vec<ObjectReport>,
+    /// The code of the match's room, if it has one.
+    #[serde(default)]
+    pub invite: Option<InviteCode>,
     /// Measurements.
     pub stats: Stats,
 }
@@ -76,6 +90,10 @@ pub struct Stats {
     pub jitter_ms: f32,
     /// Packets lost lately.
     pub loss_percent: f32,
+    /// On a server, it is relayed if any player's is. `None` with no connection.
+    pub path: Option<NetPath>,
+    /// On a server, the players whose path is relayed.
+    pub relayed_players: u32,
     /// Received, with all headers.
     pub bytes_in: u64,
     /// Sent, with all headers.

@@ -4,6 +4,7 @@ use super::error::NetError;
 use fyrox_naia_core::{Limits, socket::Conditions};
 use fyrox_naia_core::{
     pack,
+    rooms::RoomSettings,
     session::{ClientConfig, ServerConfig},
 };
 use fyrox_naia_io::quic::{Fingerprint, ServerKey};
@@ -39,6 +40,11 @@ pub struct Settings {
     /// Whether a server is listed on the local network, under [`Launcher`](crate::Launcher) or
     /// [`NetworkPlugin::run_in`](crate::NetworkPlugin::run_in). This applies at once.
     pub announces: bool,
+    /// The link of the lobby through which invite codes and quick match work. It starts as
+    /// [`Game::lobby`](crate::Game::lobby), and needs the cargo feature `rooms`.
+    pub lobby: Option<String>,
+    /// How a server's room starts. [`Network::room`](crate::Network::room) changes it in a match.
+    pub room: RoomSettings,
     /// The password that a server demands, and that a client gives.
     pub password: Option<String>,
     /// A server's key. Without one, it makes a new key for each match.
@@ -70,6 +76,10 @@ impl Settings {
         Ok(())
     }
 
+    pub(crate) fn has_password(&self) -> bool {
+        self.password.as_ref().is_some_and(|it| !it.is_empty())
+    }
+
     pub(crate) fn client_config(&self) -> ClientConfig {
         ClientConfig {
             timeout: self.timeout,
@@ -88,6 +98,8 @@ impl Default for Settings {
             presents: true,
             bind: SocketAddr::from(([0, 0, 0, 0], 7777)),
             announces: true,
+            lobby: None,
+            room: RoomSettings::default(),
             conditions: Conditions::CLEAN,
             timeout: server.timeout,
             rejoin_time: Duration::from_secs(30),

@@ -28,7 +28,7 @@ use fyrox::{
     gui::{UserInterface, message::UiMessage},
     plugin::{Plugin, PluginContext, error::GameResult},
 };
-use fyrox_naia_core::DisconnectReason;
+use fyrox_naia_core::{DisconnectReason, rooms::RoomFilter};
 use std::{cell::RefCell, fmt, mem, rc::Rc, time::Instant};
 
 pub(super) struct AppLoop {
@@ -125,7 +125,14 @@ impl AppLoop {
         let started = match command {
             Some(Command::Server) => network.serve(&level?, connection.bind).map(drop),
             Some(Command::Host) => network.host(&level?, connection.bind).map(drop),
-            Some(Command::Client { address }) => network.join(address),
+            // A code that is typed with spaces comes as several words.
+            Some(Command::Client { address }) => network.join(&address.join(" ")),
+            Some(Command::Quick) => {
+                let (level, mut filter) = (level?, RoomFilter::default());
+                let is_chosen = play.game.is_some() || play.override_scene.is_some();
+                filter.level = is_chosen.then(|| level.clone());
+                network.quick_match(&level, filter)
+            }
             Some(Command::Bots { address, count }) => {
                 network.settings.host_migration = false;
                 self.load_bots = Some(LoadBots::new(
@@ -181,6 +188,13 @@ impl AppLoop {
                 }
                 _ => Err(reason.to_string()),
             };
+        }
+        // Players whom the lobby sent now would only see the end.
+        if self.stop.is_draining()
+            && network.invite_code().is_some()
+            && let Some(room) = network.room()
+        {
+            (room.open, room.visible) = (false, false);
         }
         let played = self.began.map(|began| began.elapsed());
         let time_is_up = played

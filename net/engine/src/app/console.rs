@@ -29,7 +29,10 @@ pub(super) struct Console {
 impl Console {
     /// Takes the standard input: for commands on a server or host, and for `--exit-with-stdin`.
     pub(super) fn open(options: &Options, stop: &Stop) -> Outcome<Self> {
-        let serves = matches!(options.command, Some(Command::Server | Command::Host));
+        let serves = matches!(
+            options.command,
+            Some(Command::Server | Command::Host | Command::Quick)
+        );
         let stop = options.operation.exit_with_stdin.then(|| stop.at_once());
         // No queue: the reader waits for each line to be taken, so endless input costs little.
         let (sender, lines) = mpsc::sync_channel(0);

@@ -159,7 +159,7 @@ impl Launcher {
                 preferences,
             }
         });
-        let settings = settings::from_options(&options)?;
+        let settings = settings::from_options(&options, game)?;
         if let Some(scene) = &mut options.play.override_scene
             && let Ok(found) = scene.canonicalize()
         {

@@ -37,10 +37,12 @@ pub(super) enum Command {
     Host,
     /// Joins a server
     Client {
-        /// The server: a host name or an IP address, with an optional port
-        #[arg(value_name = "ADDR")]
-        address: String,
+        /// The server: a host name or an IP address, with an optional port; with a lobby, also an invite code
+        #[arg(value_name = "ADDR", required = true)]
+        address: Vec<String>,
     },
+    /// Joins an open room of a lobby, or else hosts one
+    Quick,
     /// Joins a server with many light bots, to see how it bears the load
     Bots {
         /// The server: a host name or an IP address, with an optional port
@@ -66,7 +68,7 @@ pub(super) struct Play {
     #[arg(long, short, global = true, value_name = "SCENE")]
     #[serde(deserialize_with = "de::path")]
     pub(super) override_scene: Option<PathBuf>,
-    /// The player's name, or a server's name on the local network
+    /// The player's name, or a server's name in lists of games
     #[arg(long, global = true, value_name = "NAME")]
     #[serde(deserialize_with = "de::text")]
     pub(super) name: Option<String>,
@@ -174,6 +176,18 @@ pub(super) struct Connection {
     #[arg(long, global = true)]
     #[serde(deserialize_with = "de::switch")]
     pub(super) no_announce: bool,
+    /// The lobby for invite codes and quick match: the link that it prints [default: the game's own]
+    #[arg(long, global = true, value_name = "LINK", value_parser = values::lobby)]
+    #[serde(deserialize_with = "de::lobby")]
+    pub(super) lobby: Option<String>,
+    /// Uses no lobby, even if the game has one
+    #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
+    pub(super) no_lobby: bool,
+    /// Lists the room at the lobby, and lets quick matches into it
+    #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
+    pub(super) public: bool,
     /// Updates per second, in place of the level's setting
     #[arg(long, global = true, value_name = "N", value_parser = values::send_rate)]
     #[serde(deserialize_with = "de::send_rate")]
@@ -312,7 +326,7 @@ impl Options {
         !self.play.headless
             && matches!(
                 self.command,
-                None | Some(Command::Host | Command::Client { .. })
+                None | Some(Command::Host | Command::Client { .. } | Command::Quick)
             )
     }
 

@@ -1,6 +1,10 @@
 //! The network overlay on F3.
 
-use crate::{api::Stats, peer::Network, view::Hud};
+use crate::{
+    api::{NetPath, Stats},
+    peer::Network,
+    view::Hud,
+};
 use fyrox::{
     core::algebra::Vector2,
     graph::SceneGraph,
@@ -194,6 +198,10 @@ impl Overlay {
             .show("overlay", self.open)
             .text("prefabs", &self.prefabs)
             .text(
+                "path",
+                self.recent.back().map_or(String::new(), |(_, it)| path(it)),
+            )
+            .text(
                 "poses",
                 switch(
                     "F4 draw server poses",
@@ -207,6 +215,15 @@ impl Overlay {
                     network.diagnostics.log_mispredictions,
                 ),
             );
+    }
+}
+
+fn path(stats: &Stats) -> String {
+    match (stats.path, stats.relayed_players) {
+        (None, _) => "path: none".to_owned(),
+        (Some(NetPath::Direct), _) => "path: direct".to_owned(),
+        (Some(NetPath::Relayed), 0) => "path: relayed".to_owned(),
+        (Some(NetPath::Relayed), players) => format!("path: relayed for {players}"),
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a server tells the outside: metrics, its fleet, and the local network.
+//! What a server tells the outside: metrics, its fleet, its invite code, and the local network.
 
 use super::{
     Outcome,
@@ -8,6 +8,7 @@ use super::{
     output,
 };
 use crate::{api::TickTimes, peer::Network};
+use fyrox_naia_core::rooms::InviteCode;
 use fyrox_naia_io::metrics::{MetricsServer, Snapshot};
 use std::time::{Duration, Instant};
 
@@ -18,6 +19,8 @@ pub(super) struct Services {
     published: Option<Instant>,
     fleet: Option<Fleet>,
     listing: Listing,
+    /// The code last printed, while this peer serves.
+    invite: Option<InviteCode>,
 }
 
 impl Services {
@@ -36,6 +39,7 @@ impl Services {
             published: None,
             fleet: fleet.transpose()?,
             listing: Listing::default(),
+            invite: None,
         })
     }
 
@@ -54,6 +58,11 @@ impl Services {
 
     pub(super) fn update(&mut self, network: &Network, ticks: &[TickTimes]) {
         let players = network.players().filter(|player| player.connected).count() as u32;
+        let invite = network.server().and(network.invite_code());
+        if let Some(code) = invite.filter(|_| invite != self.invite) {
+            output::print(&format!("invite {code}"));
+        }
+        self.invite = invite;
         if let Some(fleet) = &mut self.fleet {
             fleet.update(network, !ticks.is_empty());
         }

@@ -5,12 +5,12 @@ use super::{
     options::{Access, Command, Options},
     values,
 };
-use crate::api::Settings;
+use crate::{api::Settings, script::Game};
 use fyrox_naia_io::quic::ServerKey;
-use fyrox_naia_io::text_file;
+use fyrox_naia_io::{rooms, text_file};
 
 /// Reads the files that the options name, so it must run before the working directory changes.
-pub(super) fn from_options(options: &Options) -> Outcome<Settings> {
+pub(super) fn from_options(options: &Options, game: &Game) -> Outcome<Settings> {
     let Options {
         play,
         connection,
@@ -25,7 +25,11 @@ pub(super) fn from_options(options: &Options) -> Outcome<Settings> {
     conditions.loss = testing.loss;
     conditions.duplication = testing.duplication;
     conditions.seed = testing.seed.unwrap_or_else(|| fastrand::u64(..));
+    let mut room = defaults.room.clone();
+    room.visible = connection.public;
     Ok(Settings {
+        lobby: lobby(options, game)?,
+        room,
         name: play.name.clone().unwrap_or(defaults.name),
         bot: play.bot || matches!(options.command, Some(Command::Bots { .. })),
         presents: options.has_window(),
@@ -47,6 +51,39 @@ pub(super) fn from_options(options: &Options) -> Outcome<Settings> {
         seed: testing.seed,
         ..defaults
     })
+}
+
+fn lobby(options: &Options, game: &Game) -> Outcome<Option<String>> {
+    let (connection, command) = (&options.connection, &options.command);
+    let own = game
+        .lobby_link()
+        .map(|link| values::lobby(link))
+        .transpose();
+    let own = own.map_err(|cause| format!("`Game::lobby` has a {cause}"))?;
+    // A player who binds to loopback wants nothing sent to the network.
+    let own = own.filter(|_| !connection.bind.ip().is_loopback());
+    let is_wanted = !connection.no_lobby && !matches!(command, Some(Command::Bots { .. }));
+    let lobby = connection.lobby.clone().or(own).filter(|_| is_wanted);
+    let Access {
+        password,
+        password_file,
+        pin,
+        ..
+    } = &options.access;
+    let is_quick = matches!(command, Some(Command::Quick));
+    match &lobby {
+        Some(_) if !rooms::SUPPORTED => {
+            Err("a lobby needs the cargo feature `rooms` of fyrox-naia".into())
+        }
+        Some(_) if is_quick && (password.is_some() || password_file.is_some() || pin.is_some()) => {
+            Err("a quick match is with strangers, and so takes no password and no pin".into())
+        }
+        None if is_quick => Err("`quick` needs a lobby; give its link with --lobby".into()),
+        None if connection.public && !connection.no_lobby => {
+            Err("--public needs a lobby; give its link with --lobby".into())
+        }
+        _ => Ok(lobby),
+    }
 }
 
 fn password(access: &Access) -> Outcome<Option<String>> {

@@ -54,6 +54,11 @@ impl Stop {
         }
     }
 
+    /// Whether it waits for a round to end.
+    pub(super) fn is_draining(&self) -> bool {
+        self.draining_since.is_some()
+    }
+
     pub(super) fn is_due(&mut self, round_in_progress: impl FnOnce() -> bool) -> bool {
         let requests = self.requests.load(Ordering::Relaxed);
         if requests == 0 {

@@ -21,7 +21,7 @@ macro_rules! parsed {
 
 parsed!(number: seconds -> Duration, timeout -> Duration, milliseconds -> Duration);
 parsed!(number: percent -> f32, fps -> u32, send_rate -> u32, budget -> u32);
-parsed!(text: address -> SocketAddr, fingerprint -> Fingerprint);
+parsed!(text: address -> SocketAddr, fingerprint -> Fingerprint, lobby -> String);
 parsed!(text: size -> (u32, u32), position -> (i32, i32));
 
 pub(super) fn number<'de, D: Deserializer<'de>>(value: D) -> Result<String, D::Error> {

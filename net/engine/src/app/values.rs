@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use fyrox_naia_core::Limits;
-use fyrox_naia_io::quic::Fingerprint;
+use fyrox_naia_io::{quic::Fingerprint, rooms::LobbyLink};
 use serde_json::{Map, Value};
 use std::{net::SocketAddr, ops::RangeInclusive, time::Duration};
 
@@ -67,6 +67,12 @@ pub(super) fn address(text: &str) -> Outcome<SocketAddr> {
 
 pub(super) fn fingerprint(text: &str) -> Outcome<Fingerprint> {
     text.parse().map_err(|error| format!("{error}"))
+}
+
+pub(super) fn lobby(text: &str) -> Outcome<String> {
+    let link = text.parse::<LobbyLink>();
+    link.map(|_| text.to_owned())
+        .map_err(|error| error.to_string())
 }
 
 pub(super) fn size(text: &str) -> Outcome<(u32, u32)> {

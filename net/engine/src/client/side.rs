@@ -325,6 +325,7 @@ impl ClientSide {
                     ping_ms,
                     payload: Vec::new(),
                     address: None,
+                    key: None,
                 });
                 if sim.players.iter().len() > usize::from(u16::MAX) {
                     self.fail("the server lists too many players".to_owned());

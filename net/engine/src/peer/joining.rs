@@ -1,19 +1,25 @@
 //! Getting a connection: the first time, after losing it, and to a host's successor.
 
-use super::{standby::Standby, transport::Transport};
+use super::{
+    dialer::{Address, Dialer},
+    quest::Quest,
+    standby::Standby,
+};
 use crate::{
-    api::{NetError, NetEvent, PlayerId, Settings, plain_text},
+    api::{NetEvent, PlayerId, Settings, plain_text},
     client::ClientSide,
-    protocol::{CHANGING_HOSTS, JoinInfo, RunId, Successor},
+    protocol::{JoinInfo, RunId, Successor},
+    schema::Catalog,
     script::Scripts,
+    server::ServerSide,
     snapshot::Snapshot,
 };
 use fyrox_naia_core::{
     DisconnectReason, pack,
+    rooms::{CHANGING_HOSTS, MemberKey},
     session::{Client, ClientEvent},
     socket::ClientSocket,
 };
-use fyrox_naia_io::quic::Fingerprint;
 use std::time::Duration;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
@@ -28,8 +34,9 @@ const LONGEST_PUT_OFF: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
 pub(super) struct Target {
-    address: String,
-    pin: Option<Fingerprint>,
+    address: Address,
+    /// What the player and the log call it.
+    name: String,
     /// The player there, if it is a successor.
     successor: Option<PlayerId>,
     /// The silent host that this successor would replace, and may yet give way to.
@@ -37,17 +44,31 @@ pub(super) struct Target {
 }
 
 impl Target {
-    fn of(successor: &Successor) -> Self {
-        Self {
-            address: successor.address.to_string(),
-            pin: Some(successor.fingerprint),
+    /// `None` if this peer has no way to reach it.
+    fn of(successor: &Successor, dialer: &Dialer) -> Option<Self> {
+        let address = dialer.route(successor)?;
+        Some(Self {
+            name: match &address {
+                Address::Plain(address, _) => address.clone(),
+                _ => format!("player {}", successor.player),
+            },
+            address,
             successor: Some(successor.player),
             replaces: None,
-        }
+        })
     }
 
-    pub(super) fn address(&self) -> &str {
-        &self.address
+    pub(super) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// A player comes back to the host itself, since the room may be full or its lobby gone.
+    fn resolved(&self, dialer: &Dialer) -> Self {
+        let mut target = self.clone();
+        if let (Address::Room(_), Some(host)) = (&self.address, dialer.found_host()) {
+            target.address = Address::Member(host);
+        }
+        target
     }
 }
 
@@ -78,6 +99,8 @@ pub(super) struct Joining {
     join_info: JoinInfo,
     attempts: Vec<Attempt>,
     recovery: Option<Recovery>,
+    /// The quick match that goes on if this fails.
+    quest: Option<Quest>,
 }
 
 struct Recovery {
@@ -88,6 +111,8 @@ struct Recovery {
     earlier_successors: Vec<PlayerId>,
     snapshot: Option<Box<Snapshot>>,
     was_host: bool,
+    /// When this peer, as host, was first seen to have a player.
+    followed_since: Option<Duration>,
 }
 
 impl Recovery {
@@ -116,9 +141,11 @@ impl Attempt {
 }
 
 /// What a newcomer says.
-pub(crate) fn join_info(game: &str, settings: &Settings) -> JoinInfo {
+pub(crate) fn join_info(game: &Catalog, key: Option<MemberKey>, settings: &Settings) -> JoinInfo {
     JoinInfo {
-        game: game.to_owned(),
+        game: game.name.clone(),
+        version: game.version.clone(),
+        key,
         name: plain_text(&settings.name, settings.limits.name_chars as usize),
         payload: settings.payload.clone(),
         resume: None,
@@ -128,33 +155,38 @@ pub(crate) fn join_info(game: &str, settings: &Settings) -> JoinInfo {
 }
 
 impl Joining {
+    /// Without a `socket`, it dials when it is first polled.
     pub(super) fn first(
-        address: &str,
-        game: &str,
-        settings: &Settings,
-        transport: &mut dyn Transport,
-    ) -> Result<Self, NetError> {
-        let socket = transport.connect(address, settings.pin, settings)?;
+        address: Address,
+        socket: Option<Box<dyn ClientSocket>>,
+        join_info: JoinInfo,
+        quest: Option<Quest>,
+    ) -> Self {
         let target = Target {
-            address: address.to_owned(),
-            pin: settings.pin,
+            name: match &address {
+                Address::Plain(address, _) => address.clone(),
+                Address::Room(code) => code.to_string(),
+                Address::Member(_) => "a player".to_owned(),
+            },
+            address,
             successor: None,
             replaces: None,
         };
-        Ok(Self {
-            join_info: join_info(game, settings),
-            attempts: vec![Attempt::new(target, Some(socket))],
+        Self {
+            join_info,
+            attempts: vec![Attempt::new(target, socket)],
             recovery: None,
-        })
+            quest,
+        }
     }
 
     /// `None` if the match cannot be found again after a connection that ended for this cause.
     pub(super) fn again(
-        lost: &ClientSide,
+        (lost, mut server): (&ClientSide, Target),
         standby: &Standby,
-        mut server: Target,
         cause: &DisconnectReason,
-        game: &str,
+        game: &Catalog,
+        dialer: &Dialer,
         settings: &Settings,
         now: Duration,
     ) -> Option<Self> {
@@ -176,7 +208,7 @@ impl Joining {
         let others = successors
             .iter()
             .filter(|successor| successor.player != player);
-        let mut targets: Vec<_> = others.map(Target::of).collect();
+        let mut targets: Vec<_> = others.filter_map(|it| Target::of(it, dialer)).collect();
         // A host that is still listed as a successor had not settled, and may have stepped down.
         let unsettled = successors
             .iter()
@@ -188,7 +220,7 @@ impl Joining {
                 target.replaces = Some(Box::new(server.clone()));
             }
             // A new host may still be listed as a successor, and a second attempt would oust the first.
-            targets.retain(|target| target.address != server.address);
+            targets.retain(|target| !target.address.is_same_place(&server.address));
             targets.insert(0, server);
         }
         if snapshot.is_none() && (targets.is_empty() || settings.rejoin_time.is_zero()) {
@@ -200,7 +232,7 @@ impl Joining {
                 resume: Some((player, welcome.token)),
                 copy_of: snapshot.is_some().then_some(welcome.seed),
                 lost_run: successors.is_empty().then_some(welcome.run),
-                ..join_info(game, settings)
+                ..join_info(game, dialer.key(), settings)
             },
             attempts: targets
                 .into_iter()
@@ -213,27 +245,30 @@ impl Joining {
                 earlier_successors: earlier.iter().map(|successor| successor.player).collect(),
                 snapshot,
                 was_host: false,
+                followed_since: None,
             }),
+            quest: None,
         })
     }
 
-    /// For a host that has been left alone: asks its silent successors whether the match with this
+    /// For a host that may have been given up: asks its silent successors whether the match with this
     /// seed has gone on under one of them. They have given its player up, so it asks as a newcomer.
     pub(super) fn after_successors(
         silent: &[Successor],
         seed: u64,
-        game: &str,
+        game: &Catalog,
+        dialer: &Dialer,
         settings: &Settings,
         now: Duration,
     ) -> Self {
         Self {
             join_info: JoinInfo {
                 copy_of: Some(seed),
-                ..join_info(game, settings)
+                ..join_info(game, dialer.key(), settings)
             },
             attempts: silent
                 .iter()
-                .map(|it| Attempt::new(Target::of(it), None))
+                .filter_map(|it| Some(Attempt::new(Target::of(it, dialer)?, None)))
                 .collect(),
             recovery: Some(Recovery {
                 player: PlayerId::default(),
@@ -242,7 +277,9 @@ impl Joining {
                 earlier_successors: Vec::new(),
                 snapshot: None,
                 was_host: true,
+                followed_since: None,
             }),
+            quest: None,
         }
     }
 
@@ -251,6 +288,10 @@ impl Joining {
             .as_ref()
             .map(|recovery| recovery.earlier_successors.clone())
             .unwrap_or_default()
+    }
+
+    pub(super) fn take_quest(&mut self) -> Option<Quest> {
+        self.quest.take()
     }
 
     /// See [`JoinInfo::lost_run`].
@@ -264,7 +305,7 @@ impl Joining {
                 cause: recovery.cause.clone(),
             },
             None => NetEvent::Connecting {
-                address: self.attempts.first()?.target.address.clone(),
+                address: self.attempts.first()?.target.name.clone(),
             },
         })
     }
@@ -282,15 +323,21 @@ impl Joining {
 
     /// Whether a peer that has taken over can stop looking for a better claim. While it is alone it
     /// cannot tell a dead host from its own dead link, so it keeps looking. Newcomers who have asked
-    /// for `knocked_for` show that the link works, and that any rival has had time to answer.
-    pub(super) fn can_stop(&self, has_players: bool, knocked_for: Duration, now: Duration) -> bool {
-        let Some(recovery) = self.recovery.as_ref().filter(|_| !self.attempts.is_empty()) else {
+    /// for a while show that the link works, and that any rival has had time to answer.
+    pub(super) fn can_stop(&mut self, server: &ServerSide, now: Duration) -> bool {
+        let Some(recovery) = self.recovery.as_mut().filter(|_| !self.attempts.is_empty()) else {
             return true;
         };
         // On a slow machine a handshake can outlast the contest.
         let mut answering = self.attempts.iter().filter(|it| it.is_answered());
-        if !has_players {
-            return knocked_for >= CONTEST_TIME && answering.next().is_none();
+        if !server.has_players() {
+            return server.knocked_for() >= CONTEST_TIME && answering.next().is_none();
+        }
+        // A successor that has not come here may be hosting the others, by a newer list than this one's.
+        let mut successors = self.attempts.iter().filter_map(|it| it.target.successor);
+        let followed_since = *recovery.followed_since.get_or_insert(now);
+        if now < followed_since + CONTEST_TIME && successors.any(|it| server.is_away(it)) {
+            return false;
         }
         let earlier = &recovery.earlier_successors;
         let is_earlier = |it: &Attempt| it.target.successor.is_some_and(|id| earlier.contains(&id));
@@ -299,7 +346,7 @@ impl Joining {
 
     pub(super) fn poll(
         &mut self,
-        transport: &mut dyn Transport,
+        dialer: &mut Dialer,
         scripts: &Scripts,
         settings: &Settings,
         now: Duration,
@@ -309,12 +356,14 @@ impl Joining {
             match attempt.poll(
                 &self.join_info,
                 self.recovery.is_some(),
-                transport,
+                dialer,
                 scripts,
                 settings,
                 now,
             ) {
-                Some(Ok(client)) => return Progress::Joined(client, attempt.target.clone()),
+                Some(Ok(client)) => {
+                    return Progress::Joined(client, attempt.target.resolved(dialer));
+                }
                 Some(Err(reason)) => refusal = Some(reason),
                 None => {}
             }
@@ -342,18 +391,15 @@ impl Attempt {
         &mut self,
         join_info: &JoinInfo,
         retry: bool,
-        transport: &mut dyn Transport,
+        dialer: &mut Dialer,
         scripts: &Scripts,
         settings: &Settings,
         now: Duration,
     ) -> Option<Result<Box<ClientSide>, DisconnectReason>> {
         if self.client.is_none() && now >= self.since {
             self.since = now + RETRY_PAUSE;
-            let socket = self.socket.take().or_else(|| {
-                transport
-                    .connect(&self.target.address, self.target.pin, settings)
-                    .ok()
-            })?;
+            let dial = || dialer.connect(&self.target.address, settings).ok();
+            let socket = self.socket.take().or_else(dial)?;
             let config = settings.client_config();
             (self.client, self.since) = (
                 Some(Client::new(socket, config, join_info.encode(), now)),

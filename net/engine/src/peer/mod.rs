@@ -2,13 +2,16 @@
 
 mod chat_panel;
 mod commands;
-
+mod dialer;
 mod gamepads;
 pub(crate) mod joining;
 mod loading;
 mod local_input;
+mod membership;
 mod network;
 mod probes;
+mod quest;
+mod room_browser;
 mod standby;
 mod state;
 mod stats;
@@ -18,5 +21,6 @@ mod transport;
 mod venue;
 
 pub use network::Network;
+pub use room_browser::RoomBrowser;
 pub use transport::{Quic, Transport};
 pub use venue::Surroundings;

@@ -3,13 +3,17 @@
 use super::{
     chat_panel::ChatPanel,
     commands,
-    joining::Joining,
+    dialer::{Address, Dialer},
+    joining::{Joining, join_info},
     local_input::LocalInput,
+    membership::Membership,
+    quest::Quest,
+    room_browser::RoomBrowser,
     standby::Standby,
     state::{Opening, State},
     stats,
     subscribers::Subscribers,
-    transport::{Quic, Transport},
+    transport::Transport,
     venue::{Surroundings, Venue},
 };
 use crate::{
@@ -20,7 +24,7 @@ use crate::{
     client::ClientSide,
     script::{Game, NetContext, Scripts, Situation},
     server::ServerSide,
-    sim::{LocalPeer, Sim, Stage, picture, tasks::Tasks},
+    sim::{LocalPeer, RoomState, Sim, Stage, picture, tasks::Tasks},
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -30,8 +34,10 @@ use fyrox::{
     scene::{Scene, SceneContainer},
 };
 use fyrox_naia_core::{
-    DisconnectReason, session,
-    socket::{NoSocket, ServerSocket},
+    DisconnectReason,
+    rooms::{InviteCode, RoomError, RoomFilter, RoomSettings},
+    session,
+    socket::{NoSocket, ServerSocket, SocketError},
 };
 use fyrox_naia_io::quic::{Fingerprint, ServerKey};
 use std::{net::SocketAddr, sync::mpsc::Receiver, time::Duration};
@@ -47,9 +53,10 @@ pub struct Network {
     pub diagnostics: Diagnostics,
     pub(super) scripts: Scripts,
     pub(super) resources: ResourceManager,
-    pub(super) transport: Box<dyn Transport>,
     pub(super) state: State,
     pub(super) standby: Standby,
+    /// After `state`, so that it outlives the sockets that it has made.
+    pub(super) dialer: Dialer,
     /// Always there, so that its log and counters outlive a match.
     pub(super) sim: Sim,
     pub(super) venue: Venue,
@@ -68,7 +75,10 @@ fn offline(settings: &Settings) -> LocalPeer {
 impl Network {
     /// An offline peer. The game's scripts must be registered with the engine that owns `resources`.
     pub fn new(game: Game, resources: ResourceManager) -> Self {
-        let settings = Settings::default();
+        let settings = Settings {
+            lobby: game.lobby_link().cloned(),
+            ..Settings::default()
+        };
         Self {
             sim: Sim::new(game.catalog().clone(), offline(&settings)),
             settings,
@@ -77,7 +87,7 @@ impl Network {
             chat_panel: ChatPanel::default(),
             scripts: Scripts::new(game),
             resources,
-            transport: Box::new(Quic),
+            dialer: Dialer::default(),
             state: State::Offline,
             standby: Standby::default(),
             venue: Venue::default(),
@@ -89,11 +99,12 @@ impl Network {
 
     /// Replaces QUIC for the matches that follow.
     pub fn set_transport(&mut self, transport: Box<dyn Transport>) {
-        self.transport = transport;
+        self.dialer.transport = transport;
     }
 
     /// Becomes a dedicated server of a level, given by name or path, and returns the bound address.
-    /// A level that fails to load ends the match later, with [`Status::Ended`].
+    /// A level that fails to load ends the match later, with [`Status::Ended`]. With a
+    /// [lobby](Settings::lobby), the match also gets a room and an [invite code](Self::invite_code).
     pub fn serve(&mut self, level: &str, bind: SocketAddr) -> Result<SocketAddr, NetError> {
         self.listen(level, bind, None)
     }
@@ -107,22 +118,62 @@ impl Network {
     pub fn play_alone(&mut self, level: &str) -> Result<(), NetError> {
         let path = self.sim.catalog.level_path(level)?;
         self.leave();
-        self.open(path, Box::new(NoSocket), None, Some(ServerSide::HOST));
+        self.open(path, Box::new(NoSocket), None, Some(ServerSide::HOST), None);
         Ok(())
     }
 
-    /// Joins the server at a host name or IP address, with or without a port.
+    /// Joins the server at a host name or IP address, with or without a port. With a
+    /// [lobby](Settings::lobby), text that has no dot and no colon, other than `localhost`, is an invite code.
     pub fn join(&mut self, address: &str) -> Result<(), NetError> {
-        let joining = Joining::first(
-            address,
-            &self.sim.catalog.name,
-            &self.settings,
-            &mut *self.transport,
-        )?;
+        let address = Address::parse(address, &self.settings)?;
+        let membership = Membership::new(&self.sim.catalog, &self.settings)?;
+        // Before leaving, so that a bad address ends no match.
+        let is_plain = matches!(address, Address::Plain(..));
+        let socket = is_plain.then(|| self.dialer.connect(&address, &self.settings));
+        let socket = socket.transpose()?;
         self.leave();
-        self.state = State::Joining(Box::new(joining));
+        self.dialer.membership = membership;
+        let info = join_info(&self.sim.catalog, self.dialer.key(), &self.settings);
+        self.state = State::Joining(Box::new(Joining::first(address, socket, info, None)));
         self.tell_subscribers();
         Ok(())
+    }
+
+    /// Joins the fullest room that is visible, open, has a free place and no password, and passes
+    /// `filter`. If there is none, it hosts `level` in such a room, which gets the filter's properties.
+    /// It then also listens on [`Settings::bind`], or on another port if that one is taken.
+    pub fn quick_match(&mut self, level: &str, filter: RoomFilter) -> Result<(), NetError> {
+        let quest = Quest::new(self.sim.catalog.level_path(level)?, self.named(filter));
+        Membership::new(&self.sim.catalog, &self.settings)?.ok_or(NetError::NoLobby)?;
+        // First, or it might find the room that it is about to leave.
+        self.leave();
+        self.seek(quest)
+    }
+
+    /// Starts to list the visible rooms of this game and version that pass `filter`.
+    pub fn browse_rooms(&self, filter: &RoomFilter) -> Result<RoomBrowser, NetError> {
+        RoomBrowser::start(
+            &self.sim.catalog,
+            &self.settings,
+            &self.named(filter.clone()),
+        )
+    }
+
+    /// The code by which others can join this match. A server has it once its room is ready for them.
+    pub fn invite_code(&self) -> Option<InviteCode> {
+        self.dialer.membership.as_ref()?.code()
+    }
+
+    /// On a server, why the lobby does not have its room as it now is. It keeps asking.
+    pub fn room_problem(&self) -> Option<&RoomError> {
+        self.dialer.membership.as_ref()?.problem()
+    }
+
+    /// On a server that is in a level, whether the match takes newcomers and how a lobby lists it.
+    /// Scripts have the same in [`NetContext::room`].
+    pub fn room(&mut self) -> Option<&mut RoomSettings> {
+        self.state.server()?;
+        Some(&mut RoomState::of(&mut self.sim).settings)
     }
 
     /// Leaves the match, and tells the others at once. Its scene goes at the next step.
@@ -156,7 +207,7 @@ impl Network {
             State::Offline => Status::Offline,
             State::Ended(reason) => Status::Ended(reason.clone()),
             State::Joining(joining) if joining.is_recovery() => Status::Reconnecting,
-            State::Joining(..) => Status::Connecting,
+            State::Seeking(_) | State::Joining(..) => Status::Connecting,
             State::Opening(_) => Status::Loading,
             State::Connected(connected)
                 if !connected.in_level || connected.client.offer().is_some() =>
@@ -174,7 +225,9 @@ impl Network {
     pub fn role(&self) -> Option<Role> {
         let player = match &self.state {
             State::Offline | State::Ended(_) => return None,
-            State::Joining(..) | State::Connected(_) => return Some(Role::Client),
+            State::Seeking(_) | State::Joining(..) | State::Connected(_) => {
+                return Some(Role::Client);
+            }
             State::Opening(opening) => opening.player,
             State::Serving(_) => self.sim.local.player(),
         };
@@ -271,6 +324,7 @@ impl Network {
             you: self.sim.local.player(),
             players: stats::players(&self.sim),
             objects: stats::objects(&self.sim, graph),
+            invite: self.invite_code(),
             stats: self.stats(),
         })
     }
@@ -439,7 +493,7 @@ impl Network {
     }
 
     pub(crate) fn transport(&mut self) -> &mut dyn Transport {
-        &mut *self.transport
+        &mut *self.dialer.transport
     }
 
     /// For a driver on virtual time, where the disk must not decide how a run goes. A level counts as
@@ -457,31 +511,56 @@ impl Network {
         player: Option<PlayerId>,
     ) -> Result<SocketAddr, NetError> {
         let path = self.sim.catalog.level_path(level)?;
+        let membership = Membership::new(&self.sim.catalog, &self.settings)?;
         // First, so that a match can be restarted on the same port.
         self.leave();
-        let key = self
-            .settings
-            .key
-            .clone()
-            .map_or_else(ServerKey::generate, Ok)?;
-        let socket = self.transport.listen(bind, &key, &self.settings)?;
+        let (socket, fingerprint) = self.bind(bind)?;
         let address = socket.local_addr().unwrap_or(bind);
-        self.open(path, socket, Some(key.fingerprint()), player);
+        self.dialer.membership = membership;
+        self.open(path, socket, Some(fingerprint), player, None);
         Ok(address)
     }
 
-    fn open(
+    pub(super) fn bind(
+        &mut self,
+        address: SocketAddr,
+    ) -> Result<(Box<dyn ServerSocket>, Fingerprint), SocketError> {
+        let key = self.settings.key.clone();
+        let key = key.map_or_else(ServerKey::generate, Ok)?;
+        let socket = (self.dialer.transport).listen(address, &key, &self.settings)?;
+        Ok((socket, key.fingerprint()))
+    }
+
+    /// Rooms give their level by name, and a filter may have its path.
+    fn named(&self, mut filter: RoomFilter) -> RoomFilter {
+        let catalog = &self.sim.catalog;
+        if let Some(Ok(path)) = filter.level.as_ref().map(|it| catalog.level_path(it)) {
+            filter.level = Some(catalog.level_name(&path).to_owned());
+        }
+        filter
+    }
+
+    pub(super) fn seek(&mut self, quest: Quest) -> Result<(), NetError> {
+        self.dialer.membership = Some(quest.seek(&self.sim.catalog, &self.settings)?);
+        self.state = State::Seeking(Box::new(quest));
+        self.tell_subscribers();
+        Ok(())
+    }
+
+    pub(super) fn open(
         &mut self,
         level: String,
         socket: Box<dyn ServerSocket>,
         fingerprint: Option<Fingerprint>,
         player: Option<PlayerId>,
+        settings: Option<Settings>,
     ) {
         let opening = Opening {
             socket,
             fingerprint,
             player,
             level,
+            settings,
             load: None,
             snapshot: None,
             rivals: None,
@@ -497,6 +576,7 @@ impl Network {
     pub(super) fn end(&mut self, reason: DisconnectReason) {
         self.state.close(&reason, State::Ended(reason.clone()));
         self.standby = Standby::default();
+        self.dialer.membership = None;
         self.sim.restart(offline(&self.settings));
         self.sim.counters = Default::default();
         self.sim.chat.forget_lines();

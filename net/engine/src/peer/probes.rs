@@ -1,14 +1,11 @@
 //! A host's test of whether a player could be its successor: it connects to that player's standby
 //! socket, as the others would have to. Many firewalls let nothing in that was not asked for.
 
-use super::transport::Transport;
-use crate::{
-    api::Settings,
-    protocol::{NOT_HOSTING, Successor},
-    server::Candidates,
-};
+use super::dialer::Dialer;
+use crate::{api::Settings, protocol::Successor, server::Candidates};
 use fyrox_naia_core::{
     DisconnectReason,
+    rooms::NOT_HOSTING,
     socket::{ClientSocket, SocketEvent},
 };
 use std::time::Duration;
@@ -33,7 +30,7 @@ impl Probes {
     pub(super) fn poll(
         &mut self,
         candidates: &mut Candidates,
-        transport: &mut dyn Transport,
+        dialer: &mut Dialer,
         settings: &Settings,
         now: Duration,
     ) {
@@ -45,15 +42,15 @@ impl Probes {
             false
         });
         while let Some(candidate) = candidates.begin_probe(now) {
-            let address = candidate.address.to_string();
-            match transport.connect(&address, Some(candidate.fingerprint), settings) {
-                Ok(socket) => self.0.push(Probe {
+            let address = dialer.route(&candidate);
+            match address.and_then(|address| dialer.connect(&address, settings).ok()) {
+                Some(socket) => self.0.push(Probe {
                     candidate,
                     socket,
                     next_send: now,
                     deadline: now + PATIENCE,
                 }),
-                Err(_) => candidates.end_probe(&candidate, false, now),
+                None => candidates.end_probe(&candidate, false, now),
             }
         }
     }

@@ -1,18 +1,19 @@
 //! What a client keeps ready for its host's going: the successors, a snapshot if it is one of them,
-//! and an open socket at a known address.
+//! and a way to be reached: an open socket at a known address, or a key in the match's room.
 //!
 //! All of it outlives a connection, because the next host may go before it has sent any of its own.
 
-use super::transport::Transport;
+use super::{dialer::Dialer, transport::Transport};
 use crate::{
     api::{PlayerId, Settings},
     client::ClientSide,
-    protocol::{self, NOT_HOSTING, Successor, Up},
+    protocol::{self, Successor, Up},
     snapshot::Snapshot,
 };
 use fyrox_naia_core::{
     DisconnectReason, Limits,
-    socket::{ServerSocket, SocketEvent},
+    rooms::NOT_HOSTING,
+    socket::{NoSocket, ServerSocket, SocketEvent},
 };
 use fyrox_naia_io::quic::{Fingerprint, ServerKey};
 use serde_bytes::ByteBuf;
@@ -33,6 +34,8 @@ pub(super) struct Standby {
     place: Option<(SocketAddr, ServerKey)>,
     /// `None` while this peer hosts on it.
     socket: Option<Box<dyn ServerSocket>>,
+    /// Whether it has offered its key, and has not taken over since.
+    in_room: bool,
 }
 
 impl Standby {
@@ -42,7 +45,8 @@ impl Standby {
 
     /// The newest snapshot, if there is one that can be read.
     pub(super) fn snapshot(&self) -> Option<Snapshot> {
-        let (bytes, limits) = self.snapshot.as_ref().filter(|_| self.socket.is_some())?;
+        let can_host = self.socket.is_some() || self.in_room;
+        let (bytes, limits) = self.snapshot.as_ref().filter(|_| can_host)?;
         protocol::decode(bytes, limits).ok()
     }
 
@@ -66,32 +70,44 @@ impl Standby {
         self.successors = successors;
     }
 
-    /// Listens on the interface that reaches the host, and tells the host. Behind address translation
-    /// the host sees another address, at which nobody could reach this socket, so then there is none.
+    /// Tells the host how this peer could be reached as its successor.
     pub(super) fn offer(
         &mut self,
         client: &mut ClientSide,
-        transport: &mut dyn Transport,
+        dialer: &mut Dialer,
         settings: &Settings,
     ) {
-        let (Some(seen_as), Some(own)) = (client.welcome().standby_on, client.core().local_addr())
+        let Some(seen_as) = client
+            .welcome()
+            .standby_on
+            .filter(|_| settings.host_migration)
         else {
             return;
         };
-        let own = own.ip().to_canonical();
-        if !settings.host_migration || seen_as.to_canonical() != own {
-            return;
+        // Behind address translation the host sees another address, at which nobody could reach a socket.
+        let own = client.core().local_addr().map(|it| it.ip().to_canonical());
+        let own = own.filter(|own| *own == seen_as.to_canonical());
+        let socket = own.and_then(|own| self.listen(own, &mut *dialer.transport, settings));
+        let in_room = dialer.is_in_room();
+        self.in_room = in_room;
+        if socket.is_some() || in_room {
+            client.tell(&Up::Standby { socket, in_room });
         }
+    }
+
+    /// Returns the port and the fingerprint of a socket on this interface.
+    fn listen(
+        &mut self,
+        own: IpAddr,
+        transport: &mut dyn Transport,
+        settings: &Settings,
+    ) -> Option<(u16, Fingerprint)> {
         self.place.take_if(|(address, _)| address.ip() != own);
         if self.socket.is_none() || self.place.is_none() {
             self.socket = self.open(own, transport, settings);
         }
-        if let (Some(_), Some((address, key))) = (&self.socket, &self.place) {
-            client.tell(&Up::Standby {
-                port: address.port(),
-                fingerprint: key.fingerprint(),
-            });
-        }
+        let (address, key) = self.socket.as_ref().and(self.place.as_ref())?;
+        Some((address.port(), key.fingerprint()))
     }
 
     /// At the same place as before, if that is still free.
@@ -127,9 +143,13 @@ impl Standby {
         }
     }
 
-    /// The socket to host on, and the fingerprint of its key.
-    pub(super) fn take_socket(&mut self) -> Option<(Box<dyn ServerSocket>, Fingerprint)> {
-        let (_, key) = self.place.as_ref()?;
-        Some((self.socket.take()?, key.fingerprint()))
+    /// The socket to host on, and the fingerprint of its key. One that is reached only by its key in
+    /// the room has neither.
+    pub(super) fn take_socket(&mut self) -> (Box<dyn ServerSocket>, Option<Fingerprint>) {
+        self.in_room = false;
+        match self.socket.take().zip(self.place.as_ref()) {
+            Some((socket, (_, key))) => (socket, Some(key.fingerprint())),
+            None => (Box::new(NoSocket), None),
+        }
     }
 }

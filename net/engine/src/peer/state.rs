@@ -1,10 +1,11 @@
 //! What a peer is doing, with all that it needs only then.
 
 use super::{
+    dialer::Dialer,
     joining::{Joining, Target},
     loading::LevelLoad,
     probes::Probes,
-    transport::Transport,
+    quest::Quest,
 };
 use crate::{
     api::{PlayerId, Settings},
@@ -20,6 +21,8 @@ use std::time::Duration;
 pub(super) enum State {
     Offline,
     Ended(DisconnectReason),
+    /// A quick match waits for a lobby's answer.
+    Seeking(Box<Quest>),
     /// For the first time, or after a lost connection.
     Joining(Box<Joining>),
     Opening(Box<Opening>),
@@ -34,6 +37,8 @@ pub(super) struct Opening {
     pub(super) player: Option<PlayerId>,
     pub(super) level: String,
     pub(super) load: Option<LevelLoad>,
+    /// In place of the peer's own, for a quick match.
+    pub(super) settings: Option<Settings>,
     /// On a successor, the match to carry on.
     pub(super) snapshot: Option<Snapshot>,
     /// See [`Serving::rivals`].
@@ -42,6 +47,7 @@ pub(super) struct Opening {
 
 pub(super) struct Serving {
     pub(super) server: ServerSide,
+    pub(super) has_password: bool,
     pub(super) fingerprint: Option<Fingerprint>,
     pub(super) load: Option<LevelLoad>,
     /// A successor that has taken over still tries the old host and the other successors for a time,
@@ -55,23 +61,25 @@ impl Serving {
     pub(super) fn watch_successors(
         &mut self,
         sim: &Sim,
-        transport: &mut dyn Transport,
+        dialer: &mut Dialer,
         settings: &Settings,
         now: Duration,
     ) {
         if let Some(candidates) = self.server.candidates() {
-            self.probes.poll(candidates, transport, settings, now);
+            self.probes.poll(candidates, dialer, settings, now);
         }
-        if self.rivals.is_some() || self.server.has_players() {
+        if self.rivals.is_some() {
             return;
         }
         let silent = self.server.take_silent_successors();
         if !silent.is_empty() {
-            let (seed, game) = (sim.random.seed(), &sim.catalog.name);
+            let (seed, game) = (sim.random.seed(), &sim.catalog);
             self.rivals = Some(Joining::after_successors(
-                &silent, seed, game, settings, now,
+                &silent, seed, game, dialer, settings, now,
             ));
         }
+        let earlier = self.rivals.as_ref().map(Joining::earlier_successors);
+        self.server.set_earlier_successors(earlier);
     }
 }
 

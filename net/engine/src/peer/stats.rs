@@ -2,7 +2,7 @@
 
 use super::state::State;
 use crate::{
-    api::{Audience, NetId, ObjectReport, PlayerId, PlayerReport, Stats},
+    api::{Audience, NetId, NetPath, ObjectReport, PlayerId, PlayerReport, Stats},
     sim::{Counters, Object, Sim},
 };
 use fyrox::{graph::SceneGraph, scene::graph::Graph};
@@ -85,7 +85,14 @@ pub(super) fn stats(state: &State, sim: &Sim) -> Stats {
         .server()
         .into_iter()
         .flat_map(|server| server.core().refusals());
+    let relayed = links.iter().filter(|link| link.relayed).count() as u32;
+    let path = match relayed {
+        0 => NetPath::Direct,
+        _ => NetPath::Relayed,
+    };
     Stats {
+        path: links.first().and(Some(path)),
+        relayed_players: state.server().map_or(0, |_| relayed),
         rtt_ms: mean(|link| ms(link.rtt)),
         jitter_ms: mean(|link| ms(link.jitter)),
         loss_percent: mean(|link| link.loss * 100.0),

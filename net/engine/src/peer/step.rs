@@ -1,7 +1,8 @@
 //! Advances a peer: its connection, its level loading and its ticks.
 
 use super::{
-    joining::{Joining, Progress, Target},
+    dialer::Address,
+    joining::{Joining, Progress, Target, join_info},
     loading::{LevelLoad, LoadedLevel},
     network::Network,
     probes::Probes,
@@ -14,13 +15,13 @@ use crate::{
     client::ClientSide,
     script::{Notice, Situation},
     server::ServerSide,
-    sim::{LocalPeer, picture},
+    sim::{LocalPeer, RoomState, picture},
     snapshot::Snapshot,
     stopwatch::Stopwatch,
 };
 use fyrox::gui::UiContainer;
-use fyrox_naia_core::DisconnectReason;
-use std::time::Duration;
+use fyrox_naia_core::{DisconnectReason, rooms::QuickMatch, socket::SocketError};
+use std::{net::SocketAddr, time::Duration};
 
 /// How soon to step again while no tick clock runs.
 const IDLE_STEP: Duration = Duration::from_millis(10);
@@ -51,10 +52,13 @@ impl Network {
     }
 
     fn step_up_to(&mut self, server_ticks: u32, at: &mut Surroundings, now: Duration) {
+        if let Err(reason) = self.poll_quick_match() {
+            self.end(reason);
+        }
         self.poll_joining(now);
         self.standby.turn_away(now);
         if let State::Serving(serving) = &mut self.state {
-            serving.watch_successors(&self.sim, &mut *self.transport, &self.settings, now);
+            serving.watch_successors(&self.sim, &mut self.dialer, &self.settings, now);
         }
         if let State::Connected(connected) = &mut self.state {
             connected.client.receive(now, connected.in_level);
@@ -95,6 +99,10 @@ impl Network {
         self.log_unknown_actions();
         self.sim.tasks.log_unclaimed(&mut self.sim.log);
         self.notice_loss(now);
+        if let Some(membership) = &mut self.dialer.membership {
+            let successors = self.standby.successors();
+            membership.update(&self.state, &mut self.sim, successors, &self.settings, now);
+        }
         if self.sim.orders.wants_to_leave() {
             self.shut_down(at);
         }
@@ -171,12 +179,48 @@ impl Network {
         }
     }
 
+    /// Joins or hosts, once a lobby has said which.
+    fn poll_quick_match(&mut self) -> Result<(), DisconnectReason> {
+        let (State::Seeking(quest), Some(membership)) = (&self.state, &mut self.dialer.membership)
+        else {
+            return Ok(());
+        };
+        let Some(found) = membership.member().take_found().transpose()? else {
+            return Ok(());
+        };
+        let mut quest = (**quest).clone();
+        if let QuickMatch::Join(code) = found {
+            quest.note_try(code);
+            let info = join_info(&self.sim.catalog, self.dialer.key(), &self.settings);
+            let joining = Joining::first(Address::Room(code), None, info, Some(quest));
+            self.state = State::Joining(Box::new(joining));
+            return Ok(());
+        }
+        let bound = match self.bind(self.settings.bind) {
+            Err(SocketError::PortInUse(taken)) => self.bind(SocketAddr::new(taken.ip(), 0)),
+            bound => bound,
+        };
+        let (socket, key) = bound.map_err(|error| DisconnectReason::Failed(error.to_string()))?;
+        let (level, settings) = (
+            quest.level().to_owned(),
+            quest.host_settings(&self.settings),
+        );
+        self.open(
+            level,
+            socket,
+            Some(key),
+            Some(ServerSide::HOST),
+            Some(settings),
+        );
+        Ok(())
+    }
+
     fn poll_joining(&mut self, now: Duration) {
         let Some(joining) = self.state.joining() else {
             return;
         };
         let (is_recovery, lost_run) = (joining.is_recovery(), joining.lost_run());
-        match joining.poll(&mut *self.transport, &self.scripts, &self.settings, now) {
+        match joining.poll(&mut self.dialer, &self.scripts, &self.settings, now) {
             Progress::Waiting => {}
             Progress::Joined(client, target) => {
                 let has_restarted = lost_run.is_some_and(|run| run != client.welcome().run);
@@ -195,14 +239,20 @@ impl Network {
             Progress::Failed(reason) => match &mut self.state {
                 State::Opening(opening) => opening.rivals = None,
                 State::Serving(serving) => serving.rivals = None,
-                _ => self.end(reason),
+                state => {
+                    let quest = state.joining().and_then(Joining::take_quest);
+                    let quest = quest.filter(|quest| quest.goes_on_after(&reason));
+                    if quest.is_none_or(|quest| self.seek(quest).is_err()) {
+                        self.end(reason);
+                    }
+                }
             },
         }
         if let State::Serving(serving) = &mut self.state {
             let server = &serving.server;
             serving
                 .rivals
-                .take_if(|rivals| rivals.can_stop(server.has_players(), server.knocked_for(), now));
+                .take_if(|rivals| rivals.can_stop(server, now));
             serving
                 .server
                 .set_earlier_successors(serving.rivals.as_ref().map(Joining::earlier_successors));
@@ -214,10 +264,14 @@ impl Network {
             self.sim.log.event(WENT_ON.to_owned());
         }
         let verb = if is_recovery { "rejoined" } else { "joined" };
-        let (address, player) = (target.address(), client.player());
+        let (address, player) = (target.name(), client.player());
         self.sim
             .log
             .event(format!("{verb} {address} as player {player}"));
+        if let (Some(membership), Some(pass)) = (&mut self.dialer.membership, client.welcome().room)
+        {
+            membership.member().enter(pass);
+        }
         let connected = Connected {
             client,
             target,
@@ -231,14 +285,12 @@ impl Network {
         // At once, since it may be a successor already. A newcomer first shows that it has the level.
         if let (true, State::Connected(connected)) = (is_recovery, &mut self.state) {
             self.standby
-                .offer(&mut connected.client, &mut *self.transport, &self.settings);
+                .offer(&mut connected.client, &mut self.dialer, &self.settings);
         }
     }
 
     fn begin_taking_over(&mut self, snapshot: Snapshot, player: PlayerId) {
-        let Some((socket, fingerprint)) = self.standby.take_socket() else {
-            return;
-        };
+        let (socket, fingerprint) = self.standby.take_socket();
         let address = socket.local_addr().map(|address| format!(" on {address}"));
         self.sim.log.event(format!(
             "taking over as host{}",
@@ -250,10 +302,11 @@ impl Network {
         };
         self.state = State::Opening(Box::new(Opening {
             socket,
-            fingerprint: Some(fingerprint),
+            fingerprint,
             player: Some(player),
             level: snapshot.level().to_owned(),
             load: None,
+            settings: None,
             snapshot: Some(snapshot),
             rivals,
         }));
@@ -266,13 +319,12 @@ impl Network {
         let Some(cause) = connected.client.take_end() else {
             return;
         };
-        let (server, game) = (connected.target.clone(), &self.sim.catalog.name);
         let Some(joining) = Joining::again(
-            &connected.client,
+            (&connected.client, connected.target.clone()),
             &self.standby,
-            server,
             &cause,
-            game,
+            &self.sim.catalog,
+            &self.dialer,
             &self.settings,
             now,
         ) else {
@@ -345,15 +397,16 @@ impl Network {
             return;
         };
         let Opening {
-            socket,
+            mut socket,
             fingerprint,
             player,
+            settings,
             snapshot,
             rivals,
             ..
         } = *opening;
         let settings = snapshot.as_ref().map_or_else(
-            || self.settings.clone(),
+            || settings.unwrap_or_else(|| self.settings.clone()),
             |snapshot| snapshot.settings_from(&self.settings),
         );
         if let Some(loaded) = loaded {
@@ -380,6 +433,12 @@ impl Network {
             None => stage.sim.objects.set_next_id(NetId::FIRST),
         }
         stage.sim.local = LocalPeer::server(&settings, player);
+        // A successor opens no room for a match that had none, nor at a lobby that it does not know.
+        let has_room = self.dialer.is_in_room() && RoomState::of(stage.sim).claim.is_some();
+        (self.dialer.membership).take_if(|_| snapshot.is_some() && !has_room);
+        if let Some(membership) = &mut self.dialer.membership {
+            socket = membership.listen(socket, stage.sim);
+        }
         let mut server = ServerSide::new(socket, &self.scripts, &settings, stage.sim, now);
         server.set_earlier_successors(rivals.as_ref().map(Joining::earlier_successors));
         match &snapshot {
@@ -388,6 +447,7 @@ impl Network {
         }
         self.state = State::Serving(Box::new(Serving {
             server,
+            has_password: settings.has_password(),
             fingerprint,
             load: None,
             rivals,
@@ -418,8 +478,7 @@ impl Network {
             self.sim.chat.forget_lines();
             self.sim
                 .begin_match(client.core().tick_rate(), client.welcome().seed);
-            self.standby
-                .offer(client, &mut *self.transport, &self.settings);
+            self.standby.offer(client, &mut self.dialer, &self.settings);
         }
         loaded.enter(&mut self.sim, &mut self.venue, at);
         client.begin_level(&mut self.sim, other_data);

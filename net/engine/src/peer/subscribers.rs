@@ -164,6 +164,10 @@ fn phase(state: &State, sim: &Sim) -> Option<NetEvent> {
             });
         }
         State::Ended(reason) => return Some(NetEvent::Ended(reason.clone())),
+        State::Seeking(_) => {
+            let address = "a quick match".to_owned();
+            return Some(NetEvent::Connecting { address });
+        }
         State::Joining(joining) => return joining.phase(),
         State::Serving(serving) => {
             // It works out who is awaited in its next tick.

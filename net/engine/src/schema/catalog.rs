@@ -62,6 +62,7 @@ pub(crate) struct MessageType {
 #[derive(Clone)]
 pub(crate) struct Catalog {
     pub(crate) name: String,
+    pub(crate) version: String,
     pub(crate) scripts: Vec<ScriptType>,
     pub(crate) calls: Vec<CallType>,
     pub(crate) messages: Vec<MessageType>,
@@ -74,6 +75,7 @@ impl Catalog {
     pub(crate) fn new(name: String) -> Self {
         Self {
             name,
+            version: String::new(),
             scripts: Vec::new(),
             calls: Vec::new(),
             messages: Vec::new(),

@@ -43,6 +43,7 @@ pub struct Game {
     previews: BTreeMap<String, Preview>,
     /// By the action's name.
     labels: BTreeMap<String, String>,
+    lobby: Option<String>,
 }
 
 /// How the stock menu shows a level.
@@ -53,8 +54,8 @@ pub(crate) struct Preview {
 }
 
 impl Game {
-    /// A game with no scripts or levels yet. Only peers with the same `name` can play together, so
-    /// put a version in it when the rules change in a way that scripts and prefabs do not show.
+    /// A game with no scripts or levels yet. Only peers with the same `name` and the same
+    /// [`version`](Self::version) can play together.
     pub fn new(name: impl Into<String>) -> Self {
         Self {
             catalog: Arc::new(Catalog::new(name.into())),
@@ -63,9 +64,24 @@ impl Game {
             constructors: Vec::new(),
             previews: BTreeMap::new(),
             labels: BTreeMap::new(),
+            lobby: None,
             bindings: Bindings::default(),
             commands: Vec::new(),
         }
+    }
+
+    /// Keeps this build's players and rooms apart from those of other versions. Change it with every
+    /// release whose scripts, prefabs or rules differ.
+    pub fn version(mut self, version: impl Into<String>) -> Self {
+        Arc::make_mut(&mut self.catalog).version = version.into();
+        self
+    }
+
+    /// Carries the link that `fyrox-naia-lobby` prints, so that players need only an invite code. It
+    /// needs the cargo feature `rooms`. Put commas between the links of several lobbies.
+    pub fn lobby(mut self, link: impl Into<String>) -> Self {
+        self.lobby = Some(link.into());
+        self
     }
 
     /// Adds a script, under its type's name. Do not also register it with Fyrox.
@@ -191,6 +207,10 @@ impl Game {
 
     pub(crate) fn register_property_editors(&self, editors: &PropertyEditorDefinitionContainer) {
         components::register_property_editors(editors);
+    }
+
+    pub(crate) fn lobby_link(&self) -> Option<&String> {
+        self.lobby.as_ref()
     }
 
     pub(crate) fn label_of(&self, action: &str) -> Option<&str> {

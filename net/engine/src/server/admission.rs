@@ -3,14 +3,14 @@
 use crate::{
     api::{MAX_PAYLOAD_BYTES, Player, PlayerId, plain_text},
     protocol::{JoinInfo, Token, VERSION, Versioned},
-    sim::{Bans, Sim},
+    sim::{Bans, RoomState, Sim},
 };
-use fyrox_naia_core::{DisconnectReason, pack};
+use fyrox_naia_core::{DisconnectReason, pack, rooms::RoomError};
 
 /// The longest reason that a player is shown.
 pub(super) const REASON_CHARS: usize = 200;
 
-/// Refuses another protocol or game.
+/// Refuses another protocol, game or version.
 pub(super) fn read_request(sim: &Sim, bytes: &[u8]) -> Result<JoinInfo, DisconnectReason> {
     let malformed = |error: pack::PackError| DisconnectReason::Malformed(error.to_string());
     let Versioned(version, bytes) = pack::decode(bytes, sim.local.limits()).map_err(malformed)?;
@@ -24,6 +24,15 @@ pub(super) fn read_request(sim: &Sim, bytes: &[u8]) -> Result<JoinInfo, Disconne
         let (theirs, ours) = (plain_text(&info.game, REASON_CHARS), &sim.catalog.name);
         return Err(DisconnectReason::Mismatch(format!(
             "it is {theirs:?}, and the server runs {ours:?}"
+        )));
+    }
+    if info.version != sim.catalog.version {
+        let (theirs, ours) = (
+            plain_text(&info.version, REASON_CHARS),
+            &sim.catalog.version,
+        );
+        return Err(DisconnectReason::Mismatch(format!(
+            "it is version {theirs:?}, and the server runs {ours:?}"
         )));
     }
     Ok(info)
@@ -46,6 +55,9 @@ pub(super) fn check_room(sim: &mut Sim, player: &Player) -> Result<(), Disconnec
         && let Some(reason) = Bans::of(sim).reason(address)
     {
         return Err(DisconnectReason::Refused(plain_text(reason, REASON_CHARS)));
+    }
+    if !player.computer && !RoomState::of(sim).settings.open {
+        return Err(RoomError::Closed.into());
     }
     let most = capacity(sim);
     if sim.players.iter().len() >= most as usize {
@@ -71,6 +83,7 @@ pub(super) fn new_player(sim: &Sim, id: PlayerId, name: &str, payload: Vec<u8>) 
         ping_ms: 0,
         payload,
         address: None,
+        key: None,
     }
 }
 

@@ -73,7 +73,8 @@ impl Candidates {
     pub(super) fn reached(&self) -> Vec<Successor> {
         let reached = self.all.values().filter(|it| it.reach == Reach::Reached);
         let mut reached: Vec<_> = reached.map(|it| it.successor.clone()).collect();
-        reached.sort_by_key(is_on_this_machine);
+        // Only one with a key can keep the room, and be followed by those who came by its code.
+        reached.sort_by_key(|it| (it.key.is_none(), is_on_this_machine(it)));
         reached
     }
 
@@ -115,6 +116,11 @@ impl Candidates {
             known.reach = Reach::Reached;
             return;
         }
+        // A key gets through a firewall that a port does not.
+        if known.successor.key.is_some() && known.successor.place.take().is_some() {
+            known.reach = Reach::Due(now);
+            return;
+        }
         known.reach = Reach::Due(now + RETRY_PAUSE);
         known.failures += 1;
         if known.failures == 1 {
@@ -125,5 +131,7 @@ impl Candidates {
 
 /// Such a player goes down with the host, and nobody else can reach its loopback, so it comes last.
 fn is_on_this_machine(successor: &Successor) -> bool {
-    successor.address.ip().is_loopback()
+    successor
+        .place
+        .is_some_and(|it| it.address.ip().is_loopback())
 }

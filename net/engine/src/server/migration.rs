@@ -7,11 +7,15 @@
 use super::{candidates::Candidates, roster::Roster};
 use crate::{
     api::{PlayerId, Settings},
-    protocol::{CHANGING_HOSTS, Down, JoinInfo, Successor, encode},
+    protocol::{Down, JoinInfo, Place, Successor, encode},
     sim::Stage,
     snapshot::{Rules, Snapshot},
 };
-use fyrox_naia_core::{DisconnectReason, session::Server};
+use fyrox_naia_core::{
+    DisconnectReason,
+    rooms::{CHANGING_HOSTS, MemberKey},
+    session::Server,
+};
 use fyrox_naia_io::quic::Fingerprint;
 use std::{net::SocketAddr, time::Duration};
 
@@ -69,17 +73,22 @@ impl Succession {
         &mut self,
         core: &Server,
         player: PlayerId,
-        port: u16,
-        fingerprint: Fingerprint,
+        socket: Option<(u16, Fingerprint)>,
+        key: Option<MemberKey>,
     ) {
-        if let Some(from) = core.peer_addr(player.core()) {
-            let address = SocketAddr::new(from.ip().to_canonical(), port);
-            self.candidates.offer(Successor {
-                player,
-                address,
-                fingerprint,
-            });
+        let from = core.peer_addr(player.core());
+        let place = from.zip(socket).map(|(from, (port, fingerprint))| Place {
+            address: SocketAddr::new(from.ip().to_canonical(), port),
+            fingerprint,
+        });
+        if place.is_some() || key.is_some() {
+            self.candidates.offer(Successor { player, place, key });
         }
+    }
+
+    /// `None` while this host may yet step down.
+    pub(super) fn named(&self) -> Option<&[Successor]> {
+        (!self.unsettled).then_some(&self.named)
     }
 
     /// Takes the candidates of the host that has gone.
@@ -104,7 +113,7 @@ impl Succession {
         self.silent.retain(|(silent, _)| silent.player != player);
         // The player's token must reach the successors at once, or it could not claim its place there.
         self.due = Duration::ZERO;
-        (!self.unsettled).then(|| self.named.clone())
+        self.named().map(<[_]>::to_vec)
     }
 
     /// A player's connection has ended.
@@ -114,11 +123,25 @@ impl Succession {
         let named = self.named.iter().find(|named| named.player == player);
         if let (Some(named), DisconnectReason::TimedOut) = (named, reason) {
             self.silent.push((named.clone(), now));
+            // At once, so that those who are left keep the list that leads to the new host.
+            if self.is_deserted() {
+                self.set_earlier_successors(Some(Vec::new()));
+            }
         }
     }
 
+    /// Whether all its successors have fallen silent together. Then the fault is likely its own, and a
+    /// player who has stayed may only have been stalled too.
+    fn is_deserted(&self) -> bool {
+        let is_silent = |named| self.silent.iter().any(|(silent, _)| silent == named);
+        self.named.len() == SUCCESSORS && self.named.iter().all(is_silent)
+    }
+
     /// The successors that may have gone on without this host, each once.
-    pub(super) fn take_silent(&mut self, now: Duration) -> Vec<Successor> {
+    pub(super) fn take_silent(&mut self, is_alone: bool, now: Duration) -> Vec<Successor> {
+        if !is_alone && !self.is_deserted() {
+            return Vec::new();
+        }
         self.forget_silent(now);
         self.silent.drain(..).map(|(silent, _)| silent).collect()
     }
@@ -176,13 +199,13 @@ impl Succession {
             return;
         }
         (self.unsettled, self.knocks) = (false, None);
-        for Successor {
-            player, address, ..
-        } in self.candidates.take_unreachable()
-        {
-            stage.sim.log.event(format!(
-                "player {player} cannot be reached at {address} to take over as host; a firewall may be in the way"
-            ));
+        for Successor { player, place, .. } in self.candidates.take_unreachable() {
+            stage.sim.log.event(match place {
+                Some(Place { address, .. }) => format!(
+                    "player {player} cannot be reached at {address} to take over as host; a firewall may be in the way"
+                ),
+                None => format!("player {player} cannot be reached through the lobby to take over as host"),
+            });
         }
         let online: Vec<_> = roster.online().collect();
         let chosen = self.choose(roster, &online, now);

@@ -114,6 +114,12 @@ impl Roster {
         self.seats.values().any(|seat| seat.online && seat.heard)
     }
 
+    /// Whether a player has a place here, and has not chosen this server.
+    pub(super) fn is_away(&self, player: PlayerId) -> bool {
+        let seat = self.seats.get(&player);
+        seat.is_some_and(|seat| !(seat.online && seat.heard))
+    }
+
     pub(super) fn has_loaded(&self, player: PlayerId) -> bool {
         self.seats.get(&player).is_some_and(|seat| seat.loaded)
     }
@@ -228,7 +234,7 @@ impl Roster {
             if let Some(seat) = seat.filter(|seat| admission::tokens_match(&seat.token, &token)) {
                 // A rejoin can replace a connection that has not timed out here yet.
                 seat.hang_up(&mut self.departed);
-                stage.sim.players.set_address(player, address);
+                stage.sim.players.set_origin(player, address, info.key);
                 return Ok(Admitted::Seated(player, token));
             }
             let missed = self
@@ -241,7 +247,7 @@ impl Roster {
         }
         let mut player =
             admission::new_player(stage.sim, self.next_player, &info.name, info.payload);
-        player.address = address;
+        (player.address, player.key) = (address, info.key);
         let admitted = self.consider(stage, player)?;
         self.use_up_id();
         Ok(admitted)

@@ -23,8 +23,8 @@ use crate::{
         tick::{self, Pass},
     },
     sim::{
-        Caller, Group, Level, Mode, Object, Order, Sim, Stage, authority, carrying, characters,
-        lifecycle, picture, rewind,
+        Caller, Group, Level, Mode, Object, Order, RoomState, Sim, Stage, authority, carrying,
+        characters, lifecycle, picture, rewind,
     },
     snapshot::Snapshot,
     stopwatch::Stopwatch,
@@ -113,6 +113,7 @@ impl ServerSide {
                 "a budget of {budget} bytes a second lowers the send rate from {wanted} to {rate}"
             ));
         }
+        RoomState::of(stage.sim).settings = settings.room.clone();
         if stage.sim.local.player().is_some() {
             self.roster.seat_host(stage.sim, settings);
         }
@@ -121,6 +122,8 @@ impl ServerSide {
 
     /// Carries on the match of a host that has gone, from a snapshot that has been restored.
     pub(crate) fn take_over(&mut self, stage: &mut Stage, snapshot: &Snapshot) {
+        let room = RoomState::of(stage.sim);
+        room.generation = room.generation.saturating_add(1);
         let (players, next_player) = snapshot.players();
         self.roster
             .restore(stage.sim, players, next_player, self.now);
@@ -302,15 +305,15 @@ impl ServerSide {
         match answer {
             Ok(Admitted::NotYet(player)) => self.applicants.add(request, player, self.now),
             Ok(Admitted::Seated(player, token)) => {
-                let address = self
-                    .core
-                    .request_addr(request)
-                    .filter(|_| self.succession.is_some());
+                let address = self.core.request_addr(request);
+                let key = stage.sim.players.get(player).and_then(|it| it.key);
+                let claim = RoomState::of(stage.sim).claim;
                 let welcome = Welcome {
                     token,
                     run: self.run,
                     seed: stage.sim.random.seed(),
-                    standby_on: address.map(|address| address.ip()),
+                    standby_on: self.succession.as_ref().and(address).map(|it| it.ip()),
+                    room: (claim.zip(key).zip(address)).map(|((it, key), from)| it.pass(key, from)),
                     successors: match &mut self.succession {
                         Some(succession) => succession.welcome(player),
                         None => Some(Vec::new()),
@@ -358,9 +361,10 @@ impl ServerSide {
                     }
                 }
             }
-            Ok(Up::Standby { port, fingerprint }) => {
+            Ok(Up::Standby { socket, in_room }) => {
+                let key = stage.sim.players.get(player).and_then(|it| it.key);
                 if let Some(succession) = &mut self.succession {
-                    succession.enlist(&self.core, player, port, fingerprint);
+                    succession.enlist(&self.core, player, socket, key.filter(|_| in_room));
                 }
             }
             Ok(Up::Near(ids)) => self.relay.subscribe(stage.sim, player, ids),
@@ -638,15 +642,27 @@ impl ServerSide {
         self.roster.has_players()
     }
 
+    /// See [`Roster::is_away`].
+    pub(crate) fn is_away(&self, player: PlayerId) -> bool {
+        self.roster.is_away(player)
+    }
+
     /// On a host that can be succeeded.
     pub(crate) fn candidates(&mut self) -> Option<&mut Candidates> {
         Some(self.succession.as_mut()?.candidates())
     }
 
+    /// See [`Succession::named`].
+    pub(crate) fn successors(&self) -> Option<&[Successor]> {
+        self.succession
+            .as_ref()
+            .map_or(Some(&[]), Succession::named)
+    }
+
     /// See [`Succession::take_silent`].
     pub(crate) fn take_silent_successors(&mut self) -> Vec<Successor> {
-        let succession = self.succession.as_mut();
-        succession.map_or_else(Vec::new, |succession| succession.take_silent(self.now))
+        let (succession, is_alone) = (self.succession.as_mut(), !self.roster.has_players());
+        succession.map_or_else(Vec::new, |it| it.take_silent(is_alone, self.now))
     }
 
     pub(crate) fn core(&self) -> &Server {

@@ -1,6 +1,7 @@
 //! Who is in the match.
 
 use crate::api::{NetId, Player, PlayerId};
+use fyrox_naia_core::rooms::MemberKey;
 use std::{collections::BTreeMap, net::SocketAddr};
 
 #[derive(Default)]
@@ -50,9 +51,14 @@ impl Players {
         };
     }
 
-    pub(crate) fn set_address(&mut self, id: PlayerId, address: Option<SocketAddr>) {
+    pub(crate) fn set_origin(
+        &mut self,
+        id: PlayerId,
+        address: Option<SocketAddr>,
+        key: Option<MemberKey>,
+    ) {
         if let Some(player) = self.all.get_mut(&id) {
-            player.address = address;
+            (player.address, player.key) = (address, key);
         }
     }
 

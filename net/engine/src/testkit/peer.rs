@@ -1,7 +1,7 @@
 //! One machine in a kit.
 
 use crate::{
-    api::{ControlEvent, NetId, Pad, PlayerId, Pose, Report, Settings, Status},
+    api::{ControlEvent, NetId, Pad, PlayerId, Pose, Report, Role, Settings, Status},
     app::headless,
     peer::{Network, Surroundings, Transport},
     script::{Game, NetContext, NetScript},
@@ -31,6 +31,8 @@ pub struct Peer {
     /// Its engine, which has no window.
     pub engine: Engine,
     wire: MemoryWire,
+    /// Of the socket on which it would take over as host.
+    standby_wire: MemoryWire,
     frozen: bool,
     loads_from: Duration,
     tasks_from: Duration,
@@ -39,7 +41,11 @@ pub struct Peer {
     clock_rate: f64,
 }
 
-struct InMemory(MemoryNetwork, MemoryWire);
+struct InMemory {
+    memory: MemoryNetwork,
+    wire: MemoryWire,
+    standby_wire: MemoryWire,
+}
 
 impl Transport for InMemory {
     fn listen(
@@ -48,7 +54,9 @@ impl Transport for InMemory {
         _: &ServerKey,
         _: &Settings,
     ) -> Result<Box<dyn ServerSocket>, SocketError> {
-        Ok(Box::new(self.0.listen(bind)?))
+        Ok(Box::new(
+            self.memory.listen(bind)?.behind(&self.standby_wire),
+        ))
     }
 
     fn connect(
@@ -57,9 +65,9 @@ impl Transport for InMemory {
         _: Option<Fingerprint>,
         _: &Settings,
     ) -> Result<Box<dyn ClientSocket>, SocketError> {
-        Ok(Box::new(self.0.connect(
+        Ok(Box::new(self.memory.connect(
             address.parse().unwrap_or(super::ADDRESS),
-            &self.1,
+            &self.wire,
         )))
     }
 }
@@ -76,12 +84,18 @@ impl Peer {
         let mut network = Network::new(game, assets.resource_manager.clone());
         network.settings = settings;
         network.tasks().pace();
-        network.set_transport(Box::new(InMemory(memory, wire.clone())));
+        let standby_wire = MemoryWire::default();
+        network.set_transport(Box::new(InMemory {
+            memory,
+            wire: wire.clone(),
+            standby_wire: standby_wire.clone(),
+        }));
         let engine = engine.expect("an engine with no window starts");
         Self {
             network,
             engine,
             wire,
+            standby_wire,
             frozen: false,
             loads_from: Duration::ZERO,
             tasks_from: Duration::ZERO,
@@ -285,6 +299,8 @@ impl Peer {
     /// Cuts a client's link in both directions, or mends it.
     pub fn cut_link(&mut self, cut: bool) {
         self.wire.set_cut(cut);
+        let is_client = self.network.role() == Some(Role::Client);
+        self.standby_wire.set_cut(cut && is_client);
     }
 
     /// Stops stepping it, as if its process were stopped or killed, or continues.

@@ -404,6 +404,9 @@ fn newcomer_does_not_settle_a_successor_that_was_cut_off() {
     kit.run(1.0);
     kit[2].freeze(false);
     assert_together(&mut kit, &[1, 2, 3]);
+    kit.run_until(2.0 * TIMEOUT, "the newcomer is told", |kit| {
+        matches!(kit[newcomer].status(), Status::Ended(_))
+    });
 }
 
 #[test]
@@ -430,4 +433,46 @@ fn newcomer_joins_a_successor_that_is_alone() {
     kit[newcomer].network.join(&address.to_string()).unwrap();
     kit.run(4.5);
     assert_eq!(kit[newcomer].status(), Status::Playing);
+}
+
+#[test]
+fn host_that_froze_together_with_a_player_brings_that_player_along() {
+    let mut kit = hosted(3);
+    [0, 3].into_iter().for_each(|peer| kit[peer].freeze(true));
+    kit.run(TIMEOUT + 2.0);
+    [0, 3].into_iter().for_each(|peer| kit[peer].freeze(false));
+    kit.run(1.0);
+    assert_together(&mut kit, &[0, 1, 2, 3]);
+    assert_eq!(kit[1].network.role(), Some(Role::Host));
+}
+
+#[test]
+fn host_that_loses_both_successors_goes_on_and_names_others() {
+    let mut kit = hosted(4);
+    (1..3).for_each(|peer| kit[peer].freeze(true));
+    kit.run(TIMEOUT + 5.0);
+    assert_eq!(kit[0].network.role(), Some(Role::Host));
+    kit[0].leave();
+    assert_together(&mut kit, &[3, 4]);
+}
+
+#[test]
+fn successor_that_one_player_follows_by_an_old_list_gives_way() {
+    let mut kit = hosted(4);
+    kit[1].cut_link(true);
+    kit.run(TIMEOUT - 0.5);
+    // It does not hear that the first successor has been struck off.
+    kit[4].cut_link(true);
+    kit.run(1.0);
+    [2, 3].into_iter().for_each(|peer| kit[peer].freeze(true));
+    kit[0].leave();
+    [1, 4]
+        .into_iter()
+        .for_each(|peer| kit[peer].cut_link(false));
+    kit.run_until(TIMEOUT + 1.0, "it follows the first", |kit| {
+        kit[1].report().players.len() == 2
+    });
+    kit.run(0.5);
+    [2, 3].into_iter().for_each(|peer| kit[peer].freeze(false));
+    assert_together(&mut kit, &[1, 2, 3, 4]);
 }

@@ -1,6 +1,6 @@
 use crate::lab::*;
 use fyrox_naia::{
-    DisconnectReason, Status,
+    DisconnectReason, RoomError, Status,
     testkit::setups::{History, Machine},
 };
 
@@ -89,5 +89,24 @@ fn a_computer_player_stays_and_plays_what_it_is_given() {
             Ok(())
         });
         run.expect(&["subject counts from 0 to 1"]);
+    });
+}
+
+#[test]
+fn a_closed_room_takes_no_newcomer_until_it_opens() {
+    scenario(&["ball"]).check(|run| {
+        run.on_server(|ctx| ctx.room().unwrap().open = false);
+        if run.setup().machine == Machine::Alone {
+            return;
+        }
+        let late = run.kit().join();
+        let refused = Status::Ended(RoomError::Closed.into());
+        run.until("the newcomer is refused", |kit| {
+            kit[late].status() == refused
+        });
+        run.on_server(|ctx| ctx.room().unwrap().open = true);
+        let (guest, id) = add_guest(run);
+        run.kit()[guest].with(None, |ctx| ctx.leave());
+        await_leave(run, guest, id);
     });
 }

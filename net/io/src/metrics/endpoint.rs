@@ -3,20 +3,11 @@
 //! It answers one fixed request, and is written by hand so that connections, bytes and time are
 //! all bounded. The small HTTP crates spend a thread on each connection and read headers of any size.
 
-use super::exposition::{Figures, Snapshot};
-use crate::network_thread::runtime;
-use fyrox_naia_core::socket::lock;
-use std::{
-    collections::VecDeque,
-    io,
-    net::SocketAddr,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use crate::network_thread::{Job, runtime};
+use std::{collections::VecDeque, io, net::SocketAddr, sync::Arc, time::Duration};
 use tokio::{
     io::Interest,
     net::{TcpListener, TcpStream},
-    task::JoinHandle,
     time::{sleep, timeout},
 };
 
@@ -33,39 +24,29 @@ pub struct MetricsError {
     cause: io::Error,
 }
 
+type Page = Arc<dyn Fn() -> String + Send + Sync>;
+
 /// Serves `GET /metrics` on the network thread until it is dropped.
 #[derive(Debug)]
-pub struct MetricsServer {
+pub struct MetricsEndpoint {
     address: SocketAddr,
-    figures: Arc<Mutex<Figures>>,
-    _listener: Task,
+    _listener: Job,
 }
 
-/// A task that ends when this is dropped.
-#[derive(Debug)]
-struct Task(JoinHandle<()>);
-
-impl Drop for Task {
-    fn drop(&mut self) {
-        self.0.abort();
-    }
-}
-
-impl MetricsServer {
-    /// Listens on the TCP `address`. Port 0 picks a free one.
-    pub fn bind(address: SocketAddr) -> Result<Self, MetricsError> {
+impl MetricsEndpoint {
+    /// Listens on the TCP `address`, where port 0 picks a free one. `page` gives each response's body.
+    pub fn bind(
+        address: SocketAddr,
+        page: impl Fn() -> String + Send + Sync + 'static,
+    ) -> Result<Self, MetricsError> {
         let start = || {
             let _context = runtime().map_err(io::Error::other)?.enter();
             let listener = std::net::TcpListener::bind(address)?;
             listener.set_nonblocking(true)?;
-            let figures = Arc::<Mutex<Figures>>::default();
+            let listener = TcpListener::from_std(listener)?;
             Ok(Self {
                 address: listener.local_addr()?,
-                _listener: Task(tokio::spawn(serve(
-                    TcpListener::from_std(listener)?,
-                    figures.clone(),
-                ))),
-                figures,
+                _listener: Job(tokio::spawn(serve(listener, Arc::new(page)))),
             })
         };
         start().map_err(|cause| MetricsError { address, cause })
@@ -75,19 +56,9 @@ impl MetricsServer {
     pub fn local_addr(&self) -> SocketAddr {
         self.address
     }
-
-    /// Counts one tick and the time that it took.
-    pub fn record_tick(&self, took: Duration) {
-        lock(&self.figures).record_tick(took);
-    }
-
-    /// Replaces the figures that a scrape shows.
-    pub fn publish(&self, snapshot: Snapshot) {
-        lock(&self.figures).snapshot = snapshot;
-    }
 }
 
-async fn serve(listener: TcpListener, figures: Arc<Mutex<Figures>>) {
+async fn serve(listener: TcpListener, page: Page) {
     let mut connections = VecDeque::new();
     loop {
         let Ok((stream, _)) = listener.accept().await else {
@@ -95,16 +66,16 @@ async fn serve(listener: TcpListener, figures: Arc<Mutex<Figures>>) {
             sleep(Duration::from_millis(100)).await;
             continue;
         };
-        connections.retain(|Task(task)| !task.is_finished());
+        connections.retain(|Job(task)| !task.is_finished());
         connections.truncate(MOST_CONNECTIONS - 1);
-        let answer = timeout(REQUEST_TIMEOUT, answer(stream, figures.clone()));
-        connections.push_front(Task(tokio::spawn(async move { _ = answer.await })));
+        let answer = timeout(REQUEST_TIMEOUT, answer(stream, page.clone()));
+        connections.push_front(Job(tokio::spawn(async move { _ = answer.await })));
         // Lets each connection be read before later ones can push it out.
         tokio::task::yield_now().await;
     }
 }
 
-async fn answer(stream: TcpStream, figures: Arc<Mutex<Figures>>) -> io::Result<()> {
+async fn answer(stream: TcpStream, page: Page) -> io::Result<()> {
     let (mut request, mut length) = (vec![0; MOST_REQUEST_BYTES], 0);
     while !request[..length].windows(4).any(|end| end == b"\r\n\r\n") {
         let read = || stream.try_read(&mut request[length..]);
@@ -116,11 +87,7 @@ async fn answer(stream: TcpStream, figures: Arc<Mutex<Figures>>) -> io::Result<(
     }
     let mut words = request.split(|byte| b" ?".contains(byte));
     let (status, body) = match (words.next(), words.next()) {
-        (Some(b"GET"), Some(b"/metrics" | b"/")) => {
-            // Copied, so that the tick never waits for the formatting.
-            let figures = lock(&figures).clone();
-            ("200 OK", figures.to_string())
-        }
+        (Some(b"GET"), Some(b"/metrics" | b"/")) => ("200 OK", page()),
         _ => ("404 Not Found", "try GET /metrics\n".to_owned()),
     };
     let response = format!(

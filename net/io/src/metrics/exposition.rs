@@ -42,7 +42,8 @@ impl Figures {
     }
 }
 
-fn family(f: &mut fmt::Formatter<'_>, name: &str, kind: &str, help: &str) -> fmt::Result {
+/// Writes the two lines that head a metric. Every name begins with `fyrox_naia_`.
+pub fn family(f: &mut fmt::Formatter<'_>, name: &str, kind: &str, help: &str) -> fmt::Result {
     writeln!(
         f,
         "# HELP fyrox_naia_{name} {help}\n# TYPE fyrox_naia_{name} {kind}"

@@ -2,6 +2,8 @@
 
 mod endpoint;
 mod exposition;
+mod server;
 
-pub use endpoint::{MetricsError, MetricsServer};
-pub use exposition::Snapshot;
+pub use endpoint::{MetricsEndpoint, MetricsError};
+pub use exposition::{Snapshot, family};
+pub use server::MetricsServer;

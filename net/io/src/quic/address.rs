@@ -7,13 +7,13 @@ use std::{
 };
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Target {
+pub(crate) enum Target {
     Address(SocketAddr),
     Name(String, u16),
 }
 
 impl Target {
-    pub(super) fn parse(address: &str) -> Result<Self, SocketError> {
+    pub(crate) fn parse(address: &str) -> Result<Self, SocketError> {
         let bad = |cause| SocketError::BadAddress {
             address: address.to_owned(),
             cause,

@@ -14,28 +14,23 @@ use std::{
 
 /// Bytes in flight. The least still carries 100 kB/s at a 300 ms round trip.
 const LEAST_WINDOW: u64 = 32 * 1024;
-const FIRST_WINDOW: u64 = 128 * 1024;
+pub(crate) const FIRST_WINDOW: u64 = 128 * 1024;
 const MOST_WINDOW: u64 = 4 * 1024 * 1024;
 /// The window changes once in this time, or once in a round trip if that is longer.
 const PERIOD: Duration = Duration::from_millis(250);
 /// Delay, beyond twice the best round trip, that counts as a standing queue.
 const QUEUE_DELAY: Duration = Duration::from_millis(200);
 
-pub(super) struct GameCongestion;
+pub(crate) struct GameCongestion;
 
 impl ControllerFactory for GameCongestion {
     fn build(self: Arc<Self>, now: Instant, _mtu: u16) -> Box<dyn Controller> {
-        Box::new(Window {
-            bytes: FIRST_WINDOW,
-            since: now,
-            acked: 0,
-            lost: 0,
-        })
+        Box::new(Window::new(now))
     }
 }
 
-#[derive(Clone)]
-struct Window {
+#[derive(Clone, Debug)]
+pub(crate) struct Window {
     bytes: u64,
     since: Instant,
     acked: u64,
@@ -43,6 +38,28 @@ struct Window {
 }
 
 impl Window {
+    pub(crate) fn new(now: Instant) -> Self {
+        Self {
+            bytes: FIRST_WINDOW,
+            since: now,
+            acked: 0,
+            lost: 0,
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    pub(crate) fn acknowledge(&mut self, bytes: u64, now: Instant, rtt: Duration, best: Duration) {
+        self.acked += bytes;
+        self.adjust(now, rtt, best);
+    }
+
+    pub(crate) fn lose(&mut self, bytes: u64) {
+        self.lost += bytes;
+    }
+
     fn adjust(&mut self, now: Instant, rtt: Duration, best_rtt: Duration) {
         if now.saturating_duration_since(self.since) < PERIOD.max(rtt) {
             return;
@@ -60,18 +77,17 @@ impl Window {
 
 impl Controller for Window {
     fn on_ack(&mut self, now: Instant, _: Instant, bytes: u64, _: bool, rtt: &RttEstimator) {
-        self.acked += bytes;
-        self.adjust(now, rtt.get(), rtt.min());
+        self.acknowledge(bytes, now, rtt.get(), rtt.min());
     }
 
     fn on_congestion_event(&mut self, _: Instant, _: Instant, _persistent: bool, lost: u64) {
-        self.lost += lost;
+        self.lose(lost);
     }
 
     fn on_mtu_update(&mut self, _: u16) {}
 
     fn window(&self) -> u64 {
-        self.bytes
+        self.bytes()
     }
 
     fn clone_box(&self) -> Box<dyn Controller> {

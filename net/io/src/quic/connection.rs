@@ -18,7 +18,7 @@ use std::{
 use tokio::time::{Instant, sleep};
 
 /// Datagrams taken from one connection in one round of polling, so that a flood cannot hold the tick.
-pub(super) const DATAGRAMS_PER_ROUND: usize = 1024;
+pub(crate) const DATAGRAMS_PER_ROUND: usize = 1024;
 /// A few ticks of a busy connection.
 const MOST_QUEUED_BYTES: usize = 64 * 1024;
 
@@ -43,7 +43,7 @@ pub(super) fn queued_bytes(connection: &Connection) -> usize {
 }
 
 /// Whether what is sent now would be stale by the time that it left, and is better dropped.
-pub(super) fn is_backed_up(queued_bytes: usize) -> bool {
+pub(crate) fn is_backed_up(queued_bytes: usize) -> bool {
     queued_bytes > MOST_QUEUED_BYTES
 }
 

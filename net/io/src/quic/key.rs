@@ -12,12 +12,12 @@ use serde::{Deserialize, Serialize};
 use std::{fmt, fs, io, io::Write, net::SocketAddr, path::Path, str::FromStr, sync::Arc};
 
 /// Servers are known by fingerprint, so all share one name.
-pub(super) const SERVER_NAME: &str = "fyrox-naia";
+pub(crate) const SERVER_NAME: &str = "fyrox-naia";
 
 /// rustls deprecates ring for having no post-quantum key exchange. The alternative, aws-lc, is a
 /// far larger C build for every game.
 #[allow(deprecated)]
-pub(super) fn provider() -> CryptoProvider {
+pub(crate) fn provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 
@@ -76,10 +76,12 @@ impl ServerKey {
     /// the new process can tell the old one's clients at once that their connections are gone.
     pub(super) fn reset_key(&self, address: SocketAddr) -> hmac::Key {
         let label = format!("fyrox-naia stateless reset on {address}");
-        hmac::Key::new(
-            hmac::HMAC_SHA256,
-            hmac::sign(&self.secret, label.as_bytes()).as_ref(),
-        )
+        hmac::Key::new(hmac::HMAC_SHA256, self.derive(&label).as_ref())
+    }
+
+    /// A secret for one purpose, which is the same whenever this key is loaded.
+    pub(crate) fn derive(&self, purpose: &str) -> hmac::Tag {
+        hmac::sign(&self.secret, purpose.as_bytes())
     }
 
     // The parser's own errors quote lines of the file, which may be secret.
@@ -156,7 +158,7 @@ fn file_error(path: &Path, cause: impl ToString) -> SocketError {
 /// Parsing also takes upper case and colons, as `openssl x509 -fingerprint -sha256` prints it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct Fingerprint([u8; 32]);
+pub struct Fingerprint(pub(crate) [u8; 32]);
 
 impl Fingerprint {
     pub(super) fn of(certificate: &[u8]) -> Self {

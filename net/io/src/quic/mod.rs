@@ -3,15 +3,15 @@
 //! One thread runs quinn for every socket of the process. The game's thread only moves
 //! datagrams in and out of bounded buffers.
 
-mod address;
+pub(crate) mod address;
 mod client;
-mod congestion;
-mod connection;
-mod key;
+pub(crate) mod congestion;
+pub(crate) mod connection;
+pub(crate) mod key;
 mod outbox;
 mod peer;
 mod server;
-mod settings;
+pub(crate) mod settings;
 mod udp;
 
 pub use client::QuicClient;

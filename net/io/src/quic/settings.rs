@@ -29,8 +29,8 @@ use std::{
 /// Never changes: versions are compared above QUIC, where a mismatch can be explained.
 const ALPN: &[u8] = b"fyrox-naia";
 /// Room for the largest update. `connection::is_backed_up` keeps a queue from growing this long.
-pub(super) const SEND_BUFFER_BYTES: usize = 4 * 1024 * 1024;
-const RECEIVE_BUFFER_BYTES: usize = 512 * 1024;
+pub(crate) const SEND_BUFFER_BYTES: usize = 4 * 1024 * 1024;
+pub(crate) const RECEIVE_BUFFER_BYTES: usize = 512 * 1024;
 
 fn transport() -> Arc<TransportConfig> {
     // Datagrams are never resent, so acknowledgements can be as rare as quinn allows: one in each
@@ -81,15 +81,38 @@ pub(super) fn client_endpoint(socket: Arc<ShapedSocket>) -> io::Result<Endpoint>
     Endpoint::new_with_abstract_socket(config, None, socket, Arc::new(TokioRuntime))
 }
 
-fn server(key: &ServerKey) -> Result<quinn::ServerConfig, SocketError> {
+/// TLS 1.3 for these protocols, with no resumption.
+pub(crate) fn tls_server(
+    key: &ServerKey,
+    protocols: &[&[u8]],
+) -> Result<rustls::ServerConfig, SocketError> {
     let mut tls = rustls::ServerConfig::builder_with_provider(Arc::new(provider()))
         .with_protocol_versions(&[&TLS13])
         .map_err(setup_error)?
         .with_no_client_auth()
         .with_cert_resolver(Arc::new(SingleCertAndKey::from(key.certified.clone())));
-    tls.alpn_protocols = vec![ALPN.to_vec()];
+    tls.alpn_protocols = protocols.iter().map(|name| name.to_vec()).collect();
     tls.send_tls13_tickets = 0;
-    let tls = QuicServerConfig::try_from(tls).map_err(setup_error)?;
+    Ok(tls)
+}
+
+pub(crate) fn tls_client(
+    pin: Arc<PinCheck>,
+    protocol: &[u8],
+) -> Result<rustls::ClientConfig, SocketError> {
+    let mut tls = rustls::ClientConfig::builder_with_provider(Arc::new(provider()))
+        .with_protocol_versions(&[&TLS13])
+        .map_err(setup_error)?
+        .dangerous()
+        .with_custom_certificate_verifier(pin)
+        .with_no_client_auth();
+    tls.alpn_protocols = vec![protocol.to_vec()];
+    tls.resumption = rustls::client::Resumption::disabled();
+    Ok(tls)
+}
+
+fn server(key: &ServerKey) -> Result<quinn::ServerConfig, SocketError> {
+    let tls = QuicServerConfig::try_from(tls_server(key, &[ALPN])?).map_err(setup_error)?;
     let mut config = quinn::ServerConfig::with_crypto(Arc::new(tls));
     config
         .transport_config(transport())
@@ -99,15 +122,7 @@ fn server(key: &ServerKey) -> Result<quinn::ServerConfig, SocketError> {
 }
 
 pub(super) fn client(pin: Arc<PinCheck>) -> Result<quinn::ClientConfig, SocketError> {
-    let mut tls = rustls::ClientConfig::builder_with_provider(Arc::new(provider()))
-        .with_protocol_versions(&[&TLS13])
-        .map_err(setup_error)?
-        .dangerous()
-        .with_custom_certificate_verifier(pin)
-        .with_no_client_auth();
-    tls.alpn_protocols = vec![ALPN.to_vec()];
-    tls.resumption = rustls::client::Resumption::disabled();
-    let tls = QuicClientConfig::try_from(tls).map_err(setup_error)?;
+    let tls = QuicClientConfig::try_from(tls_client(pin, ALPN)?).map_err(setup_error)?;
     let mut config = quinn::ClientConfig::new(Arc::new(tls));
     config.transport_config(transport());
     Ok(config)
@@ -116,15 +131,15 @@ pub(super) fn client(pin: Arc<PinCheck>) -> Result<quinn::ClientConfig, SocketEr
 /// Accepts the pinned certificate, or any if there is no pin. The server must always prove that it
 /// has the certificate's key.
 #[derive(Debug)]
-pub(super) struct PinCheck {
+pub(crate) struct PinCheck {
     pin: Option<Fingerprint>,
     algorithms: WebPkiSupportedAlgorithms,
     /// Why a certificate was refused, in words for the player.
-    pub(super) refusal: OnceLock<String>,
+    pub(crate) refusal: OnceLock<String>,
 }
 
 impl PinCheck {
-    pub(super) fn new(pin: Option<Fingerprint>) -> Self {
+    pub(crate) fn new(pin: Option<Fingerprint>) -> Self {
         Self {
             pin,
             algorithms: provider().signature_verification_algorithms,

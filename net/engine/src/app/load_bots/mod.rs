@@ -82,7 +82,7 @@ impl LoadBots {
             .transport()
             .connect(&self.address, settings.pin, &settings)
             .map_err(|error| error.to_string())?;
-        let join_info = join_info(leader.game().name(), &settings).encode();
+        let join_info = join_info(leader.game().catalog(), None, &settings).encode();
         let config = settings.client_config();
         self.order(Order::Join {
             number,

@@ -9,6 +9,7 @@ mod games;
 mod invite;
 mod notices;
 mod pages;
+mod rooms;
 mod settings;
 mod waiting;
 mod widgets;

@@ -8,13 +8,14 @@ use super::{
     games::Games,
     invite::Invite,
     notices::{self, Notices},
+    rooms::RoomsPage,
     settings::SettingsPage,
     waiting,
     widgets::{self, Sent, Widgets, capitalised},
 };
 use crate::{
     api::{Binding, NetEvent, Pad, Role},
-    app::{listing::listening_address, options::Options, preferences::Preferences},
+    app::{options::Options, preferences::Preferences},
     peer::Network,
     view::Hud,
 };
@@ -39,6 +40,7 @@ enum Page {
     Closed,
     Main,
     Lan,
+    Rooms,
     Waiting,
     Serving,
     Pause,
@@ -53,6 +55,7 @@ impl Page {
             Self::Closed => ("no page", "no widget"),
             Self::Main => ("main page", "host"),
             Self::Lan => ("lan page", "back"),
+            Self::Rooms => ("rooms page", "rooms back"),
             Self::Waiting => ("waiting page", "cancel"),
             Self::Serving => ("waiting page", "serving copy"),
             Self::Pause => ("pause page", "resume"),
@@ -62,9 +65,10 @@ impl Page {
     }
 }
 
-const PANELS: [Page; 6] = [
+const PANELS: [Page; 7] = [
     Page::Main,
     Page::Lan,
+    Page::Rooms,
     Page::Waiting,
     Page::Pause,
     Page::Settings,
@@ -94,6 +98,7 @@ pub(crate) struct Menu {
     form: Form,
     games: Games,
     found: Option<Found>,
+    rooms: Option<RoomsPage>,
     invite: Option<Invite>,
     notices: Notices,
     settings: SettingsPage,
@@ -127,6 +132,7 @@ impl Menu {
             form: Form::new(network, &preferences.address().unwrap_or_default(), ui),
             games: Games::new(network.game(), options.play.game.as_deref(), ui),
             found: None,
+            rooms: None,
             invite: None,
             notices: Notices::new(ui),
             settings: SettingsPage::new(&options.window),
@@ -171,6 +177,9 @@ impl Menu {
         while let Ok(event) = self.events.try_recv() {
             self.hear(event, network);
         }
+        if network.status().is_in_match() {
+            self.invite_friends(network);
+        }
         let page = self.wanted_page(network);
         let before = self.page.replace(page);
         if before != Some(page) {
@@ -183,10 +192,7 @@ impl Menu {
     fn hear(&mut self, event: NetEvent, network: &Network) {
         self.notices.hear(&event, network);
         match event {
-            NetEvent::Playing { .. } => {
-                self.form.joined();
-                self.invite_friends(network);
-            }
+            NetEvent::Playing { .. } => self.form.joined(),
             NetEvent::Ended(_) => (self.paused, self.inner_page, self.invite) = (false, None, None),
             NetEvent::Connecting { .. }
             | NetEvent::Loading { .. }
@@ -194,24 +200,28 @@ impl Menu {
             | NetEvent::Reconnecting { .. } => {}
             _ => return,
         }
-        self.found = None;
+        (self.found, self.rooms) = (None, None);
         self.phase = Some(event);
     }
 
     fn invite_friends(&mut self, network: &Network) {
-        let bound = listening_address(network);
-        if bound == self.invite.as_ref().map(Invite::bound) {
+        if self
+            .invite
+            .as_ref()
+            .is_some_and(|it| !it.is_outdated(network))
+        {
             return;
         }
-        self.invite = bound.map(Invite::new);
-        if let Some(invite) = self.invite.as_ref().filter(|it| it.is_for_friends())
+        self.invite = Invite::of(network);
+        let (awaits_code, key) = (network.settings.lobby.is_some(), format!("{:?}", self.key));
+        if let Some(news) = self
+            .invite
+            .as_ref()
+            .and_then(|it| it.news(awaits_code, &key))
             && network.role() == Some(Role::Host)
             && self.notices.has_room_for_address()
         {
-            let (address, key) = (invite.address(), self.key);
-            self.notices.tell(format!(
-                "Friends can join at {address}. Copy it in the menu ({key:?})."
-            ));
+            self.notices.tell(news);
         }
     }
 
@@ -224,6 +234,8 @@ impl Menu {
             inner
         } else if self.found.is_some() {
             Page::Lan
+        } else if self.rooms.is_some() {
+            Page::Rooms
         } else if !self.is_in_match() {
             Page::Main
         } else if network.scene().is_none() {
@@ -280,13 +292,15 @@ impl Menu {
                 };
                 widgets.text("message", capitalised(&message));
                 self.games.show(widgets);
+                self.form.show(network, widgets);
             }
             Page::Waiting | Page::Serving => {
                 let invite = invite.filter(|_| page == Page::Serving);
                 waiting::show(self.phase.as_ref(), awaited, invite, network, widgets);
             }
             Page::Pause => {
-                let hosting = invite.map(|invite| format!("Hosting on {}", invite.address()));
+                let hosting = invite.filter(|_| network.role() == Some(Role::Host));
+                let hosting = hosting.map(|invite| format!("Hosting on {}", invite.text()));
                 widgets.text("hosting", hosting.unwrap_or_default());
                 widgets.show("pause invite", invite.is_some());
                 if let Some(invite) = invite {
@@ -296,6 +310,11 @@ impl Menu {
             Page::Lan => {
                 if let Some(found) = &mut self.found {
                     found.show(widgets);
+                }
+            }
+            Page::Rooms => {
+                if let Some(rooms) = &mut self.rooms {
+                    rooms.show(widgets);
                 }
             }
             Page::Controls => self.controls.show(network, widgets),
@@ -313,7 +332,7 @@ impl Menu {
             (_, Page::Closed) => self.paused = key == self.key,
             (_, Page::Pause) if key == self.key || key == KeyCode::Escape => self.paused = false,
             (KeyCode::Escape, Page::Settings | Page::Controls) => self.inner_page = None,
-            (KeyCode::Escape, Page::Lan) => self.found = None,
+            (KeyCode::Escape, Page::Lan | Page::Rooms) => (self.found, self.rooms) = (None, None),
             (KeyCode::Escape, Page::Waiting) => self.wants_to_leave = true,
             (KeyCode::ArrowLeft, Page::Main) if !in_text => self.games.step(-1),
             (KeyCode::ArrowRight, Page::Main) if !in_text => self.games.step(1),
@@ -411,11 +430,17 @@ impl Menu {
                 let address = widgets::typed(ui, "address").unwrap_or_default();
                 self.form.join(address.trim(), network, preferences, ui);
             }
-            "lan" => match Found::start(network.game().name(), ui) {
+            "quick" => (self.form).quick_match(self.games.level(), network, preferences, ui),
+            "public" => network.settings.room.visible ^= true,
+            "rooms" => match RoomsPage::start(network, ui) {
+                Ok(rooms) => self.rooms = Some(rooms),
+                Err(error) => self.form.set_problem(error.to_string()),
+            },
+            "lan" | "near" => match Found::start(network.game().name(), ui) {
                 Ok(found) => self.found = Some(found),
                 Err(error) => self.form.set_problem(error.to_string()),
             },
-            "back" => self.found = None,
+            "back" | "rooms back" => (self.found, self.rooms) = (None, None),
             "settings" | "pause settings" => self.inner_page = Some(Page::Settings),
             "controls" | "pause controls" => self.inner_page = Some(Page::Controls),
             "settings done" | "controls done" => self.inner_page = None,
@@ -434,11 +459,13 @@ impl Menu {
                 self.games.click(button);
                 self.settings.click(button, preferences);
                 self.controls.click(button, network, preferences, ui);
-                if let Some(address) = self.found.as_ref().and_then(|it| it.address_of(button)) {
-                    let address = address.to_string();
+                let near = self.found.as_ref().and_then(|it| it.address_of(button));
+                let room = self.rooms.as_mut().and_then(|it| it.click(button));
+                let chosen = near.map(|it| it.to_string());
+                if let Some(address) = chosen.or(room.map(|code| format!("{code:#}"))) {
                     // So that Enter tries the same game again.
                     Hud::own(ui).text("address", &address);
-                    self.found = None;
+                    (self.found, self.rooms) = (None, None);
                     self.form.join(&address, network, preferences, ui);
                 }
             }

@@ -30,10 +30,7 @@ pub(super) fn show(
     // The first release's page has only this text.
     widgets.text(
         "status",
-        format!(
-            "Serving {level} on {}\nPlayers: {players}",
-            invite.address()
-        ),
+        format!("Serving {level} on {}\nPlayers: {players}", invite.text()),
     );
     widgets.text("stop text", "Stop the server");
     invite.show("serving", widgets);

@@ -8,9 +8,13 @@ use crate::{
         net_script::NetScript,
         situation::{Operation, Rule, Situation},
     },
-    sim::tasks::{Erased, Recipient},
+    sim::{
+        RoomState,
+        tasks::{Erased, Recipient},
+    },
 };
 use fyrox::plugin::error::GameResult;
+use fyrox_naia_core::rooms::RoomSettings;
 use fyrox_naia_io::task::{Outcome, Task};
 use serde::{Serialize, de::DeserializeOwned};
 use std::any::{Any, type_name};
@@ -120,6 +124,13 @@ impl NetContext<'_> {
         }
         let sim = &mut *self.stage.sim;
         Some(sim.match_state.get(sim.local.limits(), &mut sim.log))
+    }
+
+    /// *Server.* Whether the match takes newcomers, and how a lobby lists it. Like the
+    /// [match's state](Self::match_state), it outlives levels and hosts. `None` where commands do nothing.
+    pub fn room(&mut self) -> Option<&mut RoomSettings> {
+        let may = self.may_command("room");
+        may.then(|| &mut RoomState::of(self.stage.sim).settings)
     }
 
     /// The place among this object's scripts of one of this type: the running one, if that is one.

@@ -10,6 +10,8 @@ use std::{collections::VecDeque, time::Duration};
 const MOST_PEERS: usize = 5;
 /// A host names this many successors, so this many peers can go at once.
 const SUCCESSORS: usize = 2;
+/// What a new host needs to name successors, once it has settled.
+const NAMING_SECONDS: f32 = 1.0;
 /// The mean time between blows, and within a burst, in seconds.
 const CALM_SECONDS: f32 = 8.0;
 const BURST_SECONDS: f32 = 0.5;
@@ -203,7 +205,7 @@ impl Storm {
         self.excuse_newcomers();
         if !self.is_together() {
             self.calm_since = now;
-        } else if (now - self.calm_since).as_secs_f32() > self.timeout {
+        } else if (now - self.calm_since).as_secs_f32() > self.timeout + NAMING_SECONDS {
             self.spare = (self.kit.len() - 1).min(SUCCESSORS) as isize;
             self.seats.iter_mut().for_each(|seat| seat.excused = false);
         }
@@ -378,6 +380,7 @@ impl Storm {
         );
         for _ in 0..times {
             self.kit.step_by(Duration::from_secs_f32(seconds));
+            self.calm_since = self.kit.now();
             (0..3).for_each(|_| self.step());
         }
         self.tally.hitches += u64::from(times);
