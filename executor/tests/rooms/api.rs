@@ -90,4 +90,11 @@ pub(crate) fn game_carries_its_link_and_decides_about_its_room() {
         .insert("story".to_owned(), "long".repeat(500));
     let problem = until(&mut kit, |kit| kit[2].network.room_problem().cloned());
     assert!(problem.to_string().contains("too long"), "{problem}");
+    // All but the texts still counts.
+    kit[2].network.room().unwrap().open = true;
+    until(&mut kit, |_| {
+        browser.rooms()?.unwrap().into_iter().find(|room| room.open)
+    });
+    kit[3].network.join(&code.to_string()).unwrap();
+    assert_eq!(outcome(&mut kit, 3), Ok(Role::Client));
 }

@@ -14,8 +14,10 @@ pub(crate) fn each_refusal_has_a_reason() {
     let host = start("host --limit players=1");
     let code = host.wait_for("invite ");
     start(&format!("client {code}")).fails(&["the room is full"]);
-    start("client 2222-2222").fails(&["no such room"]);
+    start("client 2222-2222.").fails(&["no such room"]);
     start("client 2222-222").fails(&["bad invite code", "7 characters"]);
+    start(&format!("client {code} --pin {}", "0".repeat(64))).fails(&["pinned server"]);
+    start("server --no-lobby").fails(&["--no-lobby"]);
     start("quick --password sesame").fails(&["no password"]);
     Program::start("quick --headless").fails(&["needs a lobby"]);
     Program::start("server --public").fails(&["needs a lobby"]);
@@ -67,6 +69,7 @@ pub(crate) fn guests_by_address_and_by_code_share_a_match_and_its_migration() {
     assert_eq!(near.wait_for("invite "), code);
     let view = start(format!("client {code} --name New --seconds 1")).succeeds();
     assert_eq!(view.names(), ["Last", "Near", "New"]);
+    assert_eq!(near.output().matches("invite ").count(), 1);
 }
 
 pub(crate) fn twenty_quick_matches_fill_five_rooms_of_four() {

@@ -21,14 +21,14 @@ use tokio_rustls::{TlsAcceptor, server::TlsStream};
 struct Front {
     tls: TlsAcceptor,
     lobby: Arc<Lobby>,
-    relay: Relay,
+    relay: Arc<Relay>,
 }
 
 pub(crate) fn start(
     listener: std::net::TcpListener,
     key: &ServerKey,
     lobby: Arc<Lobby>,
-    relay: Relay,
+    relay: Arc<Relay>,
 ) -> Outcome {
     let listener = TcpListener::from_std(listener).map_err(|error| error.to_string())?;
     let tls = lobby_end::tls(key, &[PROTOCOL, b"http/1.1"]).map_err(|error| error.to_string())?;

@@ -2,17 +2,16 @@
 
 use crate::connections::{Connections, Permit};
 use fyrox_naia_core::{
-    rooms::{Cause, Directory, LobbyLimits},
+    rooms::{Cause, Directory, LobbyLimits, MemberKey},
     socket::lock,
 };
 use fyrox_naia_io::{quic::ServerKey, rooms::lobby_end};
-use iroh_relay::server::Metrics;
 use std::{
+    collections::BTreeSet,
     net::SocketAddr,
-    sync::{Arc, Mutex, MutexGuard},
+    sync::{Mutex, MutexGuard},
     time::{Duration, Instant},
 };
-use tokio::time::sleep;
 
 /// How long a connection of any kind may take to get going.
 pub(crate) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -60,13 +59,10 @@ impl Lobby {
         self.connections.open()
     }
 
-    pub(crate) async fn keep_tidy(self: Arc<Self>, relay: Arc<Metrics>) {
-        loop {
-            let (before, since) = (relay.bytes_recv.get(), Instant::now());
-            sleep(Duration::from_secs(1)).await;
-            let rate = (relay.bytes_recv.get() - before) as f64 / since.elapsed().as_secs_f64();
-            self.directory().sweep(rate as u64, self.now());
-            self.connections.sweep(self.now());
-        }
+    /// See [`Directory::sweep`].
+    pub(crate) fn sweep(&self, relayed_bytes_per_second: u64, online: &BTreeSet<MemberKey>) {
+        let is_online = |member: &MemberKey| online.contains(member);
+        (self.directory()).sweep(relayed_bytes_per_second, is_online, self.now());
+        self.connections.sweep(self.now());
     }
 }

@@ -14,12 +14,14 @@ use clap::Parser;
 use fyrox_naia_io::{lan, metrics::MetricsEndpoint, rooms::LobbyAddress};
 use lobby::Lobby;
 use options::Options;
+use relay::Relay;
 use state::State;
 use std::{
     io::{self, Write},
     net::SocketAddr,
     process::ExitCode,
     sync::Arc,
+    time::{Duration, Instant},
 };
 
 /// An `Err` is one line for the operator.
@@ -58,12 +60,15 @@ async fn run(options: Options) -> Outcome {
     }
     let link = link(&options, &state, bound)?;
     let lobby = Arc::new(Lobby::new(state.key(), limits));
-    let relay = relay::Relay::new(&lobby);
+    if state.has_run_before() {
+        lobby.directory().expect_rooms(lobby.now());
+    }
+    let relay = Arc::new(Relay::new(&lobby));
     let page = metrics::page(lobby.clone(), relay.metrics());
     let metrics = options.metrics.map(|at| MetricsEndpoint::bind(at, page));
     let metrics = metrics.transpose().map_err(|error| error.to_string())?;
     let stop = stop_request().map_err(|error| format!("cannot handle signals: {error}"))?;
-    tokio::spawn(lobby.clone().keep_tidy(relay.metrics()));
+    tokio::spawn(keep_tidy(lobby.clone(), relay.clone()));
     discovery::start(udp, state.key(), lobby.clone())?;
     front::start(tcp, state.key(), lobby, relay)?;
 
@@ -76,13 +81,25 @@ async fn run(options: Options) -> Outcome {
     Ok(())
 }
 
+async fn keep_tidy(lobby: Arc<Lobby>, relay: Arc<Relay>) {
+    let relayed = &relay.metrics().bytes_recv;
+    loop {
+        let (before, since) = (relayed.get(), Instant::now());
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        let rate = (relayed.get() - before) as f64 / since.elapsed().as_secs_f64();
+        lobby.sweep(rate as u64, &relay.members());
+    }
+}
+
 fn link(options: &Options, state: &State, bound: SocketAddr) -> Outcome<LobbyAddress> {
     let fingerprint = state.key().fingerprint();
     let place = match &options.address {
         Some(address) => options::with_port(address, bound.port()),
         None if bound.ip().is_unspecified() => {
             let guess = lan::reachable_at(bound).first().copied();
-            let guess = guess.ok_or("this machine has no address that others could reach")?;
+            let guess = guess.ok_or(
+                "this machine has no address that others could reach; give one with --address",
+            )?;
             let ip = guess.ip();
             log(&format!(
                 "warning: the link names {ip}; if players reach this machine at another address, give that with --address"
@@ -91,8 +108,11 @@ fn link(options: &Options, state: &State, bound: SocketAddr) -> Outcome<LobbyAdd
         }
         None => bound.to_string(),
     };
-    let link = format!("{fingerprint}@{place}").parse();
-    link.map_err(|_| format!("--address {place:?} is no host name or IP address"))
+    let link = format!("{fingerprint}@{place}")
+        .parse::<LobbyAddress>()
+        .ok();
+    link.filter(|link| !link.ip().is_some_and(|ip| ip.is_unspecified()))
+        .ok_or_else(|| format!("--address {place:?} is no host name or IP address to connect to"))
 }
 
 /// In a container this is process 1, which no signal ends by default.

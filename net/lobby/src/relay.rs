@@ -6,7 +6,7 @@ use crate::{
     connections::Permit,
     lobby::{HANDSHAKE_TIMEOUT, Lobby},
 };
-use fyrox_naia_core::socket::lock;
+use fyrox_naia_core::{rooms::MemberKey, socket::lock};
 use http_body_util::Empty;
 use hyper::{
     HeaderMap, Method, Request,
@@ -28,7 +28,7 @@ use iroh_relay::{
 };
 use socket2::SockRef;
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     fmt,
     net::Shutdown,
     num::NonZeroU32,
@@ -57,7 +57,7 @@ pub(crate) struct Relay {
 struct Permits {
     /// Dropping the sender says that the relay has taken it.
     arriving: Mutex<HashMap<u64, (Permit, oneshot::Sender<()>)>>,
-    taken: Mutex<HashMap<ConnectionId, Permit>>,
+    taken: Mutex<HashMap<ConnectionId, (Permit, MemberKey)>>,
 }
 
 impl Relay {
@@ -87,6 +87,14 @@ impl Relay {
 
     pub(crate) fn metrics(&self) -> Arc<Metrics> {
         self.metrics.clone()
+    }
+
+    /// Those who are connected.
+    pub(crate) fn members(&self) -> BTreeSet<MemberKey> {
+        lock(&self.permits.taken)
+            .values()
+            .map(|(_, member)| *member)
+            .collect()
     }
 
     /// Ends when the relay has taken the connection, or it has been closed.
@@ -130,7 +138,8 @@ impl AccessControl for Permits {
         let number = number.and_then(|number| number.to_str().ok()?.parse().ok());
         match number.and_then(|number| lock(&self.arriving).remove(&number)) {
             Some((permit, _)) => {
-                lock(&self.taken).insert(request.connection_id(), permit);
+                let member = MemberKey(*request.endpoint_id().as_bytes());
+                lock(&self.taken).insert(request.connection_id(), (permit, member));
                 Access::Allow
             }
             None => Access::Deny { reason: None },

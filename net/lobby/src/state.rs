@@ -19,18 +19,22 @@ struct Stored {
 
 pub(crate) struct State {
     key: ServerKey,
+    has_run_before: bool,
     file: PathBuf,
     port: Option<u16>,
 }
 
 impl State {
     pub(crate) fn open(folder: &Path) -> Outcome<Self> {
-        let key = ServerKey::load_or_create(&folder.join("key.pem"));
+        let key_file = folder.join("key.pem");
+        let has_run_before = key_file.exists();
+        let key = ServerKey::load_or_create(&key_file);
         let file = folder.join("lobby.toml");
         let port =
             read_port(&file).map_err(|cause| format!("cannot use {}: {cause}", file.display()));
         Ok(Self {
             key: key.map_err(|error| error.to_string())?,
+            has_run_before,
             port: port?,
             file,
         })
@@ -38,6 +42,10 @@ impl State {
 
     pub(crate) fn key(&self) -> &ServerKey {
         &self.key
+    }
+
+    pub(crate) fn has_run_before(&self) -> bool {
+        self.has_run_before
     }
 
     /// The port that was picked for port 0.

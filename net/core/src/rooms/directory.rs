@@ -17,6 +17,7 @@ use std::{
     time::Duration,
 };
 
+const RETURN_TIME: Duration = Duration::from_secs(3);
 const MOST_LISTED: usize = 100;
 const LIST_COST: u32 = 10;
 const MOST_AVOIDED: usize = 16;
@@ -31,7 +32,9 @@ pub struct Visitor {
     key: MemberKey,
     address: SocketAddr,
     requests: PerMinute,
+    /// The room that it holds, and the one in which it has a reservation.
     room: Option<InviteCode>,
+    reserved: Option<InviteCode>,
 }
 
 impl Visitor {
@@ -50,6 +53,8 @@ pub struct Directory {
     refusals: Refusals,
     visitors: u64,
     relay_is_busy: bool,
+    /// Until then, an unknown code may be that of a room which is on its way back.
+    patient_until: Duration,
 }
 
 impl Directory {
@@ -63,7 +68,13 @@ impl Directory {
             refusals: Refusals::default(),
             visitors: 0,
             relay_is_busy: false,
+            patient_until: Duration::ZERO,
         }
+    }
+
+    /// For a lobby that has run before, whose hosts need a moment to bring their rooms back.
+    pub fn expect_rooms(&mut self, now: Duration) {
+        self.patient_until = now + RETURN_TIME;
     }
 
     /// A member has connected from this address.
@@ -76,6 +87,7 @@ impl Directory {
             address,
             requests: PerMinute::default(),
             room: None,
+            reserved: None,
         }
     }
 
@@ -99,6 +111,10 @@ impl Directory {
 
     /// The visitor's connection has ended. Its room waits for a successor, if it has any.
     pub fn leave(&mut self, visitor: &mut Visitor, now: Duration) {
+        let reserved = visitor.reserved.take();
+        if let Some(entry) = reserved.and_then(|code| self.rooms.get_mut(&code)) {
+            entry.cancel(visitor.key);
+        }
         let Some(code) = visitor.room.take() else {
             return;
         };
@@ -111,8 +127,14 @@ impl Directory {
     }
 
     /// Forgets what has run out, and takes note of the relay's load. Call it once a second.
-    pub fn sweep(&mut self, relayed_bytes_per_second: u64, now: Duration) {
-        self.rooms.retain(|_, entry| !entry.has_ended(now));
+    /// `is_online` says whether a member is connected to the relay.
+    pub fn sweep(
+        &mut self,
+        relayed_bytes_per_second: u64,
+        is_online: impl Fn(&MemberKey) -> bool,
+        now: Duration,
+    ) {
+        (self.rooms).retain(|_, entry| !entry.has_ended(now) && !entry.is_deserted(&is_online));
         self.guesses.retain(|_, guesses| guesses.get(now) > 0);
         self.relay_is_busy =
             relayed_bytes_per_second > self.limits.total_relayed_bytes_per_second.into();
@@ -137,11 +159,9 @@ impl Directory {
         Err(self.refusals.count(cause))
     }
 
-    fn hold(&mut self, visitor: &mut Visitor, hold: Hold, now: Duration) -> Outcome {
-        if text_bytes(&hold) > self.limits.text_bytes as usize {
-            return self.refuse(Cause::Text);
-        }
+    fn hold(&mut self, visitor: &mut Visitor, mut hold: Hold, now: Duration) -> Outcome {
         let pass = self.key.pass(&hold.secret, visitor.key, visitor.address);
+        let trimmed = self.trim(&mut hold, pass.code)?;
         if visitor.room != Some(pass.code) {
             self.leave(visitor, now);
         }
@@ -156,7 +176,28 @@ impl Directory {
         let entry = entry.or_insert_with(|| Entry::new(&hold, visitor.key, from, now));
         entry.hold(visitor.key, visitor.number, hold.holding);
         visitor.room = Some(pass.code);
-        Ok(Answer::Held(pass))
+        Ok(Answer::Held(pass, trimmed))
+    }
+
+    /// Puts the room's last texts in place of ones that are too long, so that its players, its flags
+    /// and its host stay up to date. Returns the refusal of those texts.
+    fn trim(&mut self, hold: &mut Hold, code: InviteCode) -> Result<Option<RoomError>, RoomError> {
+        let fits = |hold: &Hold| text_bytes(hold) <= self.limits.text_bytes as usize;
+        if fits(hold) {
+            return Ok(None);
+        }
+        let last = self.rooms.get(&code).map(|entry| entry.holding().clone());
+        let last = last.unwrap_or_default();
+        hold.holding.settings.properties = last.settings.properties;
+        if !fits(hold) {
+            (hold.holding.name, hold.holding.level) = (last.name, last.level);
+        }
+        let (fits, refusal) = (fits(hold), self.refusals.count(Cause::Text));
+        if fits {
+            Ok(Some(refusal))
+        } else {
+            Err(refusal)
+        }
     }
 
     fn check_space(&mut self, from: IpAddr) -> Result<(), RoomError> {
@@ -188,6 +229,9 @@ impl Directory {
         }
         let entry = self.rooms.get(&code);
         let Some(entry) = entry.filter(|it| it.edition().game == edition.game) else {
+            if now < self.patient_until {
+                return Ok(Answer::Wait);
+            }
             guesses.add(1, now);
             return Err(RoomError::NoSuchRoom);
         };
@@ -206,6 +250,8 @@ impl Directory {
     /// The fullest room comes first, so that matches fill up one by one.
     fn quick(&mut self, visitor: &mut Visitor, mut quick: Quick, now: Duration) -> Outcome {
         quick.avoid.truncate(MOST_AVOIDED);
+        // One connection has one room or one reservation.
+        self.leave(visitor, now);
         let suits = |code: &InviteCode, entry: &Entry| {
             entry.is_shown_to(&quick.edition, &quick.filter)
                 && entry.takes_strangers()
@@ -217,6 +263,7 @@ impl Directory {
         if let Some((_, entry)) = with_space.max_by_key(|(crowd, _)| *crowd) {
             entry.reserve(visitor.key, now);
             let pass = self.key.pass(entry.secret(), visitor.key, visitor.address);
+            visitor.reserved = Some(pass.code);
             return Ok(Answer::Found(entry.host(), pass));
         }
         let is_coming = |(code, it): (&InviteCode, &Entry)| it.is_starting(now) && suits(code, it);
@@ -238,6 +285,10 @@ impl Directory {
             secret,
             holding,
         };
+        // Without its properties, no other seeker would find it.
+        if text_bytes(&hold) > self.limits.text_bytes as usize {
+            return self.refuse(Cause::Text);
+        }
         self.hold(visitor, hold, now)
     }
 

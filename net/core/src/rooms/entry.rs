@@ -100,6 +100,19 @@ impl Entry {
         }
     }
 
+    /// Whether it waits for a successor though none is left.
+    pub(super) fn is_deserted(&self, is_online: impl Fn(&MemberKey) -> bool) -> bool {
+        !self.is_held() && !self.heirs.iter().any(is_online)
+    }
+
+    pub(super) fn holding(&self) -> &Holding {
+        &self.holding
+    }
+
+    pub(super) fn cancel(&mut self, member: MemberKey) {
+        self.reservations.remove(&member.tag());
+    }
+
     pub(super) fn has_ended(&self, now: Duration) -> bool {
         matches!(self.tenure, Tenure::VacantUntil(until) if now >= until)
     }

@@ -58,7 +58,7 @@ pub fn directory(messages: impl IntoIterator<Item = (u8, Vec<u8>)>) -> Vec<Answe
             RoomSecret([2; 16]).check(&ticket, MemberKey([0; 32]));
         }
         now += Duration::from_secs((choice >> 4).into());
-        directory.sweep(0, now);
+        directory.sweep(0, |_| true, now);
         let visitor = &mut visitors[usize::from(choice % VISITORS)];
         let answer = directory.answer(visitor, &bytes, now);
         let sent = messages::encode(&answer);

@@ -126,8 +126,8 @@ pub enum Request {
 /// From a lobby.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
-    /// The member is the room's host.
-    Held(Pass),
+    /// The member is the room's host. With an error, the lobby has taken all but the texts.
+    Held(Pass, Option<RoomError>),
     /// The secret gives the code of another room.
     Taken,
     /// The room's host is this member.
@@ -146,6 +146,7 @@ impl Answer {
         Ok(match decode(bytes)? {
             Self::Rooms(rooms) => Self::Rooms(rooms.into_iter().map(Room::made_plain).collect()),
             Self::Refused(error) => Self::Refused(error.made_plain()),
+            Self::Held(pass, error) => Self::Held(pass, error.map(RoomError::made_plain)),
             other => other,
         })
     }

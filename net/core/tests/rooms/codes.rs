@@ -123,7 +123,7 @@ fn changed_requests_never_panic() {
             (random.u8(..), bytes)
         });
         kinds.extend(fuzz::directory(messages).iter().map(|answer| match answer {
-            Answer::Held(_) => "held",
+            Answer::Held(..) => "held",
             Answer::Found(..) => "found",
             Answer::Rooms(_) => "rooms",
             Answer::Wait | Answer::Taken => "wait",

@@ -1,5 +1,6 @@
 use crate::rig::{Rig, key, room};
 use fyrox_naia_core::rooms::{InviteCode, RoomError, messages::Holding};
+use std::time::Duration;
 
 /// Member 1 hosts, and 2 and 3 are its successors.
 fn with_successors() -> (Rig, InviteCode) {
@@ -90,4 +91,24 @@ fn host_gets_its_room_back_from_a_successor_that_steps_down() {
 fn room_has_the_same_code_after_a_restart() {
     let ((_, code), mut restarted) = (with_successors(), Rig::new());
     assert_eq!(restarted.hold(2, 1, settled()), Ok(code));
+}
+
+#[test]
+fn room_waits_for_no_successor_that_has_left_the_relay() {
+    let (mut rig, code) = with_successors();
+    rig.directory.sweep(0, |_| false, Duration::ZERO);
+    rig.hang_up(1);
+    rig.directory.sweep(0, |it| *it == key(3), Duration::ZERO);
+    assert_eq!(rig.find(code), Ok(None));
+    rig.directory.sweep(0, |_| false, Duration::ZERO);
+    assert_eq!(rig.find(code), Err(RoomError::NoSuchRoom));
+}
+
+#[test]
+fn no_code_is_called_wrong_just_after_a_restart() {
+    let ((_, code), mut restarted) = (with_successors(), Rig::new());
+    restarted.directory.expect_rooms(Duration::ZERO);
+    assert_eq!(restarted.find(code), Ok(None));
+    restarted.wait(3);
+    assert_eq!(restarted.find(code), Err(RoomError::NoSuchRoom));
 }

@@ -52,17 +52,22 @@ fn requests_are_limited() {
 }
 
 #[test]
-fn long_text_is_refused_and_the_room_stays_as_it_was() {
+fn long_text_is_refused_and_the_rest_is_taken() {
     let mut rig = Rig::new();
     rig.hold(1, 1, room()).unwrap();
     let (mut long, mut many) = (room(), room());
+    many.players = 3;
     long.name = "x".repeat(1025);
     many.settings.properties = (0..100)
         .map(|it| (format!("{it}"), String::new()))
         .collect();
     assert!(rig.hold(1, 1, long).is_err() && rig.hold(1, 1, many).is_err());
     assert_eq!(rig.refusals(), [("text_bytes", 2)]);
-    assert_eq!(rig.list(RoomFilter::default())[0].name, "Ann");
+    let listed = &rig.list(RoomFilter::default())[0];
+    assert_eq!(
+        (&*listed.name, listed.players, listed.properties.len()),
+        ("Ann", 3, 0)
+    );
 }
 
 #[test]
@@ -78,7 +83,7 @@ fn list_of_large_rooms_fits_one_message() {
 fn busy_relay_takes_no_new_room() {
     let mut rig = rig(|it| it.total_relayed_bytes_per_second = 1000);
     rig.hold(1, 1, room()).unwrap();
-    rig.directory.sweep(1001, Duration::ZERO);
+    rig.directory.sweep(1001, |_| true, Duration::ZERO);
     assert!(rig.hold(1, 1, room()).is_ok() && rig.hold(2, 2, room()).is_err());
     assert_eq!(rig.refusals(), [("total_relayed_bytes_per_second", 1)]);
     rig.wait(1);

@@ -19,7 +19,7 @@ fn quick(rig: &mut Rig, member: u8, filter: RoomFilter, avoid: &[InviteCode]) ->
 /// The host that a member is sent to, which is the member itself for a new room.
 fn host_for(rig: &mut Rig, member: u8, avoid: &[InviteCode]) -> Option<u8> {
     match quick(rig, member, RoomFilter::default(), avoid) {
-        Answer::Held(_) => Some(member),
+        Answer::Held(..) => Some(member),
         Answer::Found(host, _) => Some(host.0[0]),
         Answer::Wait => None,
         other => panic!("{other:?}"),
@@ -120,7 +120,24 @@ fn only_a_room_that_would_take_a_stranger_is_chosen() {
     let duel = RoomFilter::default().with_property("mode", "duel");
     assert!(matches!(
         quick(&mut rig, 12, duel.clone(), &[]),
-        Answer::Held(_)
+        Answer::Held(..)
     ));
     assert_eq!(quick(&mut rig, 13, duel, &[]), Answer::Wait);
+}
+
+#[test]
+fn seeker_who_gives_up_gives_the_place_back() {
+    let mut rig = Rig::new();
+    rig.hold(
+        1,
+        1,
+        Holding {
+            players: 3,
+            ..room()
+        },
+    )
+    .unwrap();
+    assert_eq!(host_for(&mut rig, 2, &[]), Some(1));
+    rig.hang_up(2);
+    assert_eq!(host_for(&mut rig, 3, &[]), Some(1));
 }

@@ -56,7 +56,7 @@ impl Rig {
 
     pub(crate) fn wait(&mut self, seconds: u64) {
         self.now += Duration::from_secs(seconds);
-        self.directory.sweep(0, self.now);
+        self.directory.sweep(0, |_| true, self.now);
     }
 
     pub(crate) fn ask(&mut self, member: u8, request: &Request) -> Answer {
@@ -84,8 +84,8 @@ impl Rig {
             holding,
         };
         match self.ask(member, &Request::Hold(hold)) {
-            Answer::Held(pass) => Ok(pass.code),
-            Answer::Refused(error) => Err(error),
+            Answer::Held(pass, None) => Ok(pass.code),
+            Answer::Held(_, Some(error)) | Answer::Refused(error) => Err(error),
             other => panic!("{other:?}"),
         }
     }

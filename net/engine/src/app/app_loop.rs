@@ -186,6 +186,12 @@ impl AppLoop {
                 DisconnectReason::Failed(cause) => {
                     Err(asset_errors::explain(cause, context.resource_manager))
                 }
+                _ if self.began.is_none() => {
+                    let hint = self
+                        .options
+                        .code_hint(&reason, network.settings.lobby.is_some());
+                    Err(format!("{reason}{hint}"))
+                }
                 _ => Err(reason.to_string()),
             };
         }

@@ -40,6 +40,7 @@ pub(super) fn options(flags: &ArgMatches) -> Outcome<Options> {
         options.access.password = given.access.password;
         options.access.password_file = given.access.password_file;
     }
+    options.connection.no_lobby &= given.connection.lobby.is_none();
     options.command = given.command;
     Ok(options)
 }

@@ -2,6 +2,7 @@
 
 use super::{toml_values as de, values};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use fyrox_naia_core::{DisconnectReason, rooms::InviteCode};
 use fyrox_naia_io::quic::Fingerprint;
 use serde::Deserialize;
 use std::{net::SocketAddr, path::PathBuf, time::Duration};
@@ -181,7 +182,7 @@ pub(super) struct Connection {
     #[serde(deserialize_with = "de::lobby")]
     pub(super) lobby: Option<String>,
     /// Uses no lobby, even if the game has one
-    #[arg(long, global = true)]
+    #[arg(long, global = true, conflicts_with = "lobby")]
     #[serde(deserialize_with = "de::switch")]
     pub(super) no_lobby: bool,
     /// Lists the room at the lobby, and lets quick matches into it
@@ -328,6 +329,24 @@ impl Options {
                 self.command,
                 None | Some(Command::Host | Command::Client { .. } | Command::Quick)
             )
+    }
+
+    /// What to add to a failure to join, since a word can be a code as well as a host's name.
+    pub(super) fn code_hint(&self, reason: &DisconnectReason, has_lobby: bool) -> &'static str {
+        let is_code = |text: &str| text.parse::<InviteCode>().is_ok();
+        match (&self.command, reason) {
+            (Some(Command::Bots { address, .. }), DisconnectReason::Unreachable(_))
+                if is_code(address) =>
+            {
+                "; `bots` takes an address, and no invite code"
+            }
+            (Some(Command::Client { address }), DisconnectReason::Unreachable(_))
+                if !has_lobby && is_code(&address.concat()) =>
+            {
+                "; if that is an invite code, give the lobby's link with --lobby"
+            }
+            _ => "",
+        }
     }
 
     /// Whether the player chooses what to do, and comes back to the menu after a match.

@@ -58,7 +58,7 @@ impl Services {
 
     pub(super) fn update(&mut self, network: &Network, ticks: &[TickTimes]) {
         let players = network.players().filter(|player| player.connected).count() as u32;
-        let invite = network.server().and(network.invite_code());
+        let invite = network.own_invite_code();
         if let Some(code) = invite.filter(|_| invite != self.invite) {
             output::print(&format!("invite {code}"));
         }

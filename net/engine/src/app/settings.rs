@@ -61,6 +61,10 @@ fn lobby(options: &Options, game: &Game) -> Outcome<Option<String>> {
         .transpose();
     let own = own.map_err(|cause| format!("`Game::lobby` has a {cause}"))?;
     // A player who binds to loopback wants nothing sent to the network.
+    let hint = match own {
+        Some(_) if !connection.no_lobby => "; the game's own is not used with a loopback --bind",
+        _ => "",
+    };
     let own = own.filter(|_| !connection.bind.ip().is_loopback());
     let is_wanted = !connection.no_lobby && !matches!(command, Some(Command::Bots { .. }));
     let lobby = connection.lobby.clone().or(own).filter(|_| is_wanted);
@@ -78,10 +82,12 @@ fn lobby(options: &Options, game: &Game) -> Outcome<Option<String>> {
         Some(_) if is_quick && (password.is_some() || password_file.is_some() || pin.is_some()) => {
             Err("a quick match is with strangers, and so takes no password and no pin".into())
         }
-        None if is_quick => Err("`quick` needs a lobby; give its link with --lobby".into()),
-        None if connection.public && !connection.no_lobby => {
-            Err("--public needs a lobby; give its link with --lobby".into())
-        }
+        None if is_quick => Err(format!(
+            "`quick` needs a lobby; give its link with --lobby{hint}"
+        )),
+        None if connection.public && !connection.no_lobby => Err(format!(
+            "--public needs a lobby; give its link with --lobby{hint}"
+        )),
         _ => Ok(lobby),
     }
 }

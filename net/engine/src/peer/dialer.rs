@@ -24,11 +24,19 @@ impl Address {
     /// What a player has typed. With a lobby, it is a code unless it can only be an address, so that
     /// a mistyped code is never looked up as a host's name.
     pub(super) fn parse(text: &str, settings: &Settings) -> Result<Self, SocketError> {
-        let is_address = text.contains(['.', ':']) || text.trim().eq_ignore_ascii_case("localhost");
+        // A code may be copied with the full stop of its sentence.
+        let word = text.trim().trim_end_matches('.');
+        let is_address = word.contains(['.', ':']) || word.eq_ignore_ascii_case("localhost");
         if is_address || settings.lobby.is_none() {
             return Ok(Self::Plain(text.to_owned(), settings.pin));
         }
-        text.parse().map(Self::Room)
+        if settings.pin.is_some() {
+            return Err(SocketError::BadCode {
+                code: text.to_owned(),
+                cause: "a pinned server is joined by its address".to_owned(),
+            });
+        }
+        word.parse().map(Self::Room)
     }
 
     /// Whether both lead to one socket, whatever key is pinned.

@@ -1,17 +1,16 @@
-//! Keeps a lobby's view of the match in step with the match.
+//! A peer's part in its match's room.
 
-use super::state::{Opening, Serving, State};
 use crate::{
-    api::{NetError, Settings, plain_text},
-    protocol::{Successor, VERSION},
+    api::{NetError, Settings},
+    event_log::EventLog,
+    protocol::VERSION,
     schema::Catalog,
-    server::capacity,
     sim::{RoomClaim, RoomState, Sim},
 };
 use fyrox_naia_core::{
     rooms::{
         InviteCode, Member, MemberKey, RoomError,
-        messages::{Edition, Holding, MOST_SEATED},
+        messages::{Edition, Holding},
     },
     socket::ServerSocket,
 };
@@ -19,8 +18,6 @@ use fyrox_naia_io::rooms::{self, MemberSetup};
 use std::time::Duration;
 
 const UPDATE_PERIOD: Duration = Duration::from_millis(100);
-/// For a successor to load and claim the room, once it has given its host up.
-const TAKE_OVER_TIME: Duration = Duration::from_secs(10);
 
 /// A member of the lobbies in `settings`, if there are any. It has contacted nobody yet.
 pub(super) fn new_member(
@@ -46,6 +43,8 @@ pub(super) struct Membership {
     member: Box<dyn Member>,
     next_update: Duration,
     code: Option<InviteCode>,
+    /// Whether the lobby sends newcomers to this peer.
+    is_open: bool,
     problem: Option<RoomError>,
 }
 
@@ -55,6 +54,7 @@ impl Membership {
             member,
             next_update: Duration::ZERO,
             code: None,
+            is_open: false,
             problem: None,
         }))
     }
@@ -79,6 +79,10 @@ impl Membership {
         self.code
     }
 
+    pub(super) fn is_open(&self) -> bool {
+        self.is_open
+    }
+
     pub(super) fn problem(&self) -> Option<&RoomError> {
         self.problem.as_ref()
     }
@@ -93,96 +97,51 @@ impl Membership {
         self.member.listen(inherited, plain)
     }
 
-    pub(super) fn update(
-        &mut self,
-        state: &State,
-        sim: &mut Sim,
-        successors: &[Successor],
-        settings: &Settings,
-        now: Duration,
-    ) {
-        if now < self.next_update {
-            return;
+    /// True a few times in a second.
+    pub(super) fn is_due(&mut self, now: Duration) -> bool {
+        let is_due = now >= self.next_update;
+        if is_due {
+            self.next_update = now + UPDATE_PERIOD;
         }
-        self.next_update = now + UPDATE_PERIOD;
+        is_due
+    }
+
+    /// As the room's host. Returns what a successor needs to take the room over.
+    pub(super) fn hold(&mut self, holding: Holding, log: &mut EventLog) -> Option<RoomClaim> {
+        self.member.hold(Some(holding));
         let standing = self.member.standing();
-        let mut is_joinable = standing.has_opened;
-        match state {
-            State::Opening(opening) if opening.snapshot.is_none() => {
-                self.member
-                    .hold(Some(while_loading(opening, sim, settings)));
-            }
-            State::Serving(serving) => {
-                RoomState::of(sim).claim = standing.pass.map(|pass| RoomClaim {
-                    lobby: pass.lobby,
-                    code: pass.code,
-                    secret: standing.secret,
-                });
-                self.member.hold(Some(holding(serving, sim, settings)));
-                if serving.rivals.is_none() {
-                    self.member.keep_in_touch(&[]);
-                }
-            }
-            State::Connected(_) if standing.pass.is_some() => {
-                self.member.hold(None);
-                let mut others = keys(successors);
-                others.retain(|key| settings.host_migration && *key != self.member.key());
-                self.member.keep_in_touch(&others);
-                is_joinable = true;
-            }
-            _ => return,
+        self.note(standing.problem, log);
+        let pass = standing.pass?;
+        if standing.has_opened {
+            (self.code, self.is_open) = (Some(pass.code), true);
         }
-        self.code = standing.pass.filter(|_| is_joinable).map(|pass| pass.code);
-        self.note(standing.problem, sim);
+        Some(RoomClaim {
+            lobby: pass.lobby,
+            code: pass.code,
+            secret: standing.secret,
+        })
+    }
+
+    /// As a guest, who may have to turn to these successors.
+    pub(super) fn follow(&mut self, mut successors: Vec<MemberKey>) {
+        self.member.hold(None);
+        self.code = self.member.standing().pass.map(|pass| pass.code);
+        (self.is_open, self.problem) = (false, None);
+        successors.retain(|key| self.code.is_some() && *key != self.member.key());
+        self.member.keep_in_touch(&successors);
     }
 
     /// Logs each change once, and none between two ways of being unreachable.
-    fn note(&mut self, problem: Option<RoomError>, sim: &mut Sim) {
+    fn note(&mut self, problem: Option<RoomError>, log: &mut EventLog) {
         use RoomError::LobbyUnreachable;
         match (&self.problem, &problem) {
             (Some(LobbyUnreachable(_)), Some(LobbyUnreachable(_))) => {}
-            (old, Some(new)) if old.as_ref() != Some(new) => sim.log.event(format!(
+            (old, Some(new)) if old.as_ref() != Some(new) => log.event(format!(
                 "warning: {new}; the match goes on, and the lobby will be asked again"
             )),
-            (Some(_), None) => sim.log.event("the lobby has the room".to_owned()),
+            (Some(_), None) => log.event("the lobby has the room".to_owned()),
             _ => {}
         }
         self.problem = problem;
-    }
-}
-
-fn keys(successors: &[Successor]) -> Vec<MemberKey> {
-    successors.iter().filter_map(|it| it.key).collect()
-}
-
-/// So that the lobby is reached while the level loads, and quick matches wait for this room.
-fn while_loading(opening: &Opening, sim: &Sim, settings: &Settings) -> Holding {
-    let settings = opening.settings.as_ref().unwrap_or(settings);
-    Holding {
-        level: sim.catalog.level_name(&opening.level).to_owned(),
-        locked: settings.has_password(),
-        settings: settings.room.clone(),
-        ..Holding::default()
-    }
-}
-
-fn holding(serving: &Serving, sim: &mut Sim, settings: &Settings) -> Holding {
-    let successors = serving.server.successors().map(keys);
-    let tags = sim.players.iter().filter_map(|it| Some(it.key?.tag()));
-    let mut seated = Vec::from_iter(tags);
-    seated.drain(..seated.len().saturating_sub(MOST_SEATED));
-    let room = RoomState::of(sim);
-    Holding {
-        settings: room.settings.clone(),
-        // Until it has settled, it must not oust a host that is still there.
-        generation: room.generation.saturating_sub(successors.is_none().into()),
-        name: plain_text(&settings.name, settings.limits.name_chars as usize),
-        level: sim.catalog.level_name(sim.level.path()).to_owned(),
-        players: sim.players.iter().len() as u32,
-        capacity: Some(capacity(sim)),
-        locked: serving.has_password,
-        successors,
-        handover: settings.timeout.saturating_add(TAKE_OVER_TIME),
-        seated,
     }
 }

@@ -12,6 +12,7 @@ mod network;
 mod probes;
 mod quest;
 mod room_browser;
+mod room_upkeep;
 mod standby;
 mod state;
 mod stats;

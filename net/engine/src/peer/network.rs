@@ -453,6 +453,12 @@ impl Network {
         Some(stage)
     }
 
+    /// The invite code, once the lobby sends newcomers to this server.
+    pub(crate) fn own_invite_code(&self) -> Option<InviteCode> {
+        let membership = self.dialer.membership.as_ref()?;
+        membership.code().filter(|_| membership.is_open())
+    }
+
     /// Each connection's own figures.
     pub(crate) fn connections(&self) -> Vec<(PlayerId, session::Stats)> {
         stats::connections(&self.state)

@@ -6,6 +6,7 @@ use super::{
     loading::{LevelLoad, LoadedLevel},
     network::Network,
     probes::Probes,
+    room_upkeep,
     state::{Connected, Opening, Serving, State},
     transport::uptime,
     venue::Surroundings,
@@ -99,9 +100,17 @@ impl Network {
         self.log_unknown_actions();
         self.sim.tasks.log_unclaimed(&mut self.sim.log);
         self.notice_loss(now);
-        if let Some(membership) = &mut self.dialer.membership {
+        if let Some(membership) = &mut self.dialer.membership
+            && membership.is_due(now)
+        {
             let successors = self.standby.successors();
-            membership.update(&self.state, &mut self.sim, successors, &self.settings, now);
+            room_upkeep::update(
+                membership,
+                &self.state,
+                &mut self.sim,
+                successors,
+                &self.settings,
+            );
         }
         if self.sim.orders.wants_to_leave() {
             self.shut_down(at);

@@ -53,6 +53,7 @@ pub(crate) fn mistakes_are_one_clear_line() {
     fails(state, "--limit room=1", "no limit `room`");
     fails(state, "--limit rooms=0", "whole number");
     fails(state, "--address https://a", "no host name");
+    fails(state, "--address 0.0.0.0", "to connect to");
     fs::write(state.join("lobby.toml"), "\u{feff}version = 2\r\n").unwrap();
     fails(state, "", "version 2");
     fs::write(state.join("key.pem"), "damaged").unwrap();

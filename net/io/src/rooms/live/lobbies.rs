@@ -44,7 +44,7 @@ impl Lobby {
     /// A refusal is an `Err`.
     pub(super) async fn ask(&self, request: &Request) -> Outcome {
         if messages::encode(request).len() > MOST_REQUEST_BYTES {
-            let cause = format!("a room's properties are at most {MOST_REQUEST_BYTES} bytes");
+            let cause = format!("a request is at most {MOST_REQUEST_BYTES} bytes");
             return Err(RoomError::LobbyRefused(cause));
         }
         let answer = timeout(self.patience, self.exchange(request)).await;

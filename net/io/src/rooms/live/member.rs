@@ -1,6 +1,7 @@
 //! The game thread's handle on a member's tasks.
 
 use super::{
+    browser::Browser,
     client::{self, Callee, RoomClient},
     holder, search,
     server::RoomServer,
@@ -18,21 +19,14 @@ use fyrox_naia_core::{
     },
     socket::{ClientSocket, ServerSocket, SocketError},
 };
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
-use tokio::{
-    sync::{oneshot, watch},
-    time::sleep,
-};
-
-const LIST_PERIOD: Duration = Duration::from_secs(2);
-
-type Listed = Option<Result<Vec<Room>, RoomError>>;
+use std::{collections::BTreeMap, sync::Arc};
+use tokio::sync::{oneshot, watch};
 
 pub(crate) struct LiveMember {
     shared: Arc<Shared>,
     holder: Option<(Job, watch::Sender<Holding>)>,
     seeker: Option<(Job, oneshot::Receiver<Result<QuickMatch, RoomError>>)>,
-    browser: Option<(Job, watch::Receiver<Listed>)>,
+    browser: Browser,
     touches: BTreeMap<MemberKey, Job>,
 }
 
@@ -42,7 +36,7 @@ impl LiveMember {
             shared: Arc::new(Shared::new(setup, runtime()?)?),
             holder: None,
             seeker: None,
-            browser: None,
+            browser: Browser::default(),
             touches: BTreeMap::new(),
         })
     }
@@ -150,25 +144,17 @@ impl Member for LiveMember {
     }
 
     fn browse(&mut self, filter: &RoomFilter) {
-        let (shared, filter) = (self.shared.clone(), filter.clone());
-        let (sender, listed) = watch::channel(None);
-        let job = self.start(async move {
-            loop {
-                sender.send_replace(Some(search::list(&shared, &filter).await));
-                sleep(LIST_PERIOD).await;
-            }
-        });
-        self.browser = Some((job, listed));
+        self.browser = Browser::start(&self.shared, filter);
     }
 
     fn rooms(&self) -> Option<Result<Vec<Room>, RoomError>> {
-        self.browser.as_ref()?.1.borrow().clone()
+        self.browser.rooms()
     }
 }
 
 impl Drop for LiveMember {
     fn drop(&mut self) {
-        (self.holder, self.seeker, self.browser) = (None, None, None);
+        (self.holder, self.seeker, self.browser) = Default::default();
         self.touches.clear();
         let shared = self.shared.clone();
         finish(async move { shared.close().await });

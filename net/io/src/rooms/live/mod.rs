@@ -1,5 +1,6 @@
 //! A member on the real network. All its work runs on the network thread.
 
+mod browser;
 mod client;
 mod congestion;
 mod endpoint;

@@ -5,10 +5,10 @@ use super::{
     shared::{Shared, new_secret},
 };
 use fyrox_naia_core::rooms::{
-    InviteCode, MemberKey, QuickMatch, Room, RoomError, RoomFilter,
+    InviteCode, MemberKey, QuickMatch, RoomError,
     messages::{Answer, Quick, Request},
 };
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
 /// How often, and for how long, a quick match asks about rooms whose hosts are loading.
@@ -45,23 +45,6 @@ pub(super) async fn find(
         }
     }
     Err(refusal)
-}
-
-/// The rooms of all lobbies that answer, in the link's order. It fails only if none does.
-pub(super) async fn list(shared: &Shared, filter: &RoomFilter) -> Result<Vec<Room>, RoomError> {
-    let request = Request::List(shared.setup.edition.clone(), filter.clone());
-    let mut answers = ask_each(&shared.lobbies, &request).join_all().await;
-    answers.sort_by_key(|(lobby, _)| shared.lobbies.iter().position(|it| Arc::ptr_eq(it, lobby)));
-    let lists = answers.into_iter().map(|(lobby, outcome)| match outcome? {
-        Answer::Rooms(rooms) => Ok(rooms),
-        _ => Err(lobby.nonsense()),
-    });
-    let merged = lists.reduce(|all, next| match (all, next) {
-        (Ok(all), Ok(next)) => Ok([all, next].concat()),
-        (Ok(rooms), Err(_)) | (Err(_), Ok(rooms)) => Ok(rooms),
-        (Err(first), Err(_)) => Err(first),
-    });
-    merged.unwrap_or(Ok(Vec::new()))
 }
 
 /// Takes a place in any lobby's room, or else makes a room in the first lobby that allows it.
@@ -102,7 +85,7 @@ pub(super) async fn quick_match(
 fn take(shared: &Shared, lobby: &Lobby, outcome: Outcome) -> Result<Option<QuickMatch>, RoomError> {
     let (pass, found) = match outcome? {
         Answer::Found(_, pass) => (pass, QuickMatch::Join(pass.code)),
-        Answer::Held(pass) => (pass, QuickMatch::Host),
+        Answer::Held(pass, _) => (pass, QuickMatch::Host),
         Answer::Wait => return Ok(None),
         Answer::Taken => return change_secret(shared, lobby).map(|()| None),
         _ => return Err(lobby.nonsense()),
