@@ -150,6 +150,13 @@ impl Range {
         let mut shots = 0;
         for tries in 0.. {
             assert!(tries < 50 * SHOTS, "only {shots} shots were on target");
+            // Two who shove wander about the yard, and on a slow link lose each other.
+            if self.case == Case::Contact && tries % 100 == 99 {
+                for (id, z) in self.soldiers.into_iter().zip([0.0, 2.0]) {
+                    self.kit[0].with(id, |ctx| ctx.teleport(Vector3::z() * z));
+                }
+                self.play(1.5);
+            }
             if self.case != Case::Contact || self.offset(0).norm() < TOUCHING {
                 shots += usize::from(self.fire(shooter, target));
             }

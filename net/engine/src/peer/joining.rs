@@ -336,7 +336,8 @@ impl Joining {
         // A successor that has not come here may be hosting the others, by a newer list than this one's.
         let mut successors = self.attempts.iter().filter_map(|it| it.target.successor);
         let followed_since = *recovery.followed_since.get_or_insert(now);
-        if now < followed_since + CONTEST_TIME && successors.any(|it| server.is_away(it)) {
+        let is_in_doubt = recovery.was_host || successors.any(|it| server.is_away(it));
+        if is_in_doubt && now < followed_since + CONTEST_TIME {
             return false;
         }
         let earlier = &recovery.earlier_successors;

@@ -41,6 +41,9 @@ pub(super) struct Succession {
     named: Vec<Successor>,
     /// Successors that have fallen silent or never came, and when. They may have taken this host for dead.
     silent: Vec<(Successor, Duration)>,
+    /// Since the silent successors were last taken.
+    has_stalled: bool,
+    timeout: Duration,
     rejoin_time: Duration,
     /// The players who know the named successors.
     told: Vec<PlayerId>,
@@ -63,6 +66,7 @@ impl Succession {
         Self {
             rules: Rules::new(settings, send_rate),
             budget_bytes_per_second: settings.budget_bytes_per_second,
+            timeout: settings.timeout,
             rejoin_time: settings.rejoin_time,
             ..Self::default()
         }
@@ -123,27 +127,32 @@ impl Succession {
         let named = self.named.iter().find(|named| named.player == player);
         if let (Some(named), DisconnectReason::TimedOut) = (named, reason) {
             self.silent.push((named.clone(), now));
-            // At once, so that those who are left keep the list that leads to the new host.
-            if self.is_deserted() {
-                self.set_earlier_successors(Some(Vec::new()));
-            }
         }
     }
 
-    /// Whether all its successors have fallen silent together. Then the fault is likely its own, and a
-    /// player who has stayed may only have been stalled too.
-    fn is_deserted(&self) -> bool {
-        let is_silent = |named| self.silent.iter().any(|(silent, _)| silent == named);
-        self.named.len() == SUCCESSORS && self.named.iter().all(is_silent)
+    /// This host has not run for `time`. After a timeout's length, its successors may have gone on
+    /// without it, and a player who is still here may only have been stalled too.
+    pub(super) fn resume_after(&mut self, time: Duration) {
+        if time >= self.timeout && !self.named.is_empty() && !self.unsettled {
+            self.has_stalled = true;
+            // At once, so that its players keep the list that leads to the new host.
+            self.set_earlier_successors(Some(Vec::new()));
+        }
     }
 
     /// The successors that may have gone on without this host, each once.
     pub(super) fn take_silent(&mut self, is_alone: bool, now: Duration) -> Vec<Successor> {
-        if !is_alone && !self.is_deserted() {
+        self.forget_silent(now);
+        if !std::mem::take(&mut self.has_stalled) && (!is_alone || self.silent.is_empty()) {
             return Vec::new();
         }
-        self.forget_silent(now);
-        self.silent.drain(..).map(|(silent, _)| silent).collect()
+        // One that is still named may be connected only by an attempt that it has given up.
+        let mut asked = self.named.clone();
+        for (silent, _) in self.silent.drain(..) {
+            asked.retain(|named| named.player != silent.player);
+            asked.push(silent);
+        }
+        asked
     }
 
     fn forget_silent(&mut self, now: Duration) {

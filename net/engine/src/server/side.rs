@@ -164,6 +164,9 @@ impl ServerSide {
         now: Duration,
         most_ticks: u32,
     ) {
+        if let Some(succession) = &mut self.succession {
+            succession.resume_after(now.saturating_sub(self.now));
+        }
         self.now = now;
         self.core.receive(now);
         self.received

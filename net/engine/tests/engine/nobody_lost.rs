@@ -476,3 +476,17 @@ fn successor_that_one_player_follows_by_an_old_list_gives_way() {
     [2, 3].into_iter().for_each(|peer| kit[peer].freeze(false));
     assert_together(&mut kit, &[1, 2, 3, 4]);
 }
+
+#[test]
+fn frozen_host_finds_a_successor_whose_leaving_it_never_heard() {
+    let mut kit = hosted(2);
+    kit[0].freeze(true);
+    kit.run(TIMEOUT - 0.2);
+    kit[1].cut_link(true);
+    kit.run(0.35);
+    kit[1].cut_link(false);
+    kit.run(1.2);
+    kit[0].freeze(false);
+    kit.run(1.0);
+    assert_together(&mut kit, &[0, 1, 2]);
+}
