@@ -214,12 +214,19 @@ impl Joining {
             .iter()
             .any(|it| Some(it.player) == server.successor);
         let replaced = server.replaces.take().filter(|_| unsettled);
+        // A second attempt at one host would oust the first.
+        let is_new = |host: &Target| {
+            !targets
+                .iter()
+                .any(|it| it.address.is_same_place(&host.address))
+        };
+        let replaced = replaced.filter(|host| is_new(host));
         targets.extend(replaced.map(|host| *host));
         if server_may_live {
             for target in &mut targets {
                 target.replaces = Some(Box::new(server.clone()));
             }
-            // A new host may still be listed as a successor, and a second attempt would oust the first.
+            // A new host may still be listed as a successor.
             targets.retain(|target| !target.address.is_same_place(&server.address));
             targets.insert(0, server);
         }

@@ -490,3 +490,19 @@ fn frozen_host_finds_a_successor_whose_leaving_it_never_heard() {
     kit.run(1.0);
     assert_together(&mut kit, &[0, 1, 2]);
 }
+
+#[test]
+fn player_follows_a_second_successor_back_to_a_first_that_had_stalled() {
+    let mut kit = hosted(3);
+    kit[0].leave();
+    kit.run_until(2.0, "the others have rejoined", |kit| {
+        kit[1].network.role() == Some(Role::Host)
+            && (2..4).all(|peer| kit[peer].status() == Status::Loading)
+    });
+    kit[1].freeze(true);
+    kit.run(TIMEOUT + 1.7);
+    assert_eq!(kit[2].network.role(), Some(Role::Host));
+    kit[1].freeze(false);
+    kit.run(1.0);
+    assert_together(&mut kit, &[1, 2, 3]);
+}
