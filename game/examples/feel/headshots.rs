@@ -152,6 +152,8 @@ impl Range {
             assert!(tries < 50 * SHOTS, "only {shots} shots were on target");
             // Two who shove wander about the yard, and on a slow link lose each other.
             if self.case == Case::Contact && tries % 100 == 99 {
+                // The shots that are on their way land first.
+                self.play(0.6);
                 for (id, z) in self.soldiers.into_iter().zip([0.0, 2.0]) {
                     self.kit[0].with(id, |ctx| ctx.teleport(Vector3::z() * z));
                 }
