@@ -23,11 +23,11 @@ const MOST_GROWTH_MB: f64 = 20.0;
 const PARTS: &[(&str, f64)] = &[
     ("dreadful_link", 1.0),
     ("bad_link", 14.5),
-    ("tanks", 1.0),
+    ("tanks", 0.5),
     ("asteroids", 2.0),
     ("outpost", 0.5),
-    ("bumpers", 1.0),
-    ("board", 4.0),
+    ("bumpers", 0.5),
+    ("board", 5.0),
 ];
 
 enum Play {

@@ -85,6 +85,8 @@ pub(crate) struct Welcome {
     pub(crate) standby_on: Option<IpAddr>,
     /// `None` from a new host that may yet step down, whose players keep those of the old one.
     pub(crate) successors: Option<Vec<Successor>>,
+    /// Those to whom such a host would give way. The player's own list may be too new to have them.
+    pub(crate) earlier: Vec<Successor>,
     /// `None` from a dedicated server.
     pub(crate) host: Option<PlayerId>,
     /// If the match has a room, and the player a key.

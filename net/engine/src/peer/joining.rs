@@ -80,8 +80,8 @@ struct Attempt {
     since: Duration,
     /// Its answer was final.
     refused: bool,
-    /// When the host first said that it cannot let a newcomer in yet.
-    put_off_since: Option<Duration>,
+    /// When the host first and last said that it cannot let a newcomer in yet.
+    put_off: Option<(Duration, Duration)>,
 }
 
 pub(super) enum Progress {
@@ -108,7 +108,7 @@ struct Recovery {
     cause: DisconnectReason,
     since: Duration,
     /// The successors that come before this one, and its snapshot until it takes over.
-    earlier_successors: Vec<PlayerId>,
+    earlier_successors: Vec<Successor>,
     snapshot: Option<Box<Snapshot>>,
     was_host: bool,
     /// When this peer, as host, was first seen to have a player.
@@ -130,7 +130,7 @@ impl Attempt {
             client: None,
             since: Duration::ZERO,
             refused: false,
-            put_off_since: None,
+            put_off: None,
         }
     }
 
@@ -249,7 +249,7 @@ impl Joining {
                 player,
                 cause: cause.clone(),
                 since: now,
-                earlier_successors: earlier.iter().map(|successor| successor.player).collect(),
+                earlier_successors: earlier.to_vec(),
                 snapshot,
                 was_host: false,
                 followed_since: None,
@@ -290,7 +290,7 @@ impl Joining {
         }
     }
 
-    pub(super) fn earlier_successors(&self) -> Vec<PlayerId> {
+    pub(super) fn earlier_successors(&self) -> Vec<Successor> {
         self.recovery
             .as_ref()
             .map(|recovery| recovery.earlier_successors.clone())
@@ -348,7 +348,11 @@ impl Joining {
             return false;
         }
         let earlier = &recovery.earlier_successors;
-        let is_earlier = |it: &Attempt| it.target.successor.is_some_and(|id| earlier.contains(&id));
+        let is_earlier = |it: &Attempt| {
+            earlier
+                .iter()
+                .any(|one| Some(one.player) == it.target.successor)
+        };
         earlier.is_empty() || (now >= recovery.turn() + CONTEST_TIME && !answering.any(is_earlier))
     }
 
@@ -414,6 +418,9 @@ impl Attempt {
                 now,
             );
         }
+        // A host that has just put it off is there, though its next refusal may get lost.
+        let is_there =
+            (self.put_off).is_some_and(|(_, last)| now < last.saturating_add(settings.timeout));
         let client = self.client.as_mut()?;
         client.receive(now);
         let reason = match client.poll_event() {
@@ -431,7 +438,10 @@ impl Attempt {
                 }
             }
             Some(ClientEvent::Disconnected { reason }) => reason,
-            _ if retry && now >= self.since + SILENT_ATTEMPT && client.stats().bytes_in == 0 => {
+            _ if (retry || is_there)
+                && now >= self.since + SILENT_ATTEMPT
+                && client.stats().bytes_in == 0 =>
+            {
                 DisconnectReason::TimedOut
             }
             _ => {
@@ -446,8 +456,11 @@ impl Attempt {
                 | DisconnectReason::Unreachable(_)
                 | DisconnectReason::ServerClosed
         );
-        let is_put_off = reason == DisconnectReason::Unreachable(CHANGING_HOSTS.to_owned())
-            && now < *self.put_off_since.get_or_insert(now) + LONGEST_PUT_OFF;
+        let mut is_put_off = is_there && reason == DisconnectReason::TimedOut;
+        if reason == DisconnectReason::Unreachable(CHANGING_HOSTS.to_owned()) {
+            let first = self.put_off.map_or(now, |(first, _)| first);
+            (self.put_off, is_put_off) = (Some((first, now)), now < first + LONGEST_PUT_OFF);
+        }
         self.refused = !(is_put_off || retry && passing);
         self.refused.then_some(Err(reason))
     }

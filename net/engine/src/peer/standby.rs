@@ -61,6 +61,14 @@ impl Standby {
         }
     }
 
+    /// Puts these before the successors that it knows, unless it knows them.
+    pub(super) fn add_earlier(&mut self, earlier: &[Successor]) {
+        let is_new = |new: &&Successor| self.successors.iter().all(|it| it.player != new.player);
+        let room = (2 * MAX_SUCCESSORS).saturating_sub(self.successors.len());
+        let new = Vec::from_iter(earlier.iter().filter(is_new).take(room).cloned());
+        self.successors.splice(..0, new);
+    }
+
     fn name(&mut self, mut successors: Vec<Successor>, own: PlayerId) {
         successors.truncate(MAX_SUCCESSORS);
         // No newer one will come, and this one would be old by the time that it was needed.

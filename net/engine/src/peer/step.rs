@@ -281,6 +281,7 @@ impl Network {
         {
             membership.member().enter(pass);
         }
+        self.standby.add_earlier(&client.welcome().earlier);
         let connected = Connected {
             client,
             target,

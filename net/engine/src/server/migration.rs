@@ -54,7 +54,7 @@ pub(super) struct Succession {
     too_large: bool,
     /// While this host may yet step down, the successors that rank before it. Its players keep the old
     /// host's successors until then.
-    earlier_successors: Option<Vec<PlayerId>>,
+    earlier_successors: Option<Vec<Successor>>,
     /// From when this host may step down until it has named successors of its own.
     unsettled: bool,
     /// The first and the last time of an unbroken run of newcomers' requests while it was unsettled.
@@ -160,9 +160,14 @@ impl Succession {
             .retain(|(_, since)| now < since.saturating_add(self.rejoin_time));
     }
 
-    pub(super) fn set_earlier_successors(&mut self, earlier: Option<Vec<PlayerId>>) {
+    pub(super) fn set_earlier_successors(&mut self, earlier: Option<Vec<Successor>>) {
         self.unsettled |= earlier.is_some();
         self.earlier_successors = earlier;
+    }
+
+    /// Those to whom this host may yet give way.
+    pub(super) fn earlier_successors(&self) -> Vec<Successor> {
+        self.earlier_successors.clone().unwrap_or_default()
     }
 
     /// Why the peer that asks cannot be let in at present. It will ask again.
@@ -189,7 +194,7 @@ impl Succession {
     /// both would step down. A successor gives way to earlier ones, and to the host that it replaced.
     fn defers_to(&self, info: &JoinInfo) -> bool {
         match (&self.earlier_successors, info.resume) {
-            (Some(earlier), Some((player, _))) => earlier.contains(&player),
+            (Some(earlier), Some((player, _))) => earlier.iter().any(|it| it.player == player),
             (Some(_), None) => info.copy_of.is_some(),
             (None, _) => false,
         }

@@ -321,6 +321,11 @@ impl ServerSide {
                         Some(succession) => succession.welcome(player),
                         None => Some(Vec::new()),
                     },
+                    earlier: self
+                        .succession
+                        .iter()
+                        .flat_map(Succession::earlier_successors)
+                        .collect(),
                     host: stage.sim.local.player(),
                 };
                 self.core.accept(request, player.core(), &encode(&welcome));
@@ -628,7 +633,7 @@ impl ServerSide {
     }
 
     /// See [`Succession::puts_off`]. `None` once this host can no longer step down.
-    pub(crate) fn set_earlier_successors(&mut self, earlier: Option<Vec<PlayerId>>) {
+    pub(crate) fn set_earlier_successors(&mut self, earlier: Option<Vec<Successor>>) {
         if let Some(succession) = &mut self.succession {
             succession.set_earlier_successors(earlier);
         }

@@ -506,3 +506,32 @@ fn player_follows_a_second_successor_back_to_a_first_that_had_stalled() {
     kit.run(1.0);
     assert_together(&mut kit, &[1, 2, 3]);
 }
+
+#[test]
+fn players_follow_a_host_that_gives_way_to_a_successor_whom_they_have_struck_off() {
+    let mut kit = hosted(4);
+    kit[1].cut_link(true);
+    kit.run(TIMEOUT - 0.5);
+    // It alone does not hear of the new list, and so still counts on the first successor.
+    kit[2].cut_link(true);
+    kit.run(1.0);
+    kit[2].cut_link(false);
+    kit[0].leave();
+    kit.run(2.4);
+    kit[1].cut_link(false);
+    kit.run(2.0);
+    assert_together(&mut kit, &[1, 2, 3, 4]);
+}
+
+#[test]
+fn newcomer_that_is_put_off_outlasts_a_lost_refusal() {
+    let mut kit = hosted(1);
+    kit[0].freeze(true);
+    kit.run(TIMEOUT + 0.5);
+    let newcomer = kit.join_with(|_| {});
+    kit.run(0.8);
+    kit[newcomer].cut_link(true);
+    kit.run(0.3);
+    kit[newcomer].cut_link(false);
+    assert_together(&mut kit, &[1, newcomer]);
+}

@@ -8,7 +8,7 @@ mod live;
 
 pub use link::{LobbyAddress, LobbyLink};
 #[cfg(feature = "rooms")]
-pub use live::{Session, lobby_end};
+pub use live::{Session, lobby_end, trust};
 
 use fyrox_naia_core::{
     rooms::{Member, messages::Edition},

@@ -14,9 +14,6 @@ use std::process::ExitCode;
 const LOBBY: &str = env!("CARGO_BIN_EXE_fyrox-naia-lobby");
 
 fn main() -> ExitCode {
-    if capacity::is_crowd() {
-        return capacity::be_a_crowd();
-    }
     let tests = named![
         operating::link_is_the_same_after_a_restart,
         operating::mistakes_are_one_clear_line,

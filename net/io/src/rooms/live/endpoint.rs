@@ -49,8 +49,6 @@ impl RoomEndpoint {
     ) -> Result<Self, Failure> {
         let url: RelayUrl = format!("https://{}", lobby.place()).parse()?;
         let relay = RelayConfig::new(url, Some(RelayQuicConfig::new(lobby.port)));
-        let pin = Arc::new(PinCheck::new(Some(lobby.fingerprint)));
-        let trust = CaTlsConfig::custom_server_cert_verifier(Arc::new(move |_| Ok(pin.clone())));
         let mut probes = NetReportConfig::minimal();
         // Without these, a peer whose UDP is blocked never settles on the relay.
         probes.https_probes = true;
@@ -63,7 +61,7 @@ impl RoomEndpoint {
             .secret_key(key)
             .alpns(vec![GAME.to_vec(), TOUCH.to_vec()])
             .relay_mode(RelayMode::Custom(relay.clone().into()))
-            .ca_tls_config(trust)
+            .ca_tls_config(trust(lobby))
             .portmapper_config(PortmapperConfig::Disabled)
             .dns_resolver(resolver.build())
             .net_report_config(probes)
@@ -99,6 +97,12 @@ impl RoomEndpoint {
         let address = address.with_relay_url(self.relay.url.clone());
         Ok(self.iroh.connect(address, protocol).await?)
     }
+}
+
+/// Takes this lobby's certificate, and no other.
+pub fn trust(lobby: &LobbyAddress) -> CaTlsConfig {
+    let pin = Arc::new(PinCheck::new(Some(lobby.fingerprint)));
+    CaTlsConfig::custom_server_cert_verifier(Arc::new(move |_| Ok(pin.clone())))
 }
 
 fn transport(timeout: Duration) -> Result<QuicTransportConfig, Failure> {

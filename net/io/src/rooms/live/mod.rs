@@ -15,5 +15,6 @@ mod server;
 mod session;
 mod shared;
 
+pub use endpoint::trust;
 pub(super) use member::LiveMember;
 pub use session::Session;
