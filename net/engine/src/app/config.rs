@@ -25,6 +25,10 @@ pub(super) fn options(flags: &ArgMatches) -> Outcome<Options> {
             Err(_) => return Err(format!("{PASSWORD_VARIABLE} is not valid Unicode")),
         };
     }
+    // Clap sees no conflict between flags on the two sides of a command.
+    if given.connection.no_lobby && given.connection.lobby.is_some() {
+        return Err("give --lobby or --no-lobby, not both".into());
+    }
     let Some(path) = &given.config else {
         return Ok(given);
     };

@@ -182,7 +182,7 @@ pub(super) struct Connection {
     #[serde(deserialize_with = "de::lobby")]
     pub(super) lobby: Option<String>,
     /// Uses no lobby, even if the game has one
-    #[arg(long, global = true, conflicts_with = "lobby")]
+    #[arg(long, global = true)]
     #[serde(deserialize_with = "de::switch")]
     pub(super) no_lobby: bool,
     /// Lists the room at the lobby, and lets quick matches into it
