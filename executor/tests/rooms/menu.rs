@@ -37,12 +37,13 @@ pub(crate) fn hosts_copies_lists_and_joins() {
         display.xdotool(&format!("key {keys}"));
         if round == 2 {
             // The list has no sign in the log.
-            play_for(3);
+            play_for(5);
             display.xdotool("key Up Return");
         }
         await_count(&format!("joined {code}"), round);
         await_count("playing board as", round + 1);
-        display.xdotool("key Escape Up Up Return");
+        // Downwards, since the button that copies the code comes a moment later.
+        display.xdotool("key Escape Down Down Down Return");
     }
     await_count("back in the menu", 4);
 }
