@@ -99,7 +99,7 @@ fn a_closed_room_takes_no_newcomer_until_it_opens() {
         if run.setup().machine == Machine::Alone {
             return;
         }
-        let late = run.kit().join();
+        let late = run.kit().join_with(|_| {});
         let refused = Status::Ended(RoomError::Closed.into());
         run.until("the newcomer is refused", |kit| {
             kit[late].status() == refused
