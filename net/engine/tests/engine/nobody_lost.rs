@@ -525,13 +525,17 @@ fn players_follow_a_host_that_gives_way_to_a_successor_whom_they_have_struck_off
 
 #[test]
 fn newcomer_that_is_put_off_outlasts_a_lost_refusal() {
-    let mut kit = hosted(1);
-    kit[0].freeze(true);
-    kit.run(TIMEOUT + 0.5);
-    let newcomer = kit.join_with(|_| {});
-    kit.run(0.8);
-    kit[newcomer].cut_link(true);
-    kit.run(0.3);
-    kit[newcomer].cut_link(false);
-    assert_together(&mut kit, &[1, newcomer]);
+    for tenths in 8..14 {
+        let mut kit = hosted(1);
+        kit[0].freeze(true);
+        kit.run(TIMEOUT + 0.5);
+        let address = kit[1].network.local_addr().unwrap();
+        let newcomer = kit.join_with(|_| {});
+        kit[newcomer].network.join(&address.to_string()).unwrap();
+        kit.run(tenths as f32 / 10.0);
+        kit[newcomer].cut_link(true);
+        kit.run(0.3);
+        kit[newcomer].cut_link(false);
+        assert_together(&mut kit, &[1, newcomer]);
+    }
 }
