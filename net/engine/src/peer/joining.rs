@@ -418,9 +418,8 @@ impl Attempt {
                 now,
             );
         }
-        // A host that has just put it off is there, though its next refusal may get lost.
-        let is_there =
-            (self.put_off).is_some_and(|(_, last)| now < last.saturating_add(settings.timeout));
+        // A host that has just put it off is there, so silence may only be a lost refusal.
+        let is_there = (self.put_off).is_some_and(|(_, last)| self.since < last + SILENT_ATTEMPT);
         let client = self.client.as_mut()?;
         client.receive(now);
         let reason = match client.poll_event() {
@@ -438,10 +437,7 @@ impl Attempt {
                 }
             }
             Some(ClientEvent::Disconnected { reason }) => reason,
-            _ if (retry || is_there)
-                && now >= self.since + SILENT_ATTEMPT
-                && client.stats().bytes_in == 0 =>
-            {
+            _ if retry && now >= self.since + SILENT_ATTEMPT && client.stats().bytes_in == 0 => {
                 DisconnectReason::TimedOut
             }
             _ => {
@@ -456,7 +452,7 @@ impl Attempt {
                 | DisconnectReason::Unreachable(_)
                 | DisconnectReason::ServerClosed
         );
-        let mut is_put_off = is_there && reason == DisconnectReason::TimedOut;
+        let mut is_put_off = is_there && passing;
         if reason == DisconnectReason::Unreachable(CHANGING_HOSTS.to_owned()) {
             let first = self.put_off.map_or(now, |(first, _)| first);
             (self.put_off, is_put_off) = (Some((first, now)), now < first + LONGEST_PUT_OFF);
