@@ -4,6 +4,7 @@ use fyrox_naia::Launcher;
 use std::process::ExitCode;
 
 /// A busy server frees many packets on another thread than made them, at which the system's is slow.
+#[cfg(not(target_arch = "wasm32"))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -77,6 +77,7 @@ pub(crate) fn enter(test: impl FnOnce()) {
             .env("FYROX_NAIA_EXECUTOR", executor)
             .env("DISPLAY", display)
             .env("XDG_CONFIG_HOME", project.path().join("config"))
+            .env_remove("CARGO_TARGET_DIR")
             .env_remove("WAYLAND_DISPLAY")
             .env_remove("WAYLAND_SOCKET")
             .env_remove("FYROX_NAIA_PASSWORD")

@@ -7,6 +7,7 @@ mod files;
 
 mod inspectors;
 mod levels;
+mod packaging;
 mod play;
 mod released;
 mod remote;

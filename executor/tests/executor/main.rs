@@ -20,4 +20,5 @@ mod released;
 mod stalls;
 mod unattended;
 mod view;
+mod web;
 mod window;

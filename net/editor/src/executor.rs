@@ -45,7 +45,7 @@ impl Executor {
     }
 
     pub(crate) fn build_command(&self) -> Option<Command> {
-        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+        let mut cargo = fyrox_naia_cli::cargo();
         // Selecting the editor's package too gives every dependency the features that it was
         // already built with.
         cargo.args([
@@ -58,13 +58,6 @@ impl Executor {
             "executor",
         ]);
         cargo.args(["--profile", self.profile.as_ref()?]);
-        // `cargo run` leaves these behind, and build scripts that watch them (ring's) would run again.
-        for (name, _) in env::vars_os() {
-            let text = name.to_string_lossy();
-            if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
-                cargo.env_remove(&name);
-            }
-        }
         Some(cargo)
     }
 }

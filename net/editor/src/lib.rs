@@ -1,8 +1,8 @@
 //! [Fyrox](https://fyrox.rs) editor tools for games made with [`fyrox_naia`].
 //!
 //! [`install`] adds the game's scripts and their inspectors, and **Utils > Network**: a panel that
-//! plays the open level with several clients, makes nodes networked, picks the fields to replicate
-//! and lists set-up mistakes.
+//! plays the open level with several clients, makes nodes networked, picks the fields to replicate,
+//! lists set-up mistakes and makes packages.
 //!
 //! ```no_run
 //! use fyrox::event_loop::EventLoop;
@@ -21,6 +21,7 @@
 mod edits;
 mod executor;
 mod levels;
+mod packaging;
 mod panel;
 mod plan;
 mod play_button;

@@ -5,7 +5,7 @@
 
 use crate::executor::Executor;
 use fyrox::core::log::Log;
-use fyroxed_base::{Editor, Mode, settings::build::BuildSettings};
+use fyroxed_base::{Editor, Message, Mode, settings::build::BuildSettings};
 use std::{
     process::{Command, Stdio},
     sync::{
@@ -26,6 +26,12 @@ impl PlayButton {
     pub(crate) fn on_mode_changed(&mut self, executor: &Executor, editor: &mut Editor) {
         self.restore_profile(editor);
         match &editor.mode {
+            Mode::Build { .. } if is_hot_reloading(&editor.settings.build) => {
+                Log::err(
+                    "fyrox-naia cannot be hot reloaded; choose the Debug or Release profile beside Play",
+                );
+                editor.message_sender.send(Message::SwitchToEditMode);
+            }
             Mode::Build { .. } if is_stock_profile(&editor.settings.build, executor) => {
                 self.redirect(executor, editor);
             }
@@ -87,6 +93,13 @@ impl PlayButton {
         run.args.clear();
         run.skip_passthrough_marker = true;
     }
+}
+
+/// Whether the selected profile is one of Fyrox's for hot reloading, unedited.
+fn is_hot_reloading(build: &BuildSettings) -> bool {
+    let selected = build.profiles.get(build.selected_profile);
+    let stock = BuildSettings::default().profiles;
+    selected.is_some_and(|profile| profile.name.ends_with("(HR)") && stock.contains(profile))
 }
 
 /// Whether the selected profile is Fyrox's default, or its namesake of the editor's cargo profile.

@@ -4,7 +4,7 @@ use crate::{
     executor::Executor, levels::Levels, panel::Panel, play_button::PlayButton,
     play_level::PlayLevel, value_text,
 };
-use fyrox::{engine::ApplicationLoopController, gui::message::UiMessage};
+use fyrox::{core::log::Log, engine::ApplicationLoopController, gui::message::UiMessage};
 use fyrox_naia::Game;
 use fyroxed_base::{Editor, Message, plugin::EditorPlugin};
 
@@ -15,6 +15,7 @@ pub(crate) struct NetworkTools {
     play_button: PlayButton,
     play_level: PlayLevel,
     panel: Option<Panel>,
+    is_export_open: bool,
 }
 
 impl NetworkTools {
@@ -26,6 +27,7 @@ impl NetworkTools {
             play_button: PlayButton::default(),
             play_level: PlayLevel::default(),
             panel: None,
+            is_export_open: false,
         }
     }
 }
@@ -79,6 +81,12 @@ impl EditorPlugin for NetworkTools {
     }
 
     fn on_post_update(&mut self, editor: &mut Editor, _: ApplicationLoopController) {
+        let was_open = std::mem::replace(&mut self.is_export_open, editor.export_window.is_some());
+        if self.is_export_open && !was_open {
+            Log::warn(
+                "Export Project makes a networked game only for PC: its other platforms build packages that have no network. For browsers, use Build in Utils > Network.",
+            );
+        }
         if let Some(panel) = &mut self.panel {
             panel.update(&self.levels, editor);
         }

@@ -39,6 +39,8 @@
 //! - What a player may not see is never sent to that player, unless that player is a host's successor.
 
 #![warn(missing_docs)]
+// Fyrox asks for an `Arc` of types that it makes `Send` only where there are threads.
+#![cfg_attr(target_arch = "wasm32", expect(clippy::arc_with_non_send_sync))]
 
 mod api;
 mod app;
@@ -47,7 +49,8 @@ mod character;
 pub mod check;
 mod client;
 mod event_log;
-
+#[cfg(target_arch = "wasm32")]
+mod page;
 mod peer;
 mod physics;
 mod protocol;

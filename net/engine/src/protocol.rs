@@ -83,6 +83,8 @@ pub(crate) struct Welcome {
     pub(crate) seed: u64,
     /// From a host that can be succeeded: the address that it sees this player at.
     pub(crate) standby_on: Option<IpAddr>,
+    /// Whether a successor must be able to take browsers.
+    pub(crate) takes_browsers: bool,
     /// `None` from a new host that may yet step down, whose players keep those of the old one.
     pub(crate) successors: Option<Vec<Successor>>,
     /// Those to whom such a host would give way. The player's own list may be too new to have them.

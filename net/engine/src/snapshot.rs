@@ -27,6 +27,7 @@ pub(crate) struct Rules {
     rejoin_time: Duration,
     send_rate: u32,
     same_data: bool,
+    takes_browsers: bool,
 }
 
 impl Rules {
@@ -38,7 +39,12 @@ impl Rules {
             rejoin_time: settings.rejoin_time,
             send_rate,
             same_data: settings.same_data,
+            takes_browsers: settings.takes_browsers,
         }
+    }
+
+    pub(crate) fn takes_browsers(&self) -> bool {
+        self.takes_browsers
     }
 }
 
@@ -165,6 +171,7 @@ impl Snapshot {
         settings.limits.message_bytes = rules.message_bytes.min(own.limits.queue_bytes);
         settings.rejoin_time = rules.rejoin_time;
         settings.same_data = rules.same_data;
+        settings.takes_browsers = rules.takes_browsers;
         settings.send_rate = Some(rules.send_rate);
         settings
     }

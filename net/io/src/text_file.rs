@@ -22,6 +22,7 @@ pub fn read(path: &Path) -> io::Result<String> {
 }
 
 /// As [`read`], but bytes that are not text become U+FFFD.
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) fn read_lossy(path: &Path) -> io::Result<String> {
     Ok(decode(path)?.0)
 }

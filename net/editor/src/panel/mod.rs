@@ -1,11 +1,13 @@
 //! The Network window.
 
+mod build;
 mod launch;
 mod mistakes;
 mod picker;
 mod widgets;
 
 use crate::{executor::Executor, levels::Levels};
+use build::Build;
 use fyrox::{
     core::{Uuid, algebra::Vector2, pool::Handle, uuid},
     gui::{
@@ -33,6 +35,7 @@ pub(crate) struct Panel {
     window: Handle<Window>,
     menu_item: Handle<MenuItem>,
     launch: Launch,
+    build: Build,
     picker: Picker,
     mistakes: Mistakes,
     picker_is_stale: bool,
@@ -43,6 +46,7 @@ impl Panel {
     pub(crate) fn new(game: Game, executor: Executor, editor: &mut Editor) -> Self {
         let ui = editor.engine.user_interfaces.first_mut();
         let ctx = &mut ui.build_ctx();
+        let build = Build::new(&executor, ctx);
         let (launch, picker, mistakes) = (
             Launch::new(executor, ctx),
             Picker::new(ctx),
@@ -55,6 +59,7 @@ impl Panel {
                 // Above the picker, whose height changes with the selection.
                 mistakes.section,
                 picker.section,
+                build.section,
                 launch.log_section,
             ],
         );
@@ -88,6 +93,7 @@ impl Panel {
             window,
             menu_item,
             launch,
+            build,
             picker,
             mistakes,
             picker_is_stale: true,
@@ -100,7 +106,7 @@ impl Panel {
     }
 
     pub(crate) fn is_busy(&self) -> bool {
-        self.launch.is_busy()
+        self.launch.is_busy() || self.build.is_busy()
     }
 
     /// Checks the scene once it is saved, and comes forward if it has mistakes.
@@ -120,6 +126,7 @@ impl Panel {
             self.open(editor);
         }
         self.launch.on_ui_message(message, editor);
+        self.build.on_ui_message(message, editor);
         self.picker.on_ui_message(message, levels, editor);
         self.mistakes
             .on_ui_message(message, &self.game, levels, editor);
@@ -132,6 +139,7 @@ impl Panel {
             }
         }
         self.launch.update(levels, editor);
+        self.build.update(editor.engine.user_interfaces.first());
         if self.is_open(editor.engine.user_interfaces.first())
             && std::mem::take(&mut self.picker_is_stale)
         {

@@ -60,6 +60,8 @@ pub struct Settings {
     /// Seeds [`NetContext::random`](crate::NetContext::random). Without one, each match differs.
     pub seed: Option<u64>,
     pub(crate) payload: Vec<u8>,
+    /// Whether browsers may be in this server's match, so that its successors must take them too.
+    pub(crate) takes_browsers: bool,
 }
 
 impl Settings {
@@ -113,6 +115,7 @@ impl Default for Settings {
             limits: server.limits,
             seed: None,
             payload: Vec::new(),
+            takes_browsers: false,
         }
     }
 }

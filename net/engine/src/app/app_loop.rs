@@ -19,7 +19,7 @@ use super::{
     window,
 };
 use crate::{
-    api::{Role, Status},
+    api::{Role, Settings, Status},
     peer::Network,
 };
 use fyrox::{
@@ -29,7 +29,8 @@ use fyrox::{
     plugin::{Plugin, PluginContext, error::GameResult},
 };
 use fyrox_naia_core::{DisconnectReason, rooms::RoomFilter};
-use std::{cell::RefCell, fmt, mem, rc::Rc, time::Instant};
+use std::{cell::RefCell, fmt, mem, rc::Rc};
+use web_time::Instant;
 
 pub(super) struct AppLoop {
     options: Options,
@@ -85,6 +86,11 @@ impl AppLoop {
             plugin,
             fyrox_log,
         })
+    }
+
+    /// Call it in the game's folder.
+    pub(super) fn open_web(&mut self, settings: &mut Settings) -> Outcome {
+        self.services.open_web(&self.options, settings)
     }
 
     pub(super) fn skipper(&self) -> FrameSkipper {
@@ -265,6 +271,8 @@ impl AppLoop {
             outcome = outcome.and(measurements.write(self.limiter.frames()));
         }
         self.load_bots = None;
+        #[cfg(target_arch = "wasm32")]
+        let status = network.status();
         network.shut_down(&mut surroundings(context));
         // Before the fleet is told, which may then end the process.
         let limit = self.options.operation.task_wait;
@@ -276,6 +284,15 @@ impl AppLoop {
             ));
         }
         self.services.stop();
+        // In a page the launcher has long returned, and cannot tell how the run ended.
+        #[cfg(target_arch = "wasm32")]
+        crate::page::end(&match (&outcome, status) {
+            (Err(cause), _) => cause.clone(),
+            (Ok(()), Status::Ended(DisconnectReason::ServerClosed)) => {
+                "the server has closed".into()
+            }
+            (Ok(()), _) => "you have left the match".into(),
+        });
         self.outcome = Some(outcome);
         context.loop_controller.exit();
     }

@@ -10,7 +10,11 @@ use std::{
 
 /// Makes the folder that holds `data/` the working directory, as Fyrox needs.
 pub(super) fn enter_folder(game: &Game, project: Option<&Path>) -> Outcome {
-    let program = env::current_exe().and_then(|path| path.canonicalize()).ok();
+    if cfg!(target_arch = "wasm32") {
+        return Ok(());
+    }
+    // Under the `\\?\` form that the standard library gives on Windows, `data/a.rgs` is not found.
+    let program = env::current_exe().and_then(dunce::canonicalize).ok();
     let beside = program
         .as_deref()
         .and_then(Path::parent)

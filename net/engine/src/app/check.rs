@@ -1,6 +1,6 @@
 //! Checks every file under `data/`. Each finding is a line that starts with the file's path.
 
-use super::{Outcome, headless, output, panics};
+use super::{Outcome, headless, output};
 use crate::{
     api::NetworkManager,
     assets::{self, load_error},
@@ -33,7 +33,8 @@ pub fn folder(game: &Game) -> Vec<String> {
 pub(super) fn run(game: &Game) -> Outcome {
     let engine = headless::engine(game)?;
     let resources = &engine.resource_manager;
-    panics::watch(resources);
+    #[cfg(not(target_arch = "wasm32"))]
+    super::panics::watch(resources);
     log_file_warnings(&engine.serialization_context.script_constructors, resources);
     let Findings { mistakes, warnings } = registered_files(game, resources);
     for warning in warnings {

@@ -4,7 +4,7 @@
 
 use super::{
     Outcome,
-    options::{Access, Options, Testing, Window},
+    options::{Access, Browsers, Options, Testing, Window},
     toml_values, values,
 };
 use clap::{ArgMatches, CommandFactory, FromArgMatches, parser::ValueSource};
@@ -61,6 +61,7 @@ fn override_with(options: &mut Options, flags: &ArgMatches) -> Result<(), clap::
     options.connection.update_from_arg_matches(&given)?;
     options.access.update_from_arg_matches(&given)?;
     options.operation.update_from_arg_matches(&given)?;
+    options.browsers.update_from_arg_matches(&given)?;
     options.testing.update_from_arg_matches(&given)
 }
 
@@ -100,7 +101,7 @@ impl<'a> ConfigFile<'a> {
 
     fn options(&self) -> Outcome<Options> {
         let (mut access, mut testing): (Access, Testing) = (self.group()?, self.group()?);
-        let mut window: Window = self.group()?;
+        let (mut window, mut browsers): (Window, Browsers) = (self.group()?, self.group()?);
         access.limit = self.limits()?;
         let folder = self.path.parent().unwrap_or(self.path);
         let files = [
@@ -109,6 +110,9 @@ impl<'a> ConfigFile<'a> {
             &mut access.certificate,
             &mut testing.report,
             &mut window.preferences,
+            &mut browsers.web_folder,
+            &mut browsers.web_certificate,
+            &mut browsers.web_key,
         ];
         for file in files.into_iter().flatten() {
             *file = folder.join(&file);
@@ -121,6 +125,7 @@ impl<'a> ConfigFile<'a> {
             connection: self.group()?,
             access,
             operation: self.group()?,
+            browsers,
             testing,
         })
     }
@@ -199,7 +204,7 @@ mod tests {
         let (options, _) = merged(text, "server --loss 0 --bot");
         assert_eq!(
             (options.window.volume(), options.window.size),
-            (0.5, (400, 300))
+            (0.5, Some((400, 300)))
         );
         assert_eq!(
             (options.testing.loss, options.testing.seed),

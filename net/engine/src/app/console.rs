@@ -5,6 +5,7 @@ use super::{
     options::{Command, Options},
     output,
     stop::Stop,
+    system,
 };
 use crate::peer::{Network, Surroundings};
 use std::{
@@ -29,10 +30,11 @@ pub(super) struct Console {
 impl Console {
     /// Takes the standard input: for commands on a server or host, and for `--exit-with-stdin`.
     pub(super) fn open(options: &Options, stop: &Stop) -> Outcome<Self> {
-        let serves = matches!(
-            options.command,
-            Some(Command::Server | Command::Host | Command::Quick)
-        );
+        let serves = system::owns_input()
+            && matches!(
+                options.command,
+                Some(Command::Server | Command::Host | Command::Quick)
+            );
         let stop = options.operation.exit_with_stdin.then(|| stop.at_once());
         // No queue: the reader waits for each line to be taken, so endless input costs little.
         let (sender, lines) = mpsc::sync_channel(0);

@@ -18,8 +18,9 @@ use std::{
     cell::RefCell,
     collections::BTreeSet,
     thread::{self, JoinHandle},
-    time::{Duration, Instant},
+    time::Duration,
 };
+use web_time::Instant;
 
 const SCAN_PERIOD: Duration = Duration::from_millis(100);
 /// Other players choose the letters, and so must not be able to fill the memory with fonts.
@@ -73,7 +74,9 @@ impl Fonts {
         }
 
         let room = MAX_FONTS.saturating_sub(self.found.len());
-        if self.search.is_none() && !wanted.is_empty() && room > 0 {
+        // A page can read none of the system's fonts.
+        let can_search = room > 0 && cfg!(not(target_arch = "wasm32"));
+        if self.search.is_none() && !wanted.is_empty() && can_search {
             self.sought.extend(&wanted);
             self.search = Some(thread::spawn(move || search_system(wanted, room)));
         }

@@ -9,10 +9,8 @@ use fyrox::{
     event::{Event, WindowEvent},
     plugin::PluginContext,
 };
-use std::{
-    thread,
-    time::{Duration, Instant},
-};
+use std::{thread, time::Duration};
+use web_time::Instant;
 
 const UNFOCUSED_FRAME: Duration = Duration::from_nanos(1_000_000_000 / 30);
 /// Asking the window system is a round trip, so it is not done for each frame.
@@ -86,8 +84,16 @@ impl FrameLimiter {
                 self.poll(context.graphics_context);
                 self.skipper.set_skipping(self.occluded || self.minimised);
             }
-            // After the frame and before the next events are read, so that input stays fresh.
-            Event::AboutToWait => {
+            #[cfg(windows)]
+            Event::UserEvent(()) => {
+                plugin.step(context);
+                super::nudger::note_nudge();
+            }
+            // After the frame and before the next events are read, so that input stays fresh. A
+            // browser paces its frames itself, and a page cannot sleep.
+            Event::AboutToWait if cfg!(not(target_arch = "wasm32")) => {
+                #[cfg(windows)]
+                super::nudger::note_turn();
                 let Some(began) = self.frame_began.take() else {
                     return;
                 };

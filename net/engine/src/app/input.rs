@@ -26,6 +26,8 @@ const PIXELS_PER_NOTCH: f32 = 40.0;
 pub(super) struct Input {
     unfocused: Cell<bool>,
     cursor_captured: Cell<bool>,
+    /// A browser frees the cursor without a word, and captures it only just after a click.
+    capture_again: Cell<bool>,
     gamepads: RefCell<Gamepads>,
 }
 
@@ -51,7 +53,7 @@ impl Input {
     /// Hides the cursor and holds it in the window, while that is `wanted` and the window has the focus.
     pub(super) fn capture_cursor(&self, window: &Window, wanted: bool) {
         let capture = wanted && self.is_focused();
-        if capture == self.cursor_captured.get() {
+        if !self.capture_again.take() && capture == self.cursor_captured.get() {
             return;
         }
         // X11 can only confine the cursor, and macOS can only lock it.
@@ -75,6 +77,9 @@ impl Input {
             Event::WindowEvent { event, .. } => {
                 if let WindowEvent::Focused(focused) = event {
                     self.unfocused.set(!focused);
+                }
+                if cfg!(target_arch = "wasm32") && matches!(event, WindowEvent::MouseInput { .. }) {
+                    self.capture_again.set(true);
                 }
                 window_event(event)?
             }
@@ -131,7 +136,8 @@ fn window_event(event: &WindowEvent) -> Option<ControlEvent> {
         WindowEvent::CursorMoved { position, .. } => {
             ControlEvent::Cursor(Vector2::new(position.x, position.y).cast())
         }
-        WindowEvent::Resized(size) => resized(*size),
+        // Windows gives a minimised window no size, which no script should have to divide by.
+        WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => resized(*size),
         WindowEvent::Focused(false) | WindowEvent::Occluded(true) => ControlEvent::ReleaseAll,
         _ => return None,
     })

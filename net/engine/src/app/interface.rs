@@ -1,6 +1,7 @@
 //! One of the library's `.ui` files: the project's own from `data/ui/`, or else the built-in one.
 
 use super::Outcome;
+use crate::assets;
 use fyrox::{
     core::{
         algebra::{Matrix3, Vector2},
@@ -32,12 +33,14 @@ pub(super) struct Interface {
 impl Interface {
     pub(super) fn open(file: &str, built_in: &[u8], context: &mut PluginContext) -> Outcome<Self> {
         let path = Path::new("data/ui").join(file);
-        let ui = if path.exists() {
-            let loading = UserInterface::load_from_file(
+        let files = assets::files();
+        let ui = if files.exists_sync(&path) {
+            let loading = UserInterface::load_from_file_ex(
                 &path,
                 context.widget_constructors.clone(),
                 context.dyn_type_constructors.clone(),
                 context.resource_manager.clone(),
+                &*files,
             );
             block_on(loading).map(|(ui, _)| ui)
         } else {

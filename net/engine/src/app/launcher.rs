@@ -1,5 +1,7 @@
 //! A whole program from a [`Game`].
 
+#[cfg(not(target_arch = "wasm32"))]
+use super::panics;
 use super::{
     Outcome,
     app_loop::{AppLoop, AppLoopPlugin},
@@ -9,10 +11,10 @@ use super::{
     menu::MenuSetup,
     options::{self, Command, Options},
     output::{self, FyroxLog},
-    own_flags, panics,
+    own_flags,
     plugin::NetworkPlugin,
     preferences::Preferences,
-    settings, window,
+    settings, system, window,
 };
 use crate::{
     assets::guard_for_play,
@@ -50,7 +52,8 @@ fn run_command_line(
     command: Outcome<clap::Command>,
     launcher: impl FnOnce(&clap::ArgMatches) -> Result<Launcher, clap::Error>,
 ) -> ExitCode {
-    let ready = match command.map(clap::Command::try_get_matches) {
+    let arguments = system::arguments();
+    let ready = match command.map(|command| command.try_get_matches_from(arguments)) {
         Ok(Ok(flags)) => config::options(&flags).and_then(|options| {
             let launcher = launcher(&flags).map_err(|error| options::one_line(&error))?;
             Ok((launcher, options))
@@ -67,10 +70,13 @@ fn run_command_line(
         Ok(Err(cause)) => (Some(cause), ExitCode::FAILURE),
         Err(cause) => (Some(cause), ExitCode::from(BAD_USAGE)),
     };
-    if let Some(cause) = cause {
+    if let Some(cause) = &cause {
         output::log(&format!("error: {cause}"));
     }
     output::flush();
+    if let Some(cause) = &cause {
+        system::show_failure(cause);
+    }
     code
 }
 
@@ -141,6 +147,7 @@ impl Launcher {
     fn launch(self, mut options: Options) -> Outcome {
         let game = self.network.game();
         let fyrox_log = FyroxLog::open(options.operation.verbose);
+        #[cfg(not(target_arch = "wasm32"))]
         panics::catch(options.operation.verbose);
         if let Some(Command::Check) = options.command {
             assets::enter_folder(game, self.project_folder.as_deref())?;
@@ -159,7 +166,8 @@ impl Launcher {
                 preferences,
             }
         });
-        let settings = settings::from_options(&options, game)?;
+        let mut settings = settings::from_options(&options, game)?;
+        options.browsers.make_paths_absolute();
         if let Some(scene) = &mut options.play.override_scene
             && let Ok(found) = scene.canonicalize()
         {
@@ -167,13 +175,19 @@ impl Launcher {
         }
         let window = window::parameters(&options.window, game.name());
         let has_window = options.has_window();
-        let app_loop = AppLoop::new(options, menu, self.network.clone(), fyrox_log)?;
+        let mut app_loop = AppLoop::new(options, menu, self.network.clone(), fyrox_log)?;
         assets::enter_folder(game, self.project_folder.as_deref())?;
+        app_loop.open_web(&mut settings)?;
 
-        let mut executor =
-            Executor::from_params(has_window.then(window::open_display).transpose()?, window);
+        let display = has_window.then(window::open_display).transpose()?;
+        #[cfg(windows)]
+        if let Some(display) = &display {
+            super::nudger::start(display.create_proxy());
+        }
+        let mut executor = Executor::from_params(display, window);
         executor.set_resource_hot_reloading_enabled(false);
         executor.set_throttle_threshold(f32::MAX);
+        #[cfg(not(target_arch = "wasm32"))]
         panics::watch(&executor.resource_manager);
         let skipper = app_loop.skipper();
         let app_loop = Rc::new(RefCell::new(app_loop));

@@ -10,8 +10,9 @@ use serde_json::{Map, Value};
 use std::{
     collections::VecDeque,
     path::{self, Path, PathBuf},
-    time::{Duration, Instant},
+    time::Duration,
 };
+use web_time::Instant;
 
 /// Ten minutes at 60 Hz.
 const KEPT_TICKS: usize = 36_000;

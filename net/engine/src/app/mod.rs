@@ -9,6 +9,7 @@ mod closer;
 mod config;
 mod console;
 mod files;
+#[cfg(not(target_arch = "wasm32"))]
 mod fleet;
 mod fonts;
 mod frame_limiter;
@@ -18,28 +19,35 @@ pub(crate) mod headless;
 mod input;
 mod interface;
 mod launcher;
+#[cfg(not(target_arch = "wasm32"))]
 mod line_writer;
 mod listing;
 mod load_bots;
 mod measurements;
 mod menu;
+#[cfg(windows)]
+mod nudger;
 mod options;
 mod output;
 mod overlay;
 mod own_executor;
 mod own_flags;
+#[cfg(not(target_arch = "wasm32"))]
 mod panics;
 mod plugin;
 mod preferences;
 mod screens;
+#[cfg_attr(target_arch = "wasm32", path = "no_services.rs")]
 mod services;
 mod settings;
-mod signals;
 mod stall_log;
 mod stepper;
 mod stop;
+mod system;
 mod toml_values;
 mod values;
+#[cfg(not(target_arch = "wasm32"))]
+mod web_server;
 mod window;
 mod window_tools;
 

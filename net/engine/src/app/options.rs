@@ -27,6 +27,8 @@ pub(super) struct Options {
     #[command(flatten)]
     pub(super) operation: Operation,
     #[command(flatten)]
+    pub(super) browsers: Browsers,
+    #[command(flatten)]
     pub(super) testing: Testing,
 }
 
@@ -105,10 +107,10 @@ impl Quality {
 #[serde(default)]
 #[command(next_help_heading = "Window")]
 pub(super) struct Window {
-    /// The window's size in pixels
-    #[arg(long = "window", global = true, value_name = "WxH", value_parser = values::size, default_value = "1280x720")]
+    /// The window's size in pixels [default: 1280x720, scaled as the display is on Windows and macOS]
+    #[arg(long = "window", global = true, value_name = "WxH", value_parser = values::size)]
     #[serde(rename = "window", deserialize_with = "de::size")]
-    pub(super) size: (u32, u32),
+    pub(super) size: Option<(u32, u32)>,
     /// Its top left corner on the screen
     #[arg(long, global = true, value_name = "X,Y", value_parser = values::position, allow_hyphen_values = true)]
     #[serde(deserialize_with = "de::position")]
@@ -265,6 +267,46 @@ pub(super) struct Operation {
 
 #[derive(Args, Deserialize)]
 #[serde(default)]
+#[command(next_help_heading = "Browsers")]
+pub(super) struct Browsers {
+    /// Serves the web package at this IP address and TCP port, and prints a join link
+    #[arg(long, global = true, value_name = "ADDR", value_parser = values::address)]
+    #[serde(deserialize_with = "de::address")]
+    pub(super) web: Option<SocketAddr>,
+    /// The web package [default: web/ or dist/*-web/ beside data/]
+    #[arg(long, global = true, value_name = "DIR")]
+    #[serde(deserialize_with = "de::path")]
+    pub(super) web_folder: Option<PathBuf>,
+    /// The host name or IP address in the join link [default: this machine's address]
+    #[arg(long, global = true, value_name = "HOST", value_parser = values::host)]
+    #[serde(deserialize_with = "de::host")]
+    pub(super) web_host: Option<String>,
+    /// A PEM certificate from an authority, for --web-host
+    #[arg(long, global = true, value_name = "FILE")]
+    #[serde(deserialize_with = "de::path")]
+    pub(super) web_certificate: Option<PathBuf>,
+    /// That certificate's PEM key
+    #[arg(long, global = true, value_name = "FILE")]
+    #[serde(deserialize_with = "de::path")]
+    pub(super) web_key: Option<PathBuf>,
+}
+
+impl Browsers {
+    /// Must be called before the working directory changes.
+    pub(super) fn make_paths_absolute(&mut self) {
+        let paths = [
+            &mut self.web_folder,
+            &mut self.web_certificate,
+            &mut self.web_key,
+        ];
+        for path in paths.into_iter().flatten() {
+            *path = std::path::absolute(&path).unwrap_or_else(|_| path.clone());
+        }
+    }
+}
+
+#[derive(Args, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Testing")]
 pub(super) struct Testing {
     /// Leaves after playing for this long
@@ -320,7 +362,7 @@ macro_rules! default_as_in_help {
 }
 
 default_as_in_help!(play: Play, window: Window, connection: Connection);
-default_as_in_help!(access: Access, operation: Operation, testing: Testing);
+default_as_in_help!(access: Access, operation: Operation, browsers: Browsers, testing: Testing);
 
 impl Options {
     pub(super) fn has_window(&self) -> bool {

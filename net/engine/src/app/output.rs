@@ -1,6 +1,9 @@
 //! The program's output: one line an event on the standard error, and results on the standard output.
 
+#[cfg(not(target_arch = "wasm32"))]
 use super::line_writer::LineWriter;
+#[cfg(target_arch = "wasm32")]
+use crate::page::Console as LineWriter;
 use fyrox::core::log::{Log, LogMessage, MessageKind};
 use std::{
     io::{self, Write},

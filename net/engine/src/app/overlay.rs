@@ -14,10 +14,8 @@ use fyrox::{
     },
     keyboard::KeyCode,
 };
-use std::{
-    collections::VecDeque,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, time::Duration};
+use web_time::Instant;
 
 const SAMPLE_PERIOD: Duration = Duration::from_millis(250);
 /// Fifteen seconds.

@@ -16,10 +16,8 @@ use fyrox::{
         error::{GameError, GameResult},
     },
 };
-use std::{
-    fmt,
-    time::{Duration, Instant},
-};
+use std::{fmt, time::Duration};
+use web_time::Instant;
 
 const LISTING_PERIOD: Duration = Duration::from_secs(1);
 

@@ -1,7 +1,7 @@
 //! Fyrox panics where it should fail: with no OpenGL, and on some damaged scenes. If that happens
 //! on a loader's thread, the level never loads. Both end the program with one line instead.
 
-use super::{output, window::no_window};
+use super::{output, system, window::no_window};
 use fyrox::asset::{manager::ResourceManager, state::ResourceState};
 use fyrox_naia_io::task;
 use std::{
@@ -44,13 +44,15 @@ pub(super) fn catch(verbose: bool) {
         } else {
             // The lines before a crash are the ones that explain it.
             output::flush();
-            return usual(panic);
+            usual(panic);
+            return system::show_failure(&format!("the game has crashed: {message}"));
         };
         if verbose {
             usual(panic);
         }
         output::log(&format!("error: {cause}"));
         output::flush();
+        system::show_failure(&cause);
         process::exit(1);
     }));
 }

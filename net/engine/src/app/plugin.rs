@@ -149,6 +149,12 @@ impl Plugin for NetworkPlugin {
             self.step(&mut context);
             // Fyrox sleeps until the next redraw, which a hidden Wayland window never gets.
             if let ApplicationLoopController::ActiveEventLoop(events) = context.loop_controller {
+                // A hidden tab's own timers fire once a second, and a worker's at any rate.
+                #[cfg(target_arch = "wasm32")]
+                {
+                    use fyrox::platform::web::{ActiveEventLoopExtWebSys, WaitUntilStrategy};
+                    events.set_wait_until_strategy(WaitUntilStrategy::Worker);
+                }
                 events.set_control_flow(ControlFlow::wait_duration(self.until_next_step()));
             }
         }

@@ -1,4 +1,4 @@
-//! What a server tells the outside: metrics, its fleet, its invite code, and the local network.
+//! What a server tells the outside: metrics, its fleet, its invite code, its page, and the local network.
 
 use super::{
     Outcome,
@@ -6,8 +6,12 @@ use super::{
     listing::{Listing, listening_address},
     options::Options,
     output,
+    web_server::WebServer,
 };
-use crate::{api::TickTimes, peer::Network};
+use crate::{
+    api::{Settings, TickTimes},
+    peer::Network,
+};
 use fyrox_naia_core::rooms::InviteCode;
 use fyrox_naia_io::metrics::{MetricsServer, Snapshot};
 use std::time::{Duration, Instant};
@@ -19,6 +23,7 @@ pub(super) struct Services {
     published: Option<Instant>,
     fleet: Option<Fleet>,
     listing: Listing,
+    web: Option<WebServer>,
     /// The code last printed, while this peer serves.
     invite: Option<InviteCode>,
 }
@@ -39,12 +44,19 @@ impl Services {
             published: None,
             fleet: fleet.transpose()?,
             listing: Listing::default(),
+            web: None,
             invite: None,
         })
     }
 
+    /// Call it in the game's folder.
+    pub(super) fn open_web(&mut self, options: &Options, settings: &mut Settings) -> Outcome {
+        self.web = WebServer::open(options, settings)?;
+        Ok(())
+    }
+
     /// Call it when the level has loaded, and players can join.
-    pub(super) fn print_addresses(&self, network: &Network) {
+    pub(super) fn print_addresses(&mut self, network: &Network) {
         if let Some(address) = listening_address(network) {
             output::print(&format!("listening on {address}"));
             if let Some(fingerprint) = network.fingerprint() {
@@ -53,6 +65,9 @@ impl Services {
         }
         if let Some(metrics) = &self.metrics {
             output::print(&format!("metrics on {}", metrics.local_addr()));
+        }
+        if let Some(web) = &mut self.web {
+            web.print_link(network);
         }
     }
 
@@ -63,6 +78,9 @@ impl Services {
             output::print(&format!("invite {code}"));
         }
         self.invite = invite;
+        if let Some(web) = &mut self.web {
+            web.update(network);
+        }
         if let Some(fleet) = &mut self.fleet {
             fleet.update(network, !ticks.is_empty());
         }

@@ -2,7 +2,8 @@
 
 use super::output;
 use crate::peer::Network;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use web_time::Instant;
 
 /// An overloaded machine stalls all the time, so stalls are summed over this long.
 const PERIOD: Duration = Duration::from_secs(2);

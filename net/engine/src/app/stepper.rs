@@ -5,10 +5,8 @@ use crate::{
     peer::{Network, Surroundings},
 };
 use fyrox::plugin::PluginContext;
-use std::{
-    cell::Cell,
-    time::{Duration, Instant},
-};
+use std::{cell::Cell, time::Duration};
+use web_time::Instant;
 
 /// The period of Fyrox's own updates.
 pub(super) const UPDATE_PERIOD: Duration = Duration::from_nanos(1_000_000_000 / 60);

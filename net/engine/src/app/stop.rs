@@ -1,14 +1,15 @@
 //! When to leave: a request to stop, and a round that may end first.
 
-use super::{Outcome, options::Operation, output, signals};
+use super::{Outcome, options::Operation, output, system};
 use std::{
     process,
     sync::{
         Arc,
         atomic::{AtomicU32, Ordering},
     },
-    time::{Duration, Instant},
+    time::Duration,
 };
+use web_time::Instant;
 
 const AGONES_DRAIN: Duration = Duration::from_secs(600);
 /// The first request lets a round end, and the second does not wait.
@@ -26,8 +27,12 @@ impl Stop {
     pub(super) fn watch(options: &Operation) -> Outcome<Self> {
         let requests = Arc::new(AtomicU32::new(0));
         let counted = requests.clone();
-        signals::watch(move |name| {
-            output::log(&format!("asked to stop by {name}"));
+        system::watch_stop_requests(move |request| {
+            output::log(&format!("asked to stop by {}", request.name));
+            if request.is_urgent {
+                counted.fetch_max(IMPATIENT, Ordering::Relaxed);
+                return;
+            }
             // A third signal means that the game's loop is stuck.
             if counted.fetch_add(1, Ordering::Relaxed) >= IMPATIENT {
                 process::exit(INTERRUPTED);

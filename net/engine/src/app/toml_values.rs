@@ -22,7 +22,7 @@ macro_rules! parsed {
 parsed!(number: seconds -> Duration, timeout -> Duration, milliseconds -> Duration);
 parsed!(number: percent -> f32, fps -> u32, send_rate -> u32, budget -> u32);
 parsed!(text: address -> SocketAddr, fingerprint -> Fingerprint, lobby -> String);
-parsed!(text: size -> (u32, u32), position -> (i32, i32));
+parsed!(text: host -> String, size -> (u32, u32), position -> (i32, i32));
 
 pub(super) fn number<'de, D: Deserializer<'de>>(value: D) -> Result<String, D::Error> {
     match toml::Value::deserialize(value)? {

@@ -4,7 +4,11 @@ use super::Outcome;
 use fyrox_naia_core::Limits;
 use fyrox_naia_io::{quic::Fingerprint, rooms::LobbyLink};
 use serde_json::{Map, Value};
-use std::{net::SocketAddr, ops::RangeInclusive, time::Duration};
+use std::{
+    net::{Ipv6Addr, SocketAddr},
+    ops::RangeInclusive,
+    time::Duration,
+};
 
 pub(super) fn seconds(text: &str) -> Outcome<Duration> {
     number(text, 0.0..=1e9).map(Duration::from_secs_f64)
@@ -63,6 +67,18 @@ pub(super) fn address(text: &str) -> Outcome<SocketAddr> {
         .map_or(text.to_owned(), |port| format!("127.0.0.1:{port}"));
     text.parse()
         .map_err(|_| "expected an IP address and a port, such as 0.0.0.0:7777 or [::1]:0".into())
+}
+
+/// As a URL has it, and so with brackets around an IPv6 address.
+pub(super) fn host(text: &str) -> Outcome<String> {
+    if let Ok(ip) = text.trim_matches(['[', ']']).parse::<Ipv6Addr>() {
+        return Ok(format!("[{ip}]"));
+    }
+    let allowed = |it: char| it.is_ascii_alphanumeric() || matches!(it, '-' | '.');
+    if text.is_empty() || !text.chars().all(allowed) {
+        return Err("expected a host name or an IP address, with no scheme and no port".into());
+    }
+    Ok(text.to_owned())
 }
 
 pub(super) fn fingerprint(text: &str) -> Outcome<Fingerprint> {

@@ -6,18 +6,25 @@ use super::{
 };
 use fyrox::{
     core::log::Log,
-    dpi::{PhysicalPosition, PhysicalSize},
+    dpi::{LogicalSize, PhysicalPosition, PhysicalSize, Size},
     engine::{GraphicsContext, GraphicsContextParams, InitializedGraphicsContext},
     event_loop::EventLoop,
     renderer::QualitySettings,
     window::{Fullscreen, WindowAttributes},
 };
 
+const USUAL_SIZE: (u32, u32) = (1280, 720);
+
 pub(super) fn parameters(options: &options::Window, game: &str) -> GraphicsContextParams {
-    let (width, height) = options.size;
+    let size: Size = match options.size {
+        Some((width, height)) => PhysicalSize::new(width, height).into(),
+        // X11 guesses its scaling from the screen's millimetres, and so is given none.
+        None if cfg!(target_os = "linux") => PhysicalSize::<u32>::from(USUAL_SIZE).into(),
+        None => LogicalSize::<u32>::from(USUAL_SIZE).into(),
+    };
     let mut window_attributes = WindowAttributes::default()
         .with_title(options.title.as_deref().unwrap_or(game))
-        .with_inner_size(PhysicalSize::new(width, height))
+        .with_inner_size(size)
         .with_fullscreen(options.fullscreen.then_some(Fullscreen::Borderless(None)));
     window_attributes.position = options
         .position

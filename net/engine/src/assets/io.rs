@@ -1,13 +1,13 @@
 //! The layer between Fyrox's loaders and the files.
 
-use super::{hierarchy, outline, references::References};
+use super::{hierarchy, outline, path::asset_path, references::References};
 use encoding_rs::Encoding;
 use fyrox::{
     asset::{
-        io::{FileReader, FsResourceIo, PathIter, ResourceIo, ResourceIoFuture},
+        io::{FileReader, ResourceIo, ResourceIoFuture},
         manager::ResourceManager,
         metadata::ResourceMetadata,
-        registry::ResourceRegistry,
+        registry::{RegistryContainer, RegistryContainerExt, ResourceRegistry},
     },
     core::{append_extension, io::FileError, uuid::Uuid, visitor::Visitor},
     engine::Engine,
@@ -23,6 +23,14 @@ use std::{
 /// The text files that Fyrox reads besides those in its own format.
 const TEXT_EXTENSIONS: [&str; 3] = [ResourceMetadata::EXTENSION, "options", "shader"];
 
+/// Where `data/` is read from: the working directory, or the page's archive.
+pub(crate) fn files() -> Arc<dyn ResourceIo> {
+    #[cfg(not(target_arch = "wasm32"))]
+    return Arc::new(fyrox::asset::io::FsResourceIo);
+    #[cfg(target_arch = "wasm32")]
+    return Arc::new(crate::page::PackedFiles);
+}
+
 /// Makes Fyrox take text files in any Unicode form, and refuse those that would crash it.
 pub(crate) fn guard(resources: &ResourceManager) {
     let io = AssetIo::new(resources.resource_io());
@@ -34,7 +42,7 @@ pub(crate) fn guard(resources: &ResourceManager) {
 /// other copies, and overwrite any `.meta` file that it cannot read.
 pub(crate) fn guard_for_play(engine: &Engine) {
     let io = Arc::new(AssetIo {
-        files: Arc::new(FsResourceIo),
+        files: files(),
         in_play: Some(References::new(engine.serialization_context.clone())),
     });
     let mut state = engine.resource_manager.state();
@@ -63,7 +71,23 @@ impl AssetIo {
         self.in_play.is_some() && (is_registry || is_metadata(path))
     }
 
+    /// In a browser, Fyrox does not look for assets, and only reads this list of them.
+    async fn registry(&self) -> Result<Vec<u8>, FileError> {
+        let mut registry = RegistryContainer::default();
+        for path in self.walk_directory("data".as_ref(), usize::MAX).await? {
+            if !is_metadata(&path) && self.is_file(&path).await {
+                let metadata = append_extension(&path, ResourceMetadata::EXTENSION);
+                let metadata = ResourceMetadata::load_from_file_async(&metadata, self).await?;
+                registry.insert(metadata.resource_id, path);
+            }
+        }
+        registry.serialize_to_string().map(String::into_bytes)
+    }
+
     async fn load(&self, path: &Path) -> Result<Vec<u8>, FileError> {
+        if cfg!(target_arch = "wasm32") && path == Path::new(ResourceRegistry::DEFAULT_PATH) {
+            return self.registry().await;
+        }
         if self.in_play.is_some() && is_metadata(path) {
             let plain = Self::new(self.files.clone());
             if ResourceMetadata::load_from_file_async(path, &plain)
@@ -103,7 +127,10 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 
 /// An id made from the path, so that every peer and every run gives the file the same one.
 fn stand_in_metadata(path: &Path) -> Vec<u8> {
-    let id = Uuid::from_u64_pair(u64::MAX, fxhash::hash64(&*path.to_string_lossy()));
+    let id = Uuid::from_u64_pair(
+        u64::MAX,
+        fxhash::hash64(&*asset_path(&path.to_string_lossy())),
+    );
     format!("(resource_id: \"{id}\")").into_bytes()
 }
 
@@ -122,6 +149,8 @@ fn as_utf8(path: &Path, bytes: Vec<u8>) -> Vec<u8> {
 }
 
 type Pending<'a, T = ()> = ResourceIoFuture<'a, Result<T, FileError>>;
+/// Fyrox's own alias differs from its trait's type in a browser.
+type PathIter = Box<dyn Iterator<Item = PathBuf> + Send>;
 
 impl ResourceIo for AssetIo {
     fn load_file<'a>(&'a self, path: &'a Path) -> Pending<'a, Vec<u8>> {

@@ -1,19 +1,14 @@
 //! Assets name each other by the ids in their `.meta` files. This finds what is wrong with those.
 
-use super::io::{AssetIo, is_metadata};
+use super::io::{AssetIo, files, is_metadata};
 use fyrox::{
-    asset::{
-        io::{FsResourceIo, ResourceIo},
-        manager::ResourceManager,
-        metadata::ResourceMetadata,
-    },
+    asset::{io::ResourceIo, manager::ResourceManager, metadata::ResourceMetadata},
     core::{append_extension, futures::executor::block_on, replace_slashes, uuid::Uuid},
 };
 use std::{
     collections::BTreeMap,
     fmt,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
 /// Its `Display` starts with the asset's path.
@@ -86,7 +81,7 @@ impl fmt::Display for MetadataProblem {
 
 /// Those of the working directory's `data/`, in the order of their paths. The registry must be loaded.
 pub(crate) fn metadata_problems(resources: &ResourceManager) -> Vec<MetadataProblem> {
-    let io = AssetIo::new(Arc::new(FsResourceIo));
+    let io = AssetIo::new(files());
     let read_id = |path: &Path| {
         let metadata = block_on(ResourceMetadata::load_from_file_async(path, &io));
         metadata.ok().map(|metadata| metadata.resource_id)

@@ -11,6 +11,6 @@ mod path;
 mod references;
 
 pub(crate) use failure::{describe_failure, load_error};
-pub(crate) use io::{guard, guard_for_play};
+pub(crate) use io::{files, guard, guard_for_play};
 pub(crate) use metadata::{MetadataProblem, metadata_problems};
 pub(crate) use path::asset_path;

@@ -79,6 +79,7 @@ impl Membership {
         self.code
     }
 
+    #[cfg(not(target_arch = "wasm32"))]
     pub(super) fn is_open(&self) -> bool {
         self.is_open
     }

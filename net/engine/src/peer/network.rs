@@ -454,6 +454,7 @@ impl Network {
     }
 
     /// The invite code, once the lobby sends newcomers to this server.
+    #[cfg(not(target_arch = "wasm32"))]
     pub(crate) fn own_invite_code(&self) -> Option<InviteCode> {
         let membership = self.dialer.membership.as_ref()?;
         membership.code().filter(|_| membership.is_open())

@@ -15,7 +15,7 @@ use fyrox_naia_core::{
     rooms::NOT_HOSTING,
     socket::{NoSocket, ServerSocket, SocketEvent},
 };
-use fyrox_naia_io::quic::{Fingerprint, ServerKey};
+use fyrox_naia_io::quic::{Fingerprint, ServerKey, short_lived_key};
 use serde_bytes::ByteBuf;
 use std::{
     net::{IpAddr, SocketAddr},
@@ -36,6 +36,8 @@ pub(super) struct Standby {
     socket: Option<Box<dyn ServerSocket>>,
     /// Whether it has offered its key, and has not taken over since.
     in_room: bool,
+    /// Whether browsers may follow this peer, which then needs a key of the kind that they accept.
+    takes_browsers: bool,
 }
 
 impl Standby {
@@ -92,6 +94,7 @@ impl Standby {
         else {
             return;
         };
+        self.takes_browsers = client.welcome().takes_browsers;
         // Behind address translation the host sees another address, at which nobody could reach a socket.
         let own = client.core().local_addr().map(|it| it.ip().to_canonical());
         let own = own.filter(|own| *own == seen_as.to_canonical());
@@ -130,7 +133,10 @@ impl Standby {
         {
             return Some(socket);
         }
-        let key = ServerKey::generate().ok()?;
+        let key = match self.takes_browsers {
+            true => short_lived_key().ok()?,
+            false => ServerKey::generate().ok()?,
+        };
         let socket = transport
             .listen(SocketAddr::new(own, 0), &key, settings)
             .ok()?;

@@ -2,12 +2,11 @@
 
 use crate::api::Settings;
 use fyrox_naia_core::socket::{ClientSocket, ServerSocket, SocketError};
-use fyrox_naia_io::quic::{Fingerprint, QuicClient, QuicServer, ServerKey};
-use std::{
-    net::SocketAddr,
-    sync::LazyLock,
-    time::{Duration, Instant},
-};
+use fyrox_naia_io::quic::{Fingerprint, ServerKey};
+#[cfg(not(target_arch = "wasm32"))]
+use fyrox_naia_io::quic::{QuicClient, QuicServer};
+use std::{net::SocketAddr, sync::LazyLock, time::Duration};
+use web_time::Instant;
 
 /// Opens a peer's sockets. It is asked again to rejoin and for host migration.
 pub trait Transport: Send {
@@ -28,10 +27,12 @@ pub trait Transport: Send {
     ) -> Result<Box<dyn ClientSocket>, SocketError>;
 }
 
-/// The default transport: encrypted QUIC datagrams on one UDP port.
+/// The default transport: encrypted QUIC datagrams on one UDP port. In a browser it joins over
+/// WebTransport, and cannot listen.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Quic;
 
+#[cfg(not(target_arch = "wasm32"))]
 impl Transport for Quic {
     fn listen(
         &mut self,
@@ -58,6 +59,29 @@ impl Transport for Quic {
             pin,
             settings.conditions,
         )?))
+    }
+}
+
+#[cfg(target_arch = "wasm32")]
+impl Transport for Quic {
+    fn listen(
+        &mut self,
+        _: SocketAddr,
+        _: &ServerKey,
+        _: &Settings,
+    ) -> Result<Box<dyn ServerSocket>, SocketError> {
+        Err(fyrox_naia_io::quic::cannot_serve())
+    }
+
+    fn connect(
+        &mut self,
+        address: &str,
+        pin: Option<Fingerprint>,
+        _: &Settings,
+    ) -> Result<Box<dyn ClientSocket>, SocketError> {
+        Ok(Box::new(crate::page::WebTransportClient::connect(
+            address, pin,
+        )))
     }
 }
 

@@ -105,6 +105,10 @@ impl Succession {
         }
     }
 
+    pub(super) fn takes_browsers(&self) -> bool {
+        self.rules.takes_browsers()
+    }
+
     pub(super) fn candidates(&mut self) -> &mut Candidates {
         &mut self.candidates
     }

@@ -316,6 +316,10 @@ impl ServerSide {
                     run: self.run,
                     seed: stage.sim.random.seed(),
                     standby_on: self.succession.as_ref().and(address).map(|it| it.ip()),
+                    takes_browsers: self
+                        .succession
+                        .as_ref()
+                        .is_some_and(Succession::takes_browsers),
                     room: (claim.zip(key).zip(address)).map(|((it, key), from)| it.pass(key, from)),
                     successors: match &mut self.succession {
                         Some(succession) => succession.welcome(player),

@@ -1,6 +1,9 @@
 //! The server's side of discovery.
 
-use super::{Daemon, DiscoveryError, GAME, LEVEL, NAME, PLAYERS, SERVICE, cut, failed};
+use super::{
+    DiscoveryError,
+    daemon::{Daemon, GAME, LEVEL, NAME, PLAYERS, SERVICE, cut, failed},
+};
 use mdns_sd::{IfKind, IfPredicate, ServiceInfo};
 use std::{
     net::{IpAddr, SocketAddr},

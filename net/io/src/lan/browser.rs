@@ -1,6 +1,9 @@
 //! The player's side of discovery.
 
-use super::{Daemon, DiscoveryError, GAME, LEVEL, NAME, PLAYERS, SERVICE, cut, failed};
+use super::{
+    DiscoveryError, LanGame,
+    daemon::{Daemon, GAME, LEVEL, NAME, PLAYERS, SERVICE, cut, failed},
+};
 use fyrox_naia_core::socket::close::plain_line;
 use mdns_sd::{IfKind, Receiver, ResolvedService, ScopedIp, ServiceEvent};
 use std::{
@@ -10,20 +13,6 @@ use std::{
 
 /// Anyone on the network can announce, so the list is bounded.
 const MOST_GAMES: usize = 256;
-
-/// A server on the local network, as it describes itself.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub struct LanGame {
-    /// The server's name, as one plain line.
-    pub name: String,
-    /// The level that it plays.
-    pub level: String,
-    /// How many are playing.
-    pub players: u32,
-    /// Where to connect.
-    pub address: SocketAddr,
-}
 
 /// Looks for games on the local network until it is dropped.
 pub struct Browser {

@@ -1,54 +1,39 @@
 //! Finding games on the local network, with multicast DNS.
 
+#[cfg(not(target_arch = "wasm32"))]
 mod addresses;
+#[cfg(not(target_arch = "wasm32"))]
 mod announcer;
+#[cfg(not(target_arch = "wasm32"))]
 mod browser;
+#[cfg(not(target_arch = "wasm32"))]
+mod daemon;
+#[cfg(target_arch = "wasm32")]
+#[path = "../in_browser/lan.rs"]
+mod in_browser;
 
-pub use addresses::reachable_at;
-pub use announcer::Announcer;
-pub use browser::{Browser, LanGame};
+#[cfg(target_arch = "wasm32")]
+pub use in_browser::{Announcer, Browser, reachable_at};
+#[cfg(not(target_arch = "wasm32"))]
+pub use {addresses::reachable_at, announcer::Announcer, browser::Browser};
 
-use mdns_sd::{IfKind, ServiceDaemon};
+use std::net::SocketAddr;
 
-const SERVICE: &str = "_fyrox-naia._udp.local.";
-const NAME: &str = "name";
-const GAME: &str = "title";
-const LEVEL: &str = "game";
-const PLAYERS: &str = "players";
-
-/// A text record holds 255 bytes, with its key.
-const MAX_TEXT_BYTES: usize = 200;
-
-fn cut(text: &str) -> String {
-    text[..text.floor_char_boundary(MAX_TEXT_BYTES)].to_owned()
+/// A server on the local network, as it describes itself.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct LanGame {
+    /// The server's name, as one plain line.
+    pub name: String,
+    /// The level that it plays.
+    pub level: String,
+    /// How many are playing.
+    pub players: u32,
+    /// Where to connect.
+    pub address: SocketAddr,
 }
 
 /// Why discovery could not start. Joining by address still works.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot use the local network's game list: {0}")]
 pub struct DiscoveryError(String);
-
-fn failed(error: mdns_sd::Error) -> DiscoveryError {
-    DiscoveryError(error.to_string())
-}
-
-/// The mDNS thread, which runs for as long as this exists.
-struct Daemon(ServiceDaemon);
-
-impl Daemon {
-    /// Uses only `interfaces`, and never loopback, whose addresses are no use to anyone else.
-    fn start(interfaces: IfKind) -> Result<Self, DiscoveryError> {
-        let daemon = Self(ServiceDaemon::new().map_err(failed)?);
-        daemon.0.disable_interface(IfKind::All).map_err(failed)?;
-        daemon.0.enable_interface(interfaces).map_err(failed)?;
-        let loopback = vec![IfKind::LoopbackV4, IfKind::LoopbackV6];
-        daemon.0.disable_interface(loopback).map_err(failed)?;
-        Ok(daemon)
-    }
-}
-
-impl Drop for Daemon {
-    fn drop(&mut self) {
-        let _ = self.0.shutdown();
-    }
-}

@@ -3,18 +3,15 @@
 //! It answers one fixed request, and is written by hand so that connections, bytes and time are
 //! all bounded. The small HTTP crates spend a thread on each connection and read headers of any size.
 
-use crate::network_thread::{Job, runtime};
-use std::{collections::VecDeque, io, net::SocketAddr, sync::Arc, time::Duration};
-use tokio::{
-    io::Interest,
-    net::{TcpListener, TcpStream},
-    time::{sleep, timeout},
-};
+use crate::http::{Bounds, Listener};
+use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+use tokio::{io::Interest, net::TcpStream};
 
-/// A further connection ends the oldest, so idle ones cannot keep a scrape out.
-const MOST_CONNECTIONS: usize = 32;
+const BOUNDS: Bounds = Bounds {
+    connections: 32,
+    time: Duration::from_secs(5),
+};
 const MOST_REQUEST_BYTES: usize = 8 * 1024;
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Why the metrics port could not be opened.
 #[derive(Debug, thiserror::Error)]
@@ -28,10 +25,7 @@ type Page = Arc<dyn Fn() -> String + Send + Sync>;
 
 /// Serves `GET /metrics` on the network thread until it is dropped.
 #[derive(Debug)]
-pub struct MetricsEndpoint {
-    address: SocketAddr,
-    _listener: Job,
-}
+pub struct MetricsEndpoint(Listener);
 
 impl MetricsEndpoint {
     /// Listens on the TCP `address`, where port 0 picks a free one. `page` gives each response's body.
@@ -39,39 +33,15 @@ impl MetricsEndpoint {
         address: SocketAddr,
         page: impl Fn() -> String + Send + Sync + 'static,
     ) -> Result<Self, MetricsError> {
-        let start = || {
-            let _context = runtime().map_err(io::Error::other)?.enter();
-            let listener = std::net::TcpListener::bind(address)?;
-            listener.set_nonblocking(true)?;
-            let listener = TcpListener::from_std(listener)?;
-            Ok(Self {
-                address: listener.local_addr()?,
-                _listener: Job(tokio::spawn(serve(listener, Arc::new(page)))),
-            })
-        };
-        start().map_err(|cause| MetricsError { address, cause })
+        let page: Page = Arc::new(page);
+        Listener::bind(address, BOUNDS, move |stream| answer(stream, page.clone()))
+            .map(Self)
+            .map_err(|cause| MetricsError { address, cause })
     }
 
     /// The address that it listens on.
     pub fn local_addr(&self) -> SocketAddr {
-        self.address
-    }
-}
-
-async fn serve(listener: TcpListener, page: Page) {
-    let mut connections = VecDeque::new();
-    loop {
-        let Ok((stream, _)) = listener.accept().await else {
-            // Out of file descriptors, most likely.
-            sleep(Duration::from_millis(100)).await;
-            continue;
-        };
-        connections.retain(|Job(task)| !task.is_finished());
-        connections.truncate(MOST_CONNECTIONS - 1);
-        let answer = timeout(REQUEST_TIMEOUT, answer(stream, page.clone()));
-        connections.push_front(Job(tokio::spawn(async move { _ = answer.await })));
-        // Lets each connection be read before later ones can push it out.
-        tokio::task::yield_now().await;
+        self.0.address
     }
 }
 

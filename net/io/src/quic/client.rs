@@ -1,20 +1,28 @@
 //! The client's QUIC socket.
 
 use super::{
-    address::{Target, route},
     connection::{self, DATAGRAMS_PER_ROUND},
-    key::{Fingerprint, SERVER_NAME},
+    key::SERVER_NAME,
     settings::{self, PinCheck},
     udp::ShapedSocket,
 };
-use crate::network_thread::{finish, runtime};
+use crate::{
+    address::Target,
+    fingerprint::Fingerprint,
+    network_thread::{finish, runtime},
+};
 use bytes::Bytes;
 use fyrox_naia_core::{
     DisconnectReason,
     socket::{ClientSocket, Conditions, SocketError, SocketEvent, Traffic},
 };
 use quinn::Connection;
-use std::{io, mem, net::SocketAddr, sync::Arc, time::Duration};
+use std::{
+    io, mem,
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
+    sync::Arc,
+    time::Duration,
+};
 use tokio::{
     runtime::Handle,
     sync::oneshot,
@@ -136,6 +144,27 @@ async fn open(
         }
     }
     Err(DisconnectReason::Unreachable(cause))
+}
+
+/// Where to send from and to, in order to reach `server`. Nothing is sent.
+fn route(mut server: SocketAddr) -> io::Result<(SocketAddr, SocketAddr)> {
+    server.set_ip(server.ip().to_canonical());
+    let (loopback, any): (IpAddr, IpAddr) = match server {
+        SocketAddr::V4(_) => (Ipv4Addr::LOCALHOST.into(), Ipv4Addr::UNSPECIFIED.into()),
+        SocketAddr::V6(_) => (Ipv6Addr::LOCALHOST.into(), Ipv6Addr::UNSPECIFIED.into()),
+    };
+    // A server prints the wildcard that it listens on, and players paste that.
+    if server.ip() == any {
+        server.set_ip(loopback);
+    }
+    if server.ip().is_loopback() {
+        return Ok((SocketAddr::new(loopback, 0), server));
+    }
+    let probe = UdpSocket::bind((any, 0))?;
+    probe.connect(server)?;
+    let mut local = probe.local_addr()?;
+    local.set_port(0);
+    Ok((local, server))
 }
 
 impl ClientSocket for QuicClient {

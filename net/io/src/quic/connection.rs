@@ -21,6 +21,7 @@ use tokio::time::{Instant, sleep};
 pub(crate) const DATAGRAMS_PER_ROUND: usize = 1024;
 /// A few ticks of a busy connection.
 const MOST_QUEUED_BYTES: usize = 64 * 1024;
+const STEP: Duration = Duration::from_millis(1);
 
 /// The next datagram, or the close once all are read.
 pub(super) fn poll(connection: &Connection) -> Option<SocketEvent> {
@@ -62,18 +63,22 @@ pub(super) fn traffic(connection: &Connection) -> Traffic {
     }
 }
 
+/// Gives queued datagrams a moment to leave, since quinn discards them on closing.
+pub(super) async fn send_queued(connection: &Connection, reason: &DisconnectReason) {
+    let peer_is_gone = *reason == DisconnectReason::TimedOut;
+    let deadline = Instant::now() + Duration::from_millis(100);
+    while queued_bytes(connection) > 0 && !peer_is_gone && Instant::now() < deadline {
+        sleep(STEP).await;
+    }
+}
+
 /// Sends what is queued and then the close. Ends when the process may exit without losing either.
 pub(super) async fn close(connection: Connection, reason: DisconnectReason) {
-    const STEP: Duration = Duration::from_millis(1);
     if connection.close_reason().is_some() {
         return;
     }
     let peer_is_gone = reason == DisconnectReason::TimedOut;
-    // quinn discards queued datagrams on closing.
-    let deadline = Instant::now() + Duration::from_millis(100);
-    while queued_bytes(&connection) > 0 && !peer_is_gone && Instant::now() < deadline {
-        sleep(STEP).await;
-    }
+    send_queued(&connection, &reason).await;
     let (code, text) = close::encode(&reason);
     connection.close(code.into(), text);
     // quinn repeats a close only in answer to further packets, so on a lossy path stay for some.

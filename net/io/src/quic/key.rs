@@ -1,15 +1,22 @@
-//! The server's certificate and key, and the fingerprint by which a client knows them.
+//! The server's certificate and key.
 
-use crate::{network_thread::setup_error, text_file};
+use crate::{fingerprint::Fingerprint, network_thread::setup_error, text_file};
 use fyrox_naia_core::socket::SocketError;
 use ring::{digest, hmac};
 use rustls::{
     crypto::CryptoProvider,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
-    sign::CertifiedKey,
+    server::ResolvesServerCert,
+    sign::{CertifiedKey, SingleCertAndKey},
 };
-use serde::{Deserialize, Serialize};
-use std::{fmt, fs, io, io::Write, net::SocketAddr, path::Path, str::FromStr, sync::Arc};
+use std::{
+    fmt, fs, io,
+    io::Write,
+    net::SocketAddr,
+    path::Path,
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 /// Servers are known by fingerprint, so all share one name.
 pub(crate) const SERVER_NAME: &str = "fyrox-naia";
@@ -24,7 +31,9 @@ pub(crate) fn provider() -> CryptoProvider {
 /// A server's certificate and private key.
 #[derive(Clone)]
 pub struct ServerKey {
-    pub(super) certified: Arc<CertifiedKey>,
+    pub(crate) certified: Arc<CertifiedKey>,
+    /// What a socket with this key shows to browsers. Without it, it takes none.
+    pub(crate) for_browsers: Option<Arc<dyn ResolvesServerCert>>,
     fingerprint: Fingerprint,
     /// Follows from the private key.
     secret: hmac::Key,
@@ -33,7 +42,10 @@ pub struct ServerKey {
 impl ServerKey {
     /// A new self-signed key that lasts as long as this value.
     pub fn generate() -> Result<Self, SocketError> {
-        let pem = new_pem()?;
+        Self::from_new_pem(&new_pem()?)
+    }
+
+    fn from_new_pem(pem: &str) -> Result<Self, SocketError> {
         let unnamed = Path::new("a new key");
         Self::parse((unnamed, pem.as_bytes()), (unnamed, pem.as_bytes()))
     }
@@ -88,7 +100,7 @@ impl ServerKey {
     fn parse(certificate: (&Path, &[u8]), key: (&Path, &[u8])) -> Result<Self, SocketError> {
         let chain: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(certificate.1).collect();
         let chain = chain.unwrap_or_default();
-        let Some(fingerprint) = chain.first().map(|first| Fingerprint::of(first)) else {
+        let Some(fingerprint) = chain.first().map(|first| fingerprint_of(first)) else {
             return Err(file_error(
                 certificate.0,
                 "it holds no valid PEM certificate",
@@ -108,10 +120,33 @@ impl ServerKey {
             })?;
         Ok(Self {
             certified: Arc::new(certified),
+            for_browsers: None,
             fingerprint,
             secret,
         })
     }
+}
+
+/// A key that native clients and browsers can both pin, the browsers for 13 days.
+pub fn short_lived_key() -> Result<ServerKey, SocketError> {
+    let mut key = short_lived_from(SystemTime::now())?;
+    key.for_browsers = Some(Arc::new(SingleCertAndKey::from(key.certified.clone())));
+    Ok(key)
+}
+
+/// Browsers take a self-signed certificate only if it is P-256 and valid for at most 14 days.
+pub(crate) fn short_lived_from(start: SystemTime) -> Result<ServerKey, SocketError> {
+    /// For players whose clocks are behind.
+    const BACKDATED: Duration = Duration::from_hours(24);
+    const VALID: Duration = Duration::from_hours(14 * 24);
+    let make = || {
+        let mut params = rcgen::CertificateParams::new([SERVER_NAME.to_owned()])?;
+        params.not_before = (start - BACKDATED).into();
+        params.not_after = params.not_before + VALID;
+        let key = rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?;
+        Ok::<_, rcgen::Error>(params.self_signed(&key)?.pem() + &key.serialize_pem())
+    };
+    ServerKey::from_new_pem(&make().map_err(setup_error)?)
 }
 
 impl fmt::Debug for ServerKey {
@@ -153,58 +188,8 @@ fn file_error(path: &Path, cause: impl ToString) -> SocketError {
     }
 }
 
-/// The SHA-256 of a server's certificate, written as 64 hexadecimal digits.
-///
-/// Parsing also takes upper case and colons, as `openssl x509 -fingerprint -sha256` prints it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Fingerprint(pub(crate) [u8; 32]);
-
-impl Fingerprint {
-    pub(super) fn of(certificate: &[u8]) -> Self {
-        let mut bytes = [0; 32];
-        bytes.copy_from_slice(digest::digest(&digest::SHA256, certificate).as_ref());
-        Self(bytes)
-    }
-}
-
-impl fmt::Display for Fingerprint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
-    }
-}
-
-impl fmt::Debug for Fingerprint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Fingerprint({self})")
-    }
-}
-
-impl FromStr for Fingerprint {
-    type Err = SocketError;
-
-    fn from_str(text: &str) -> Result<Self, SocketError> {
-        let digits = text.trim().chars().filter(|c| *c != ':');
-        let digits: Option<Vec<u32>> = digits.map(|c| c.to_digit(16)).collect();
-        match digits {
-            Some(digits) if digits.len() == 64 => Ok(Self(std::array::from_fn(|index| {
-                (digits[index * 2] * 16 + digits[index * 2 + 1]) as u8
-            }))),
-            _ => Err(SocketError::BadFingerprint(text.to_owned())),
-        }
-    }
-}
-
-impl TryFrom<String> for Fingerprint {
-    type Error = SocketError;
-
-    fn try_from(text: String) -> Result<Self, SocketError> {
-        text.parse()
-    }
-}
-
-impl From<Fingerprint> for String {
-    fn from(fingerprint: Fingerprint) -> Self {
-        fingerprint.to_string()
-    }
+pub(super) fn fingerprint_of(certificate: &[u8]) -> Fingerprint {
+    let mut bytes = [0; 32];
+    bytes.copy_from_slice(digest::digest(&digest::SHA256, certificate).as_ref());
+    Fingerprint(bytes)
 }

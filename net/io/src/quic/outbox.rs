@@ -3,10 +3,9 @@
 //! Giving each to quinn from the game's thread would wake the network thread, contend for the
 //! connection's lock, and pull the connection's state from one core to the other.
 
-use super::connection;
+use super::{connection, remote::Remote};
 use bytes::{Bytes, BytesMut};
 use fyrox_naia_core::socket::lock;
-use quinn::Connection;
 use std::sync::{Arc, Mutex};
 use tokio::runtime::Handle;
 
@@ -15,7 +14,7 @@ const BLOCK_BYTES: usize = 32 * 1024;
 /// While the network thread is this far behind, further datagrams are dropped.
 const MOST_WAITING: usize = 1 << 15;
 
-type Datagrams = Vec<(Arc<Connection>, Bytes)>;
+type Datagrams = Vec<(Arc<Remote>, Bytes)>;
 
 #[derive(Debug, Default)]
 pub(super) struct Outbox {
@@ -26,12 +25,12 @@ pub(super) struct Outbox {
 }
 
 impl Outbox {
-    pub(super) fn push(&mut self, connection: Arc<Connection>, datagram: &[u8]) {
+    pub(super) fn push(&mut self, remote: Arc<Remote>, datagram: &[u8]) {
         if self.block.capacity() < datagram.len() {
             self.block.reserve(BLOCK_BYTES);
         }
         self.block.extend_from_slice(datagram);
-        self.written.push((connection, self.block.split().freeze()));
+        self.written.push((remote, self.block.split().freeze()));
     }
 
     /// The datagrams reach quinn before any task that is spawned after this runs.
@@ -57,17 +56,17 @@ impl Outbox {
 }
 
 /// Sends all of one connection's datagrams, or none.
-fn send_burst(burst: &[(Arc<Connection>, Bytes)]) {
-    let queued = connection::queued_bytes(&burst[0].0);
+fn send_burst(burst: &[(Arc<Remote>, Bytes)]) {
+    let queued = connection::queued_bytes(burst[0].0.quic());
     if connection::is_backed_up(queued) {
         return;
     }
-    for (connection, datagram) in burst {
+    for (remote, datagram) in burst {
         let bytes = match queued {
             0 => datagram.clone(),
             // One that has to wait must not keep its whole block in memory.
             _ => Bytes::copy_from_slice(datagram),
         };
-        connection::send(connection, bytes);
+        remote.send(bytes);
     }
 }

@@ -3,27 +3,29 @@
 //! The network thread holds a connection's lock while it encrypts and sends, and may lose its core
 //! meanwhile. A tick that took every connection's lock would often wait for that, so it takes none.
 
-use super::connection::{self, DATAGRAMS_PER_ROUND};
+use super::{
+    connection::{self, DATAGRAMS_PER_ROUND},
+    remote::Remote,
+};
 use fyrox_naia_core::socket::{SocketEvent, Traffic, lock};
-use quinn::Connection;
 use std::sync::{Arc, Mutex};
 use tokio::{runtime::Handle, sync::mpsc};
 
 #[derive(Debug)]
 pub(super) struct Peer {
-    pub(super) connection: Arc<Connection>,
+    pub(super) remote: Arc<Remote>,
     events: mpsc::Receiver<SocketEvent>,
     traffic: Arc<Mutex<Traffic>>,
 }
 
 impl Peer {
-    pub(super) fn new(connection: Connection, runtime: &Handle) -> Self {
+    pub(super) fn new(remote: Remote, runtime: &Handle) -> Self {
         // Further ones wait in quinn's own buffer.
         let (sender, events) = mpsc::channel(DATAGRAMS_PER_ROUND);
         let traffic = Arc::default();
-        runtime.spawn(read(connection.clone(), sender, Arc::clone(&traffic)));
+        runtime.spawn(read(remote.clone(), sender, Arc::clone(&traffic)));
         Self {
-            connection: connection.into(),
+            remote: remote.into(),
             events,
             traffic,
         }
@@ -39,20 +41,16 @@ impl Peer {
         *lock(&self.traffic)
     }
 
-    pub(super) fn into_connection(self) -> Connection {
-        Arc::unwrap_or_clone(self.connection)
+    pub(super) fn into_remote(self) -> Remote {
+        Arc::unwrap_or_clone(self.remote)
     }
 }
 
 /// Ends when either side has closed the connection.
-async fn read(
-    connection: Connection,
-    events: mpsc::Sender<SocketEvent>,
-    traffic: Arc<Mutex<Traffic>>,
-) {
+async fn read(remote: Remote, events: mpsc::Sender<SocketEvent>, traffic: Arc<Mutex<Traffic>>) {
     loop {
-        let event = connection::event(connection.read_datagram().await);
-        let totals = connection::traffic(&connection);
+        let event = remote.read().await;
+        let totals = connection::traffic(remote.quic());
         *lock(&traffic) = totals;
         let closed = matches!(event, SocketEvent::Closed(_));
         if events.send(event).await.is_err() || closed {

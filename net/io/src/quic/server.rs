@@ -1,12 +1,14 @@
 //! The server's QUIC socket.
 
-use super::{connection, key::ServerKey, outbox::Outbox, peer::Peer, settings, udp::ShapedSocket};
+use super::{
+    key::ServerKey, outbox::Outbox, peer::Peer, remote::Remote, settings, udp::ShapedSocket,
+};
 use crate::network_thread::{finish, runtime};
 use fyrox_naia_core::{
     DisconnectReason, Limits,
     socket::{Conditions, PeerId, ServerSocket, SocketError, SocketEvent, Traffic, subscriber},
 };
-use quinn::{Connection, Endpoint};
+use quinn::Endpoint;
 use std::{
     collections::{BTreeMap, HashMap, VecDeque},
     io, mem,
@@ -36,7 +38,7 @@ pub struct QuicServer {
     udp: Arc<ShapedSocket>,
     endpoint: Endpoint,
     acceptor: JoinHandle<()>,
-    accepted: mpsc::Receiver<Connection>,
+    accepted: mpsc::Receiver<Remote>,
     refused: Arc<AtomicU64>,
     peers: BTreeMap<PeerId, Peer>,
     outbox: Outbox,
@@ -84,10 +86,10 @@ impl QuicServer {
         self.flush();
         let mut events = VecDeque::new();
         while self.closing.try_join_next().is_some() {}
-        while let Ok(connection) = self.accepted.try_recv() {
+        while let Ok(remote) = self.accepted.try_recv() {
             self.next_peer += 1;
             self.peers
-                .insert(PeerId(self.next_peer), Peer::new(connection, self.runtime));
+                .insert(PeerId(self.next_peer), Peer::new(remote, self.runtime));
             events.push_back((PeerId(self.next_peer), SocketEvent::Opened));
         }
         for (id, peer) in &mut self.peers {
@@ -101,7 +103,7 @@ impl QuicServer {
 async fn accept(
     endpoint: Endpoint,
     limits: Limits,
-    accepted: mpsc::Sender<Connection>,
+    accepted: mpsc::Sender<Remote>,
     refused: Arc<AtomicU64>,
 ) {
     let most = limits.pending_handshakes as usize;
@@ -112,12 +114,12 @@ async fn accept(
             biased;
             Some(ended) = handshakes.join_next_with_id() => {
                 proven.remove(&ended.as_ref().map_or_else(|error| error.id(), |(id, _)| *id));
-                if let Ok((_, Ok(Ok(connection)))) = ended
-                    && let Err(full) = accepted.try_send(connection)
+                if let Ok((_, Ok(Some(remote)))) = ended
+                    && let Err(full) = accepted.try_send(remote)
                 {
                     refused.fetch_add(1, Ordering::Relaxed);
                     let busy = DisconnectReason::Refused("the server is busy".into());
-                    tokio::spawn(connection::close(full.into_inner(), busy));
+                    tokio::spawn(full.into_inner().close(busy));
                 }
                 continue;
             }
@@ -136,7 +138,7 @@ async fn accept(
             refused.fetch_add(1, Ordering::Relaxed);
             incoming.refuse();
         } else if let Ok(connecting) = incoming.accept() {
-            let task = handshakes.spawn(timeout(HANDSHAKE_TIMEOUT, connecting));
+            let task = handshakes.spawn(timeout(HANDSHAKE_TIMEOUT, Remote::open(connecting)));
             if is_proven {
                 proven.insert(task.id(), from);
             }
@@ -159,7 +161,7 @@ impl ServerSocket for QuicServer {
 
     fn send(&mut self, peer: PeerId, datagram: &[u8], _: Duration) {
         if let Some(peer) = self.peers.get(&peer) {
-            self.outbox.push(peer.connection.clone(), datagram);
+            self.outbox.push(peer.remote.clone(), datagram);
         }
     }
 
@@ -170,7 +172,7 @@ impl ServerSocket for QuicServer {
     fn close(&mut self, peer: PeerId, reason: &DisconnectReason, _: Duration) {
         if let Some(peer) = self.peers.remove(&peer) {
             self.flush();
-            let close = connection::close(peer.into_connection(), reason.clone());
+            let close = peer.into_remote().close(reason.clone());
             self.closing.spawn_on(close, self.runtime);
         }
     }
@@ -180,7 +182,7 @@ impl ServerSocket for QuicServer {
     }
 
     fn peer_addr(&self, peer: PeerId) -> Option<SocketAddr> {
-        let mut address = self.peers.get(&peer)?.connection.remote_address();
+        let mut address = self.peers.get(&peer)?.remote.quic().remote_address();
         address.set_ip(address.ip().to_canonical());
         Some(address)
     }
@@ -201,8 +203,8 @@ impl Drop for QuicServer {
         let mut closing = mem::take(&mut self.closing);
         let unpolled = std::iter::from_fn(|| self.accepted.try_recv().ok());
         let open = mem::take(&mut self.peers).into_values();
-        for connection in open.map(Peer::into_connection).chain(unpolled) {
-            let close = connection::close(connection, DisconnectReason::ServerClosed);
+        for remote in open.map(Peer::into_remote).chain(unpolled) {
+            let close = remote.close(DisconnectReason::ServerClosed);
             closing.spawn_on(close, self.runtime);
         }
         self.acceptor.abort();

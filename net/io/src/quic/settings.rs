@@ -2,10 +2,10 @@
 
 use super::{
     congestion::GameCongestion,
-    key::{Fingerprint, ServerKey, provider},
+    key::{ServerKey, fingerprint_of, provider},
     udp::ShapedSocket,
 };
-use crate::network_thread::setup_error;
+use crate::{fingerprint::Fingerprint, network_thread::setup_error};
 use fyrox_naia_core::socket::SocketError;
 use quinn::{
     AckFrequencyConfig, Endpoint, EndpointConfig, TokioRuntime, TransportConfig,
@@ -17,7 +17,8 @@ use rustls::{
     client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
     crypto::{WebPkiSupportedAlgorithms, verify_tls13_signature},
     pki_types::{CertificateDer, ServerName, UnixTime},
-    sign::SingleCertAndKey,
+    server::{ClientHello, ResolvesServerCert},
+    sign::{CertifiedKey, SingleCertAndKey},
     version::TLS13,
 };
 use std::{
@@ -31,8 +32,10 @@ const ALPN: &[u8] = b"fyrox-naia";
 /// Room for the largest update. `connection::is_backed_up` keeps a queue from growing this long.
 pub(crate) const SEND_BUFFER_BYTES: usize = 4 * 1024 * 1024;
 pub(crate) const RECEIVE_BUFFER_BYTES: usize = 512 * 1024;
+/// What a peer may send on the streams that HTTP/3 needs, before it is read.
+const STREAM_WINDOW_BYTES: u32 = 16 * 1024;
 
-fn transport() -> Arc<TransportConfig> {
+fn transport() -> TransportConfig {
     // Datagrams are never resent, so acknowledgements can be as rare as quinn allows: one in each
     // round trip or 25 ms.
     let mut acks = AckFrequencyConfig::default();
@@ -55,7 +58,7 @@ fn transport() -> Arc<TransportConfig> {
         .datagram_send_buffer_size(SEND_BUFFER_BYTES)
         .datagram_receive_buffer_size(Some(RECEIVE_BUFFER_BYTES))
         .congestion_controller_factory(Arc::new(GameCongestion));
-    Arc::new(config)
+    config
 }
 
 /// Must be called inside the network thread's context.
@@ -86,11 +89,19 @@ pub(crate) fn tls_server(
     key: &ServerKey,
     protocols: &[&[u8]],
 ) -> Result<rustls::ServerConfig, SocketError> {
+    let certificate = SingleCertAndKey::from(key.certified.clone());
+    tls_server_with(Arc::new(certificate), protocols)
+}
+
+pub(crate) fn tls_server_with(
+    certificates: Arc<dyn ResolvesServerCert>,
+    protocols: &[&[u8]],
+) -> Result<rustls::ServerConfig, SocketError> {
     let mut tls = rustls::ServerConfig::builder_with_provider(Arc::new(provider()))
         .with_protocol_versions(&[&TLS13])
         .map_err(setup_error)?
         .with_no_client_auth()
-        .with_cert_resolver(Arc::new(SingleCertAndKey::from(key.certified.clone())));
+        .with_cert_resolver(certificates);
     tls.alpn_protocols = protocols.iter().map(|name| name.to_vec()).collect();
     tls.send_tls13_tickets = 0;
     Ok(tls)
@@ -112,19 +123,50 @@ pub(crate) fn tls_client(
 }
 
 fn server(key: &ServerKey) -> Result<quinn::ServerConfig, SocketError> {
-    let tls = QuicServerConfig::try_from(tls_server(key, &[ALPN])?).map_err(setup_error)?;
+    let mut transport = transport();
+    let tls = match key.for_browsers.clone() {
+        None => tls_server(key, &[ALPN])?,
+        Some(browsers) => {
+            // A browser gives up during the handshake unless HTTP/3's streams are allowed from the start.
+            transport
+                .max_concurrent_uni_streams(3u32.into())
+                .max_concurrent_bidi_streams(1u32.into())
+                .stream_receive_window(STREAM_WINDOW_BYTES.into())
+                .receive_window((4 * STREAM_WINDOW_BYTES).into());
+            let native = key.certified.clone();
+            let certificates = Arc::new(ByProtocol { native, browsers });
+            tls_server_with(certificates, &[ALPN, web_transport_quinn::ALPN.as_bytes()])?
+        }
+    };
+    let tls = QuicServerConfig::try_from(tls).map_err(setup_error)?;
     let mut config = quinn::ServerConfig::with_crypto(Arc::new(tls));
     config
-        .transport_config(transport())
+        .transport_config(Arc::new(transport))
         .max_incoming(1024)
         .incoming_buffer_size(16 * 1024);
     Ok(config)
 }
 
+/// Native clients pin a lasting certificate, which browsers would refuse.
+#[derive(Debug)]
+struct ByProtocol {
+    native: Arc<CertifiedKey>,
+    browsers: Arc<dyn ResolvesServerCert>,
+}
+
+impl ResolvesServerCert for ByProtocol {
+    fn resolve(&self, hello: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
+        if hello.alpn()?.any(|protocol| protocol == ALPN) {
+            return Some(self.native.clone());
+        }
+        self.browsers.resolve(hello)
+    }
+}
+
 pub(super) fn client(pin: Arc<PinCheck>) -> Result<quinn::ClientConfig, SocketError> {
     let tls = QuicClientConfig::try_from(tls_client(pin, ALPN)?).map_err(setup_error)?;
     let mut config = quinn::ClientConfig::new(Arc::new(tls));
-    config.transport_config(transport());
+    config.transport_config(Arc::new(transport()));
     Ok(config)
 }
 
@@ -157,7 +199,7 @@ impl ServerCertVerifier for PinCheck {
         _ocsp: &[u8],
         _now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        let found = Fingerprint::of(certificate);
+        let found = fingerprint_of(certificate);
         match self.pin {
             Some(pin) if pin != found => {
                 let _ = self.refusal.set(format!(

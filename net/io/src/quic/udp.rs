@@ -1,5 +1,6 @@
 //! The UDP socket beneath QUIC. Simulated faults go here, so that QUIC meets them as it would real ones.
 
+use super::system_socket::SystemCalls;
 use fyrox_naia_core::socket::{
     Conditions,
     conditions::{DelayQueue, Dice, longest_delay},
@@ -7,7 +8,7 @@ use fyrox_naia_core::socket::{
 };
 use quinn::{
     AsyncUdpSocket, UdpPoller,
-    udp::{RecvMeta, Transmit, UdpSocketState},
+    udp::{RecvMeta, Transmit},
 };
 use socket2::{Domain, Socket, Type};
 use std::{
@@ -19,7 +20,6 @@ use std::{
     time::Duration,
 };
 use tokio::{
-    io::Interest,
     net::UdpSocket,
     time::{Instant, Sleep, sleep},
 };
@@ -31,7 +31,7 @@ const SYSTEM_BUFFER_BYTES: usize = 2 * 1024 * 1024;
 pub(super) struct ShapedSocket {
     /// `None` once released: quinn keeps its socket for a while, but the port must be free at once.
     udp: Mutex<Option<UdpSocket>>,
-    state: UdpSocketState,
+    calls: SystemCalls,
     pub(super) address: SocketAddr,
     faults: Option<Mutex<Faults>>,
 }
@@ -99,7 +99,7 @@ impl ShapedSocket {
             driver: None,
         });
         Ok(Arc::new(Self {
-            state: UdpSocketState::new((&socket).into())?,
+            calls: SystemCalls::for_socket(&socket)?,
             address: socket.local_addr()?,
             udp: Mutex::new(Some(UdpSocket::from_std(socket)?)),
             faults: faults.map(Mutex::new),
@@ -125,7 +125,7 @@ impl ShapedSocket {
     fn send_now(&self, transmit: &Transmit) {
         if let Some(udp) = &*lock(&self.udp) {
             // With the system's buffer full, a late packet is worth less than a lost one.
-            let _ = self.state.send(udp.into(), transmit);
+            let _ = self.calls.send(udp, transmit);
         }
     }
 
@@ -147,16 +147,9 @@ impl ShapedSocket {
         buffers: &mut [IoSliceMut<'_>],
         meta: &mut [RecvMeta],
     ) -> Poll<io::Result<usize>> {
-        let Some(udp) = &*lock(&self.udp) else {
-            return Poll::Pending;
-        };
-        loop {
-            ready!(udp.poll_recv_ready(cx))?;
-            // An error here is about one packet, such as an ICMP reply, and must not end the endpoint.
-            let receive = || self.state.recv(udp.into(), buffers, meta);
-            if let Ok(count) = udp.try_io(Interest::READABLE, receive) {
-                return Poll::Ready(Ok(count));
-            }
+        match &*lock(&self.udp) {
+            Some(udp) => self.calls.poll_receive(udp, cx, buffers, meta),
+            None => Poll::Pending,
         }
     }
 
@@ -248,18 +241,18 @@ impl AsyncUdpSocket for ShapedSocket {
 
     fn max_transmit_segments(&self) -> usize {
         match self.faults {
-            None => self.state.max_gso_segments(),
+            None => self.calls.max_transmit_segments(),
             // Each packet meets its own fate.
             Some(_) => 1,
         }
     }
 
     fn max_receive_segments(&self) -> usize {
-        self.state.gro_segments()
+        self.calls.max_receive_segments()
     }
 
     fn may_fragment(&self) -> bool {
-        self.state.may_fragment()
+        self.calls.may_fragment()
     }
 }
 

@@ -1,6 +1,6 @@
 //! The word that names a game's lobbies: `FINGERPRINT@HOST:PORT`, with commas between several.
 
-use crate::quic::{Fingerprint, address::Target};
+use crate::{address::Target, fingerprint::Fingerprint};
 use fyrox_naia_core::{rooms::LobbyId, socket::SocketError};
 use std::{fmt, net::IpAddr, str::FromStr};
 

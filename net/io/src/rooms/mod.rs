@@ -3,11 +3,11 @@
 //! Only links can be read without the feature `rooms`.
 
 mod link;
-#[cfg(feature = "rooms")]
+#[cfg(all(feature = "rooms", not(target_arch = "wasm32")))]
 mod live;
 
 pub use link::{LobbyAddress, LobbyLink};
-#[cfg(feature = "rooms")]
+#[cfg(all(feature = "rooms", not(target_arch = "wasm32")))]
 pub use live::{Session, lobby_end, trust};
 
 use fyrox_naia_core::{
@@ -16,8 +16,8 @@ use fyrox_naia_core::{
 };
 use std::time::Duration;
 
-/// Whether this build has the feature `rooms`.
-pub const SUPPORTED: bool = cfg!(feature = "rooms");
+/// Whether this build has the feature `rooms`, which a browser never has.
+pub const SUPPORTED: bool = cfg!(all(feature = "rooms", not(target_arch = "wasm32")));
 
 /// What a [`Member`] needs to know.
 #[derive(Clone, Debug)]
@@ -33,13 +33,13 @@ pub struct MemberSetup {
 }
 
 /// A member with a new key.
-#[cfg(feature = "rooms")]
+#[cfg(all(feature = "rooms", not(target_arch = "wasm32")))]
 pub fn member(setup: MemberSetup) -> Result<Box<dyn Member>, SocketError> {
     Ok(Box::new(live::LiveMember::new(setup)?))
 }
 
 /// An error that names the missing feature.
-#[cfg(not(feature = "rooms"))]
+#[cfg(not(all(feature = "rooms", not(target_arch = "wasm32"))))]
 pub fn member(_: MemberSetup) -> Result<Box<dyn Member>, SocketError> {
     let cause = "a lobby needs the cargo feature `rooms` of fyrox-naia";
     Err(SocketError::Setup(cause.to_owned()))

@@ -1,6 +1,8 @@
 //! Real sockets on loopback.
 
 mod agones;
+mod browsers;
+mod files;
 mod keys;
 mod metrics;
 mod quic;

@@ -6,6 +6,7 @@ mod faults;
 mod no_world;
 mod payload;
 mod pipe;
+#[cfg_attr(target_arch = "wasm32", path = "no_server.rs")]
 mod server;
 
 pub(super) use client::NaiaClient;
@@ -13,7 +14,7 @@ pub(super) use server::NaiaServer;
 
 use naia_shared::{
     BandwidthConfig, BitWriter, Channel, ChannelDirection, ChannelMode, ConnectionConfig,
-    PacketType, Protocol, Serde, StandardHeader, TestClock, handshake::HandshakeHeader,
+    PacketType, Protocol, Serde, StandardHeader, handshake::HandshakeHeader,
 };
 use payload::Payload;
 use std::time::Duration;
@@ -57,7 +58,11 @@ fn connection_config() -> ConnectionConfig {
 fn set_clock(now: Duration) {
     // naia's client subtracts up to 2^22 ms from its starting time.
     const ORIGIN_MS: u64 = 1 << 23;
-    TestClock::init(ORIGIN_MS + now.as_millis() as u64);
+    let milliseconds = ORIGIN_MS + now.as_millis() as u64;
+    #[cfg(not(target_arch = "wasm32"))]
+    naia_shared::TestClock::init(milliseconds);
+    #[cfg(target_arch = "wasm32")]
+    fyrox_naia_clock::set(milliseconds);
 }
 
 fn handshake_packet(header: HandshakeHeader, token: Option<String>) -> Vec<u8> {

@@ -3,7 +3,7 @@
 use crate::socket::{PeerId, lock};
 use std::{
     collections::VecDeque,
-    net::{IpAddr, Ipv6Addr, SocketAddr},
+    net::{Ipv6Addr, SocketAddr},
     sync::{Arc, Mutex},
 };
 
@@ -12,10 +12,11 @@ pub(super) fn address_of(peer: PeerId) -> SocketAddr {
     SocketAddr::new(Ipv6Addr::from_bits(peer.0.into()).into(), 1)
 }
 
+#[cfg(not(target_arch = "wasm32"))]
 pub(super) fn peer_at(address: &SocketAddr) -> PeerId {
     match address.ip() {
-        IpAddr::V6(ip) => PeerId(ip.to_bits() as u64),
-        IpAddr::V4(ip) => PeerId(ip.to_bits().into()),
+        std::net::IpAddr::V6(ip) => PeerId(ip.to_bits() as u64),
+        std::net::IpAddr::V4(ip) => PeerId(ip.to_bits().into()),
     }
 }
 

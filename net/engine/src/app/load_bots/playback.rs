@@ -14,8 +14,9 @@ use std::{
     collections::BTreeMap,
     sync::mpsc::{Receiver, Sender, TryRecvError},
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
+use web_time::Instant;
 
 const STEP: Duration = Duration::from_nanos(1_000_000_000 / 60);
 

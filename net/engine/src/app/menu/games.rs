@@ -3,11 +3,11 @@
 use super::widgets::{self, Widgets, capitalised};
 use crate::script::Game;
 use fyrox::{
+    core::futures::executor::block_on,
     core::log::Log,
     gui::{UserInterface, image::ImageMessage},
     resource::texture::{CompressionOptions, Texture, TextureImportOptions, TextureResource},
 };
-use std::fs;
 
 struct Card {
     level: String,
@@ -109,7 +109,8 @@ impl Games {
 fn load_picture(path: &str) -> Option<TextureResource> {
     let options =
         TextureImportOptions::default().with_compression(CompressionOptions::NoCompression);
-    let bytes = fs::read(path).map_err(|error| error.to_string());
+    let bytes = block_on(crate::assets::files().load_file(path.as_ref()))
+        .map_err(|error| error.to_string());
     let decode = |bytes: Vec<u8>| {
         Texture::load_from_memory(&bytes, options).map_err(|error| error.to_string())
     };

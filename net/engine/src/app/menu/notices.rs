@@ -6,10 +6,8 @@ use crate::{
     peer::Network,
 };
 use fyrox::gui::UserInterface;
-use std::{
-    collections::VecDeque,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, time::Duration};
+use web_time::Instant;
 
 const NEWS_TIME: Duration = Duration::from_secs(6);
 const NAMED_AWAITED: usize = 3;

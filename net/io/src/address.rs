@@ -1,10 +1,7 @@
 //! What a player types to name a server.
 
 use fyrox_naia_core::socket::{DEFAULT_PORT, SocketError};
-use std::{
-    io,
-    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
-};
+use std::net::{IpAddr, SocketAddr};
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Target {
@@ -48,27 +45,6 @@ impl Target {
         }
         Ok(Self::Name(host.to_owned(), port))
     }
-}
-
-/// Where to send from and to, in order to reach `server`. Nothing is sent.
-pub(super) fn route(mut server: SocketAddr) -> io::Result<(SocketAddr, SocketAddr)> {
-    server.set_ip(server.ip().to_canonical());
-    let (loopback, any): (IpAddr, IpAddr) = match server {
-        SocketAddr::V4(_) => (Ipv4Addr::LOCALHOST.into(), Ipv4Addr::UNSPECIFIED.into()),
-        SocketAddr::V6(_) => (Ipv6Addr::LOCALHOST.into(), Ipv6Addr::UNSPECIFIED.into()),
-    };
-    // A server prints the wildcard that it listens on, and players paste that.
-    if server.ip() == any {
-        server.set_ip(loopback);
-    }
-    if server.ip().is_loopback() {
-        return Ok((SocketAddr::new(loopback, 0), server));
-    }
-    let probe = UdpSocket::bind((any, 0))?;
-    probe.connect(server)?;
-    let mut local = probe.local_addr()?;
-    local.set_port(0);
-    Ok((local, server))
 }
 
 #[cfg(test)]

@@ -1,17 +1,36 @@
-//! The system's requests to stop.
+//! Linux and macOS.
 
-use std::io;
+use super::StopRequest;
+use std::{env, ffi::OsString, io};
 
-/// Calls `handler` with the name of each request, on another thread.
-pub(super) fn watch(handler: impl Fn(&str) + Clone + Send + 'static) -> io::Result<()> {
-    #[cfg(unix)]
+pub(in crate::app) fn arguments() -> Vec<OsString> {
+    env::args_os().collect()
+}
+
+/// Whether what is typed at the standard input is meant for this program.
+pub(in crate::app) fn owns_input() -> bool {
+    true
+}
+
+/// Tells a player who cannot see the standard error why the program ends. Here, all can.
+pub(in crate::app) fn show_failure(_cause: &str) {}
+
+/// Calls `handler` for each request, on another thread.
+pub(in crate::app) fn watch_stop_requests(
+    handler: impl Fn(StopRequest) + Clone + Send + 'static,
+) -> io::Result<()> {
+    let handler = move |name| {
+        handler(StopRequest {
+            name,
+            is_urgent: false,
+        })
+    };
     watch_termination(handler.clone())?;
     ctrlc::set_handler(move || handler("Ctrl-C")).map_err(io::Error::other)
 }
 
 /// `ctrlc` can take these signals too, but then also takes a hangup under `nohup`.
-#[cfg(unix)]
-fn watch_termination(handler: impl Fn(&str) + Send + 'static) -> io::Result<()> {
+fn watch_termination(handler: impl Fn(&'static str) + Send + 'static) -> io::Result<()> {
     use signal_hook::{consts::*, iterator::Signals, low_level::signal_name};
 
     let mut signals = Signals::new([SIGTERM])?;
@@ -29,7 +48,6 @@ fn watch_termination(handler: impl Fn(&str) + Send + 'static) -> io::Result<()> 
 }
 
 /// Whether the parent set `signal` to be ignored, as `nohup` does. A handler would undo that.
-#[cfg(unix)]
 fn was_started_to_ignore(signal: i32) -> bool {
     use std::io::IsTerminal;
 

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    my_game::fyrox_naia::run(my_game::game())
+}
