@@ -41,6 +41,10 @@ fn main() -> ExitCode {
     if let Ok(name) = env::var(PROGRAM) {
         return programs::run(&name);
     }
+    if cfg!(not(target_os = "linux")) {
+        println!("skipped: these tests need Xvfb");
+        return ExitCode::SUCCESS;
+    }
     let has_namespaces = in_namespace("true")
         .output()
         .is_ok_and(|run| run.status.success());
