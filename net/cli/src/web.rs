@@ -75,12 +75,7 @@ fn wasm_bindgen(project: &Project, monitor: &dyn Monitor) -> Outcome<PathBuf> {
     }
     let mut install = cargo();
     install
-        .args([
-            "install",
-            "wasm-bindgen-cli",
-            "--bin=wasm-bindgen",
-            "--locked",
-        ])
+        .args(["install", "wasm-bindgen-cli", "--bin=wasm-bindgen"])
         .args([
             "--config=profile.release.opt-level=1",
             &format!("--version={version}"),

@@ -34,6 +34,8 @@ pub(crate) const SEND_BUFFER_BYTES: usize = 4 * 1024 * 1024;
 pub(crate) const RECEIVE_BUFFER_BYTES: usize = 512 * 1024;
 /// What a peer may send on the streams that HTTP/3 needs, before it is read.
 const STREAM_WINDOW_BYTES: u32 = 16 * 1024;
+/// Room for a whole datagram beside the longest connection id, which the browser chooses.
+const BROWSER_PACKET_BYTES: u16 = 1216;
 
 fn transport() -> TransportConfig {
     // Datagrams are never resent, so acknowledgements can be as rare as quinn allows: one in each
@@ -129,6 +131,8 @@ fn server(key: &ServerKey) -> Result<quinn::ServerConfig, SocketError> {
         Some(browsers) => {
             // A browser gives up during the handshake unless HTTP/3's streams are allowed from the start.
             transport
+                .initial_mtu(BROWSER_PACKET_BYTES)
+                .min_mtu(BROWSER_PACKET_BYTES)
                 .max_concurrent_uni_streams(3u32.into())
                 .max_concurrent_bidi_streams(1u32.into())
                 .stream_receive_window(STREAM_WINDOW_BYTES.into())
