@@ -20,7 +20,7 @@ use std::{
 };
 
 /// Raised by any change to this file's messages or to how a schema is laid out.
-pub(crate) const VERSION: u32 = 4;
+pub(crate) const VERSION: u32 = 5;
 
 /// The secret with which a player claims its place again.
 pub(crate) type Token = serde_bytes::ByteArray<16>;
