@@ -1,4 +1,4 @@
-//! `./dev package`, with the development build in place of the optimised one.
+//! `fyrox-naia package`, with the development build in place of the optimised one.
 
 use crate::program::{EXECUTOR, Program, checkout, command_of, run};
 use std::{fs, path::Path, process::Command};
@@ -14,9 +14,13 @@ fn listing(folder: &Path) -> String {
 #[test]
 fn many_copies_run_from_a_read_only_folder_with_an_odd_name() {
     let scratch = TempDir::new().unwrap();
-    let made = run(Command::new(checkout().join("dev"))
-        .args(["package", "--binary", EXECUTOR, "--out"])
-        .arg(scratch.path()));
+    // Not through ./dev, whose cargo would take this test's variables for a change, and build anew.
+    let made = run(
+        Command::new(Path::new(EXECUTOR).with_file_name("fyrox-naia"))
+            .current_dir(checkout())
+            .args(["package", "--binary", EXECUTOR, "--out"])
+            .arg(scratch.path()),
+    );
     let folder = scratch.path().join("Jeux vidéo ñ");
     fs::create_dir(&folder).unwrap();
     let archive = made.lines().last().unwrap();
