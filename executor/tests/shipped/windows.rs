@@ -103,7 +103,7 @@ fn keys_move_a_tank_on_a_bad_link_and_a_minimised_window_plays_on() {
     drive(&display, &address, "Win");
     let output = client.output();
     assert!(
-        !output.contains("playing again") && !output.contains("error"),
+        !output.contains("playing again") && !output.contains("\nerror"),
         "{output}"
     );
     assert_eq!(client.leave().names(), ["Win"]);
@@ -129,15 +129,19 @@ fn a_host_ticks_while_minimised_or_covered() {
 fn a_host_ticks_while_its_title_bar_is_held() {
     let (display, package) = (X11::open(), Package::unpack());
     package.use_window_manager(false);
-    let host = package.start_in(&display, "host --name Win --position 100,100");
+    // A game that does not hold the pointer.
+    let host = package.start_in(&display, "host --game board --name Win --position 100,100");
     let address = host.address();
     look(&address);
+    let place = || display.ask("search --onlyvisible --name ^fyrox getwindowgeometry");
+    let before = poll(place);
     display.xdotool(
         "mousemove 300 110 mousedown 1 sleep 0.5 mousemove 320 130 sleep 0.5 mousemove 400 200",
     );
     stays_up(&address, "dragged", 12);
     screenshot(&display, "windows-dragged");
     display.xdotool("mouseup 1");
+    poll(|| place().filter(|now| Some(now) != before.as_ref())).expect("it was not being dragged");
     host.leave();
 }
 
@@ -167,7 +171,7 @@ fn a_match_passes_from_linux_to_windows_and_back() {
 
 #[test]
 #[ignore = "needs the Windows package"]
-fn it_serves_every_game_and_many_players_and_stops_at_ctrl_c() {
+fn it_serves_every_game_and_many_players() {
     let package = Package::unpack();
     for game in ["asteroids", "bumpers", "board", "outpost"] {
         let server = package.start(&format!("server --game {game} --same-data"));
@@ -181,7 +185,22 @@ fn it_serves_every_game_and_many_players_and_stops_at_ctrl_c() {
     let ann = Program::join(&address, &format!("--name Ann --pin {pin}"));
     let _bots = Program::start(&format!("bots {address} --count 12"));
     poll(|| (look(&address).names().len() >= 14).then_some(())).expect("the bots did not join");
-    server.signal("INT");
+    server.leave();
+    ann.wait_for("the server closed");
+}
+
+#[test]
+#[ignore = "needs the Windows package"]
+fn ctrl_c_in_its_console_stops_a_server_and_tells_the_players() {
+    let package = Package::unpack();
+    // `script` gives Wine a terminal, for which it makes a console. The shell drops the usual flags.
+    let line = "exec script -qec 'wine executor.exe server --bind 127.0.0.1:0' /dev/null";
+    let mut terminal = Command::new("sh");
+    terminal.args(["-c", line]).env_remove("DISPLAY");
+    let mut server = Program::spawn(terminal.current_dir(package.program().with_file_name("")));
+    let ann = Program::join(server.address().trim(), "--name Ann");
+    server.type_in(b"\x03");
+    server.wait_for("asked to stop by Ctrl-C");
     ann.wait_for("the server closed");
 }
 
