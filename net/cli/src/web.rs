@@ -4,10 +4,10 @@ use crate::{
     Monitor, Outcome, Progress, archive,
     files::{self, cannot},
     project::Project,
-    tool::{cargo, output_of, run},
+    tool::{cargo, run},
 };
 use std::{
-    env, fs,
+    fs,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -21,12 +21,8 @@ pub(crate) fn assemble(
     monitor: &dyn Monitor,
 ) -> Outcome {
     let project = &project.with_dependencies("wasm32-unknown-unknown")?;
-    let mut bindgen = Command::new(wasm_bindgen(project, monitor)?);
-    bindgen
-        .args(["--target=web", "--out-name=game", "--no-typescript"])
-        .args(["--remove-name-section", "--remove-producers-section"])
-        .arg("--out-dir")
-        .args([folder, module]);
+    let mut bindgen = bindgen(project)?;
+    bindgen.args([module, folder]);
     run("Binding the module to the page", &mut bindgen, monitor)?;
 
     monitor.report(Progress::Step("Compressing".to_owned()));
@@ -55,37 +51,26 @@ pub(crate) fn assemble(
     files::copy_all(&files::list(&page)?, &page, folder)
 }
 
-/// The tool must have exactly the version of the crate in the module.
-fn wasm_bindgen(project: &Project, monitor: &dyn Monitor) -> Outcome<PathBuf> {
-    let version = &project
-        .package("wasm-bindgen")
-        .ok_or("the game has no wasm-bindgen")?
-        .version;
-    let root = project
-        .target_folder()
-        .join(format!("wasm-bindgen-{version}"));
-    let name = format!("wasm-bindgen{}", env::consts::EXE_SUFFIX);
-    let own = root.join("bin").join(&name);
-    let fits = |tool: &&Path| {
-        let said = output_of(Command::new(tool).arg("--version"));
-        said.is_ok_and(|said| said.split_whitespace().nth(1) == Some(&version.to_string()))
-    };
-    if let Some(tool) = [&*own, name.as_ref()].into_iter().find(fits) {
-        return Ok(tool.to_owned());
+/// Runs a small program on wasm-bindgen's library, whose version must be exactly that in the module.
+/// The stock tool needs a hundred more crates, which the project's lock file does not pin.
+fn bindgen(project: &Project) -> Outcome<Command> {
+    let package = project.package("wasm-bindgen");
+    let version = &package.ok_or("the game has no wasm-bindgen")?.version;
+    let root = project.target_folder().join(format!("bindgen-{version}"));
+    let manifest = root.join("Cargo.toml");
+    if !manifest.exists() {
+        let lock = project.root().join("Cargo.lock");
+        let pinned = fs::read(&lock).map_err(cannot("read", &lock))?;
+        files::write(&root.join("Cargo.lock"), pinned)?;
+        files::write(
+            &root.join("src/main.rs"),
+            include_str!("../templates/bindgen.rs"),
+        )?;
+        let text = include_str!("../templates/bindgen.toml");
+        files::write(&manifest, text.replace("{version}", &version.to_string()))?;
     }
-    let mut install = cargo();
-    install
-        .args(["install", "wasm-bindgen-cli", "--bin=wasm-bindgen"])
-        .args([
-            "--config=profile.release.opt-level=1",
-            &format!("--version={version}"),
-        ])
-        .arg("--root")
-        .arg(&root);
-    run(
-        "Installing wasm-bindgen in the target folder",
-        &mut install,
-        monitor,
-    )?;
-    Ok(own)
+    let mut run = cargo();
+    run.args(["run", "--manifest-path"]).arg(manifest);
+    run.arg("--target-dir").arg(root.join("target")).arg("--");
+    Ok(run)
 }
