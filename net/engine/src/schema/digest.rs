@@ -9,7 +9,7 @@ use super::catalog::Catalog;
 use crate::api::{Character, NetworkIdentity, SpawnPoint};
 use fyrox::{
     asset::untyped::UntypedResource,
-    core::{color::Color, pool::Handle, reflect::prelude::*},
+    core::{algebra::UnitQuaternion, color::Color, pool::Handle, reflect::prelude::*},
     fxhash::FxHasher64,
     graph::SceneGraph,
     resource::model::ModelResource,
@@ -32,6 +32,7 @@ use fyrox::{
 use std::{
     fmt::{self, Debug, Write},
     hash::Hasher,
+    iter,
 };
 
 /// Makes the digests of one level and its prefabs.
@@ -105,6 +106,16 @@ fn is_physical(node: &Node) -> bool {
         || node.cast::<dim2::joint::Joint>().is_some()
 }
 
+/// Fyrox normalises a rotation whenever it reads one, so saving or exporting a scene can change the
+/// last digit. Doing so again and again leads both to the same values, and rounds alike everywhere.
+fn settled(rotation: UnitQuaternion<f32>) -> Option<[u32; 4]> {
+    let read_again = |it: &UnitQuaternion<f32>| Some(UnitQuaternion::new_normalize(**it));
+    let cycle = iter::successors(Some(rotation), read_again).skip(8).take(8);
+    cycle
+        .map(|it| <[f32; 4]>::from(it.coords).map(f32::to_bits))
+        .min()
+}
+
 /// Text is the same on every platform, as the bytes in memory are not.
 #[derive(Default)]
 struct TextHash(FxHasher64);
@@ -139,7 +150,7 @@ impl Digest<'_> {
 
     /// A group that is not moved changes nothing.
     fn place(&mut self, mut handle: Handle<Node>) {
-        let parts = |of: &Transform| (**of.position(), **of.rotation(), **of.scale());
+        let parts = |of: &Transform| (**of.position(), settled(**of.rotation()), **of.scale());
         while let Ok(node) = self.graph.try_get_node(handle) {
             let local = parts(node.local_transform());
             if local != parts(&Transform::identity()) {
