@@ -89,7 +89,10 @@ impl Contacts {
         let report = self.reports.entry(id).or_default();
         let replaced = std::mem::replace(&mut report.pairs, pairs);
         if report.velocity.is_some() {
-            report.passed.extend(replaced);
+            // One that has begun already would only end late, after what followed it had begun.
+            let touching = self.touching.get(&id).map_or(&[][..], Vec::as_slice);
+            let is_new = |pair: &Pair| touching.iter().all(|it| it.collider != pair.1);
+            report.passed.extend(replaced.into_iter().filter(is_new));
         }
         report.velocity.get_or_insert(velocity);
     }
