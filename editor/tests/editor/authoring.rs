@@ -53,6 +53,10 @@ fn a_mistake_is_found_on_saving_and_mended_from_the_panel() {
             identity.is_some_and(|it| *it.prediction == fyrox_naia::Prediction::Nearby)
                 && rock.has_script::<ObservedRigidBody>()
         });
+        editor.wait_for_text(
+            "Network",
+            "Added NetworkIdentity (prediction Nearby) and ObservedRigidBody to `Rock`.",
+        );
         editor.click("FallingAsteroid.lifetime");
         expect("the field is picked", |rock| {
             picked(rock) == ["FallingAsteroid.lifetime"]

@@ -4,9 +4,10 @@
 mod authoring;
 mod desktop;
 mod files;
-
+mod glance;
 mod inspectors;
 mod levels;
+mod live;
 mod packaging;
 mod play;
 mod released;

@@ -2,9 +2,8 @@
 
 use crate::{
     desktop::{PATIENCE, Window, poll},
-    remote::{FITS_PANEL, Remote, widget, with_editor},
+    remote::{FITS_PANEL, Remote, with_editor},
 };
-use fyrox::gui::numeric::NumericUpDownMessage;
 use fyroxed_base::Message;
 
 /// Not the default level, and cheap to draw.
@@ -22,11 +21,7 @@ fn a_host_and_two_clients_start_and_stop() {
     with_editor(FITS_PANEL, |editor| {
         editor.open(LEVEL);
         editor.open_panel();
-        editor.ask(|editor| {
-            let ui = editor.engine.user_interfaces.first();
-            let clients = widget(ui, "Clients").unwrap();
-            ui.send(clients, NumericUpDownMessage::Value(2u32));
-        });
+        editor.set_number("Clients", 2);
 
         let windows = start(editor);
         for label in LABELS {

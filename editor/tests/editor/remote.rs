@@ -11,8 +11,8 @@ use fyrox::{
     event_loop::EventLoop,
     graph::SceneGraph,
     gui::{
-        UiNode, UserInterface, menu::MenuItemMessage, test::UserInterfaceTestingExtension,
-        text::Text,
+        UiNode, UserInterface, menu::MenuItemMessage, numeric::NumericUpDownMessage,
+        scroll_viewer::ScrollViewerMessage, test::UserInterfaceTestingExtension, text::Text,
     },
     platform::x11::EventLoopBuilderExtX11,
     renderer::QualitySettings,
@@ -138,9 +138,24 @@ impl Remote {
     }
 
     pub(crate) fn open_panel(&self) {
-        self.ask(|editor| {
+        self.choose("Open Network");
+    }
+
+    /// Picks the item of a menu that has this name.
+    pub(crate) fn choose(&self, item: &'static str) {
+        self.ask(move |editor| {
             let ui = editor.engine.user_interfaces.first();
-            ui.post(widget(ui, "Open Network").unwrap(), MenuItemMessage::Click);
+            ui.post(widget(ui, item).unwrap(), MenuItemMessage::Click);
+        });
+    }
+
+    pub(crate) fn set_number(&self, name: &'static str, value: u32) {
+        self.ask(move |editor| {
+            let ui = editor.engine.user_interfaces.first();
+            ui.send(
+                widget(ui, name).unwrap(),
+                NumericUpDownMessage::Value(value),
+            );
         });
     }
 
@@ -151,6 +166,8 @@ impl Remote {
             let Some(control) = widget(ui, name).filter(|control| ui[*control].enabled()) else {
                 return false;
             };
+            let sections = widget(ui, "Panel sections").unwrap();
+            ui.send(sections, ScrollViewerMessage::BringIntoView(control));
             // Near the left edge, where a tick box has its box.
             let bounds = ui[control].screen_bounds();
             let point = bounds.position + Vector2::new(8.0, bounds.h() / 2.0);

@@ -20,5 +20,6 @@ mod released;
 mod stalls;
 mod unattended;
 mod view;
+mod watching;
 mod web;
 mod window;

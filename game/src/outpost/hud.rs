@@ -80,6 +80,16 @@ impl SoldierHud {
     }
 }
 
+/// A spectator has no keys, and with the free camera no soldier either.
+pub(super) fn trim_for_spectator(ctx: &mut NetContext) {
+    let is_followed = |(id, _)| ctx.owner_of(id) == ctx.local_player();
+    let follows = ctx.all::<Soldier>().any(is_followed);
+    ctx.hud().show("KeysPanel", false).show("Status", follows);
+    if !follows {
+        ctx.hud().show("Sight", false);
+    }
+}
+
 fn zoom(is_zoomed: bool, ctx: &mut NetContext) {
     let share = 1.0 - (-15.0 * ctx.dt()).exp();
     if let Some(camera) = ctx.camera()

@@ -106,6 +106,9 @@ impl NetScript for Mission {
         if controls.just("add_computer") {
             ctx.add_computer_player();
         }
+        if ctx.is_spectator() {
+            super::hud::trim_for_spectator(ctx);
+        }
     }
 }
 

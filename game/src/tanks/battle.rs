@@ -1,6 +1,7 @@
 //! The match: scores, rounds and falling asteroids. It runs on the server.
 
 use super::Tank;
+use crate::scoreboard::short_name;
 use fyrox_naia::prelude::*;
 
 const BREAK_SECONDS: f32 = 6.0;
@@ -111,6 +112,9 @@ impl Battle {
         victim: Option<PlayerId>,
         ctx: &mut NetContext,
     ) {
+        let [winner, loser] =
+            [by, victim].map(|it| it.map_or("The computer".to_owned(), |it| short_name(it, ctx)));
+        ctx.mark(&format!("{winner} destroyed {loser}"));
         Self::award(by, Self::TANK_POINTS, ctx);
         ctx.modify_single(|battle: &mut Self, _| {
             battle.kills.retain(|kill| Some(kill.victim) != victim);
@@ -133,6 +137,7 @@ impl Battle {
 
     fn start_round(&mut self, ctx: &mut NetContext) {
         self.round += 1;
+        ctx.mark(&format!("Round {}", self.round));
         self.playing = true;
         self.clock = ctx.timer(*self.round_seconds);
         self.next_asteroid = ctx.timer(*self.asteroid_seconds);

@@ -44,8 +44,14 @@ impl NetScript for BattleView {
         let Some(screen) = Screen::fit(ctx) else {
             return Ok(());
         };
-        if let Some(tank) = &own {
-            show_gauges(tank, &screen, ctx);
+        match &own {
+            Some(tank) => show_gauges(tank, &screen, ctx),
+            None => screen.pin("Sight", None, ctx),
+        }
+        if ctx.is_spectator() {
+            ctx.hud()
+                .show("KeysPanel", false)
+                .show("Gauges", own.is_some());
         }
         show_keys(controls, ctx);
         show_tags(&screen, ctx);
@@ -74,18 +80,18 @@ fn show_keys(controls: &Controls, ctx: &mut NetContext) {
         ("machine_gun", "machine gun"),
     ];
     let rival = format!("{}: add a rival", controls.key_name("add_computer"));
+    let is_host = ctx.is_server();
     ctx.hud()
+        .show("HostKeys", is_host)
         .text("Keys", hints::list(controls, &keys, "\n"))
         .text("HostKeys", rival);
 }
 
 fn show_gauges(tank: &Tank, screen: &Screen, ctx: &mut NetContext) {
     let loaded = 1.0 - tank.reload.seconds_left(ctx) / RELOAD_SECONDS;
-    let is_host = ctx.is_server();
     ctx.hud()
         .progress("Health", health_left(tank))
-        .progress("Reload", loaded)
-        .show("HostKeys", is_host);
+        .progress("Reload", loaded);
 
     let muzzle = ctx.node_pose(*tank.muzzle);
     let drop = Shell::gravity(&tank.shell, ctx) * (SIGHT_RANGE / *tank.shell_speed).powi(2) / 2.0;

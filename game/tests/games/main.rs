@@ -9,6 +9,7 @@ mod hints;
 mod inspector;
 mod new_host;
 mod outpost;
+mod recordings;
 mod senses;
 mod sounds;
 mod table;

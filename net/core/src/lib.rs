@@ -6,6 +6,7 @@
 #![warn(missing_docs)]
 
 mod disconnect;
+pub mod feed;
 mod ids;
 mod limits;
 pub mod link;

@@ -2,8 +2,9 @@
 
 use crate::script_list;
 use fyrox::{
-    core::pool::Handle,
+    core::{pool::Handle, reflect::Reflect},
     graph::SceneGraph,
+    resource::model::ModelResource,
     scene::{
         animation::AnimationPlayer, base::ScriptRecord, dim2, graph::Graph, node::Node,
         rigidbody::RigidBody,
@@ -11,20 +12,25 @@ use fyrox::{
     script::{Script, ScriptTrait},
 };
 use fyrox_naia::{
-    NetworkIdentity, ObservedAnimation, ObservedFields, ObservedRigidBody, ObservedTransform,
-    PickedField, Prediction,
+    NetworkIdentity, NetworkManager, ObservedAnimation, ObservedFields, ObservedRigidBody,
+    ObservedTransform, PickedField, Prediction,
 };
 use fyroxed_base::{
     command::{CommandContext, CommandGroup, CommandTrait},
     scene::commands::GameSceneContext,
 };
 
+/// Of the nodes that were made networked at once.
+const MOST_TOLD: usize = 3;
+
 /// Gives each node the observed component that fits it, and an identity unless it is part of an
-/// object. A body is predicted near players. Empty if they have all that. An `Err` says why it would be a mistake.
+/// object. A body is predicted near players. Empty if they have all that. The text says what
+/// it does. An `Err` says why it would be a mistake.
 pub(crate) fn make_networked(
     graph: &Graph,
     nodes: &[Handle<Node>],
-) -> Result<CommandGroup, String> {
+) -> Result<(CommandGroup, String), String> {
+    let mut summary = Vec::new();
     let mut group = CommandGroup::default().with_custom_name("Make Networked");
     for &handle in nodes {
         let Ok(node) = graph.try_get_node(handle) else {
@@ -64,6 +70,16 @@ pub(crate) fn make_networked(
             }
         }
         if draft.len() > node.script_count() {
+            let added: Vec<_> = (draft[node.script_count()..]
+                .iter()
+                .filter_map(|it| it.as_ref()))
+            .map(describe)
+            .collect();
+            summary.push(format!(
+                "Added {} to `{}`.",
+                added.join(" and "),
+                node.name()
+            ));
             group.push(SetScripts {
                 name: "Make Networked",
                 node: handle,
@@ -71,7 +87,39 @@ pub(crate) fn make_networked(
             });
         }
     }
-    Ok(group)
+    if summary.len() > MOST_TOLD {
+        let more = summary.split_off(MOST_TOLD).len();
+        summary.push(format!("And so for {more} more."));
+    }
+    Ok((group, summary.join("\n")))
+}
+
+fn describe(script: &Script) -> String {
+    let name = script.type_name().rsplit("::").next().unwrap_or_default();
+    match script.cast::<NetworkIdentity>().map(|it| *it.prediction) {
+        Some(prediction) => format!("{name} (prediction {prediction:?})"),
+        None => name.to_owned(),
+    }
+}
+
+/// Makes a prefab the player's, in a node's `NetworkManager`.
+pub(crate) fn set_player_prefab(
+    node: &Node,
+    handle: Handle<Node>,
+    prefab: ModelResource,
+) -> SetScripts {
+    let mut draft = script_list::copy(node);
+    for manager in draft
+        .iter_mut()
+        .filter_map(|slot| slot.as_mut()?.cast_mut::<NetworkManager>())
+    {
+        *manager.player_prefab = Some(prefab.clone());
+    }
+    SetScripts {
+        name: "Set Player Prefab",
+        node: handle,
+        scripts: draft,
+    }
 }
 
 /// Adds a field to the node's `ObservedFields`, which is added if need be, or takes it out.

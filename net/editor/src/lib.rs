@@ -1,7 +1,7 @@
 //! [Fyrox](https://fyrox.rs) editor tools for games made with [`fyrox_naia`].
 //!
-//! [`install`] adds the game's scripts and their inspectors, and **Utils > Network**: a panel that
-//! plays the open level with several clients, makes nodes networked, picks the fields to replicate,
+//! [`install`] adds the game's scripts and their inspectors, **Create > Network**, and a panel that
+//! plays the open level with several clients, shows the running match, makes nodes networked, picks the fields to replicate,
 //! lists set-up mistakes and makes packages.
 //!
 //! ```no_run
@@ -18,9 +18,15 @@
 
 #![warn(missing_docs)]
 
+mod create_menu;
+mod docking;
 mod edits;
 mod executor;
+mod first_view;
+mod inspector;
 mod levels;
+mod options;
+mod outliner;
 mod packaging;
 mod panel;
 mod plan;
@@ -30,7 +36,9 @@ mod plugin;
 mod scenes;
 mod script_list;
 mod session;
+mod starters;
 mod value_text;
+mod viewport;
 
 use fyrox_naia::{Game, NetworkPlugin};
 use fyroxed_base::Editor;

@@ -1,12 +1,14 @@
 //! Connects the tools to the editor's events.
 
 use crate::{
-    executor::Executor, levels::Levels, panel::Panel, play_button::PlayButton,
-    play_level::PlayLevel, value_text,
+    create_menu::CreateMenu, executor::Executor, first_view, inspector, levels::Levels, outliner,
+    panel::Panel, play_button::PlayButton, play_level::PlayLevel, value_text, viewport,
 };
 use fyrox::{core::log::Log, engine::ApplicationLoopController, gui::message::UiMessage};
 use fyrox_naia::Game;
 use fyroxed_base::{Editor, Message, plugin::EditorPlugin};
+
+const SETTLING_UPDATES: u8 = 2;
 
 pub(crate) struct NetworkTools {
     game: Game,
@@ -15,7 +17,10 @@ pub(crate) struct NetworkTools {
     play_button: PlayButton,
     play_level: PlayLevel,
     panel: Option<Panel>,
+    create_menu: Option<CreateMenu>,
     is_export_open: bool,
+    /// For how many more updates the editor's own widgets may be catching up with a change.
+    settling: u8,
 }
 
 impl NetworkTools {
@@ -27,7 +32,9 @@ impl NetworkTools {
             play_button: PlayButton::default(),
             play_level: PlayLevel::default(),
             panel: None,
+            create_menu: None,
             is_export_open: false,
+            settling: 0,
         }
     }
 }
@@ -37,16 +44,20 @@ impl EditorPlugin for NetworkTools {
         // By now the project has registered its own property editors, which take precedence.
         value_text::register(&self.game, editor);
         self.panel = Some(Panel::new(self.game.clone(), self.executor.clone(), editor));
+        self.create_menu = Some(CreateMenu::new(editor));
     }
 
     fn on_exit(&mut self, editor: &mut Editor) {
-        self.panel = None;
+        if let Some(panel) = self.panel.take() {
+            panel.close(editor);
+        }
         self.play_button.restore_profile(editor);
         editor.settings.try_save();
     }
 
     fn on_sync_to_model(&mut self, editor: &mut Editor) {
         self.levels.note_current_tab(editor);
+        self.settling = SETTLING_UPDATES;
         if let Some(panel) = &mut self.panel {
             panel.scene_changed();
         }
@@ -63,6 +74,10 @@ impl EditorPlugin for NetworkTools {
     }
 
     fn on_ui_message(&mut self, message: &mut UiMessage, editor: &mut Editor) {
+        inspector::sort_scripts(message, editor.engine.user_interfaces.first());
+        if let Some(menu) = &self.create_menu {
+            menu.on_ui_message(message, editor);
+        }
         if let Some(panel) = &mut self.panel {
             panel.on_ui_message(message, &self.levels, editor);
         }
@@ -87,6 +102,13 @@ impl EditorPlugin for NetworkTools {
                 "Export Project makes a networked game only for PC: its other platforms build packages that have no network. For browsers, use Build in Utils > Network.",
             );
         }
+        if let Some(left) = self.settling.checked_sub(1) {
+            self.settling = left;
+            first_view::frame(editor);
+            outliner::mark(editor);
+            inspector::grey(editor);
+        }
+        viewport::draw_spawn_points(editor);
         if let Some(panel) = &mut self.panel {
             panel.update(&self.levels, editor);
         }
@@ -94,6 +116,6 @@ impl EditorPlugin for NetworkTools {
 
     /// Keeps an idle editor updating.
     fn is_in_preview_mode(&self, _: &Editor) -> bool {
-        self.panel.as_ref().is_some_and(Panel::is_busy)
+        self.settling > 0 || self.panel.as_ref().is_some_and(Panel::is_busy)
     }
 }

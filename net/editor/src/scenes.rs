@@ -2,7 +2,7 @@
 
 use fyrox::{
     core::pool::Handle,
-    scene::{graph::Graph, node::Node},
+    scene::{Scene, graph::Graph, node::Node},
 };
 use fyroxed_base::{
     Editor, Message,
@@ -19,6 +19,11 @@ pub(crate) fn content<'a>(
         &editor.engine.scenes[scene.scene].graph,
         scene.scene_content_root,
     ))
+}
+
+/// A tab's scene; `None` for an interface.
+pub(crate) fn handle(entry: &EditorSceneEntry) -> Option<Handle<Scene>> {
+    Some(entry.controller.downcast_ref::<GameScene>()?.scene)
 }
 
 /// The current tab's graph and its selected nodes.

@@ -5,9 +5,10 @@ use crate::{
     plan::{Instance, Plan},
 };
 use fyrox::core::{log::Log, parking_lot::Mutex};
+use fyrox_naia::live::{self, Glimpse, Order};
 use std::{
-    collections::VecDeque,
-    io::{BufRead, BufReader, Read},
+    collections::{BTreeMap, VecDeque},
+    io::{BufRead, BufReader, Read, Write},
     process::{Child, Command, Stdio},
     sync::Arc,
     thread::{self, JoinHandle},
@@ -19,19 +20,41 @@ const POLL: Duration = Duration::from_millis(25);
 const GRACE: Duration = Duration::from_secs(3);
 const KEPT_LINES: usize = 60;
 
+enum Request {
+    Add(Instance),
+    /// By its label.
+    End(String),
+    /// For every instance.
+    Tell(Order),
+}
+
 /// What the processes have said, and what the editor wants of them.
 #[derive(Default)]
 struct Board {
     stop: bool,
     building: bool,
     address: Option<String>,
-    running: usize,
+    /// Whether it plays a recording, and has begun to.
+    watching: bool,
+    /// The labels of the instances, in the order in which they were started.
+    running: Vec<String>,
+    /// The newest of each.
+    glimpses: BTreeMap<String, Arc<Glimpse>>,
+    requests: Vec<Request>,
     failure: Option<String>,
     lines: VecDeque<String>,
     has_new_lines: bool,
 }
 
 impl Board {
+    fn hear(&mut self, label: &str, line: &str) {
+        if let Some(address) = line.strip_prefix("listening on ") {
+            self.address = Some(address.trim().to_owned());
+        }
+        self.watching |= self.address.is_none() && line.starts_with("watching ");
+        self.log(label, line);
+    }
+
     fn log(&mut self, label: &str, text: &str) {
         let line = format!("[{label}] {text}");
         if text.starts_with("error") {
@@ -61,6 +84,7 @@ impl Session {
             executor,
             board: board.clone(),
             processes: Vec::new(),
+            takes_requests: false,
         };
         let watcher = thread::spawn(move || {
             watcher.run(&plan);
@@ -76,14 +100,33 @@ impl Session {
         self.board.lock().stop = true;
     }
 
-    pub(crate) fn is_over(&self) -> bool {
-        self.watcher.as_ref().is_none_or(JoinHandle::is_finished)
+    pub(crate) fn add(&self, instance: Instance) {
+        self.board.lock().requests.push(Request::Add(instance));
     }
 
-    /// Whether it is starting or stopping.
-    pub(crate) fn is_changing(&self) -> bool {
+    pub(crate) fn end(&self, label: String) {
+        self.board.lock().requests.push(Request::End(label));
+    }
+
+    pub(crate) fn tell(&self, order: Order) {
+        self.board.lock().requests.push(Request::Tell(order));
+    }
+
+    /// Each running instance of a match: its label, and what it last reported.
+    pub(crate) fn instances(&self) -> Vec<(String, Arc<Glimpse>)> {
         let board = self.board.lock();
-        !self.is_over() && (board.stop || board.address.is_none())
+        let labels = board
+            .running
+            .iter()
+            .filter(|_| board.address.is_some() && !board.stop);
+        let glimpse = |label| board.glimpses.get(label).cloned().unwrap_or_default();
+        labels
+            .map(|label| (label.clone(), glimpse(label)))
+            .collect()
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.watcher.as_ref().is_none_or(JoinHandle::is_finished)
     }
 
     pub(crate) fn status(&self) -> String {
@@ -93,8 +136,9 @@ impl Session {
             _ if self.is_over() => "Stopped".into(),
             _ if board.stop => "Stopping".into(),
             _ if board.building => "Building".into(),
+            _ if board.watching => "Watching".into(),
             (None, _) => "Starting".into(),
-            (Some(address), _) => format!("{} running on {address}", board.running),
+            (Some(address), _) => format!("{} running on {address}", board.running.len()),
         }
     }
 
@@ -124,6 +168,8 @@ struct Watcher {
     board: Arc<Mutex<Board>>,
     /// Those still running, the server first.
     processes: Vec<Process>,
+    /// Once every instance of the plan has been started.
+    takes_requests: bool,
 }
 
 impl Watcher {
@@ -132,21 +178,22 @@ impl Watcher {
         if let Some(mut cargo) = self.executor.build_command() {
             self.board.lock().building = true;
             self.spawn("Build", cargo.stdin(Stdio::null()))?;
-            self.watch_until(|board| board.running == 0)?;
+            self.watch_until(|board| board.running.is_empty())?;
             let mut board = self.board.lock();
             board.building = false;
             if board.failure.is_some() {
                 return None;
             }
         }
-        self.launch(&plan.server, &[])?;
-        self.watch_until(|board| board.address.is_some() || board.running == 0)?;
+        self.launch(&plan.first, &[])?;
+        self.watch_until(|board| board.address.is_some() || board.running.is_empty())?;
         let address = self.board.lock().address.clone()?;
         for client in &plan.clients {
             self.launch(client, &["client", &address])?;
         }
+        self.takes_requests = true;
         // Clients outlive a host whose window is closed, so that host migration can be tried.
-        self.watch_until(|board| board.running == 0)
+        self.watch_until(|board| board.running.is_empty())
     }
 
     fn launch(&mut self, instance: &Instance, role: &[&str]) -> Option<()> {
@@ -186,10 +233,14 @@ impl Watcher {
         thread::spawn(move || {
             for line in BufReader::new(pipe).split(b'\n').map_while(Result::ok) {
                 let line = String::from_utf8_lossy(&line);
-                let mut board = board.lock();
-                board.log(&label, line.trim_end());
-                if let Some(address) = line.strip_prefix("listening on ") {
-                    board.address = Some(address.trim().to_owned());
+                match live::read(&line) {
+                    Some(glimpse) => drop(
+                        board
+                            .lock()
+                            .glimpses
+                            .insert(label.clone(), Arc::new(glimpse)),
+                    ),
+                    None => board.lock().hear(&label, line.trim_end()),
                 }
             }
         });
@@ -198,6 +249,12 @@ impl Watcher {
     /// `None` if told to stop first.
     fn watch_until(&mut self, done: impl Fn(&Board) -> bool) -> Option<()> {
         loop {
+            if self.takes_requests {
+                let requests = std::mem::take(&mut self.board.lock().requests);
+                requests
+                    .into_iter()
+                    .for_each(|request| self.fulfil(request));
+            }
             self.reap();
             match &*self.board.lock() {
                 board if board.stop => return None,
@@ -205,6 +262,25 @@ impl Watcher {
                 _ => {}
             }
             thread::sleep(POLL);
+        }
+    }
+
+    fn fulfil(&mut self, request: Request) {
+        match request {
+            Request::Add(instance) => {
+                let address = self.board.lock().address.clone().unwrap_or_default();
+                self.launch(&instance, &["client", &address]);
+            }
+            Request::End(label) => {
+                let named = self.processes.iter_mut().filter(|it| it.label == label);
+                named.for_each(|process| process.child.stdin = None);
+            }
+            Request::Tell(order) => {
+                for input in self.processes.iter_mut().flat_map(|it| &mut it.child.stdin) {
+                    // One that has gone is reaped next.
+                    let _ = writeln!(input, "{}", live::write(&order));
+                }
+            }
         }
     }
 
@@ -220,7 +296,7 @@ impl Watcher {
             board.log(&process.label, &ending);
             false
         });
-        board.running = self.processes.len();
+        board.running = self.processes.iter().map(|it| it.label.clone()).collect();
     }
 
     /// The server goes last, or a client would take over as host.
@@ -259,7 +335,7 @@ mod tests {
 
     /// Runs a shell script in place of the server.
     fn start(program: &str, script: &str) -> Session {
-        let server = Instance {
+        let first = Instance {
             label: "Host".into(),
             flags: vec!["-c".into(), script.into()],
         };
@@ -269,7 +345,7 @@ mod tests {
                 profile: None,
             },
             Plan {
-                server,
+                first,
                 clients: Vec::new(),
             },
         )

@@ -49,6 +49,7 @@ mod character;
 pub mod check;
 mod client;
 mod event_log;
+mod feed;
 #[cfg(target_arch = "wasm32")]
 mod page;
 mod peer;
@@ -63,6 +64,7 @@ mod snapshot;
 mod stopwatch;
 pub mod testkit;
 mod view;
+mod watch;
 
 pub use api::{
     Audience, Authority, Axis, Binding, Bindings, Cast, Change, Chat, ChatLine, Claim, Collision,
@@ -81,11 +83,12 @@ pub use fyrox_naia_core::{DisconnectReason, Limits, Tick, socket::Conditions};
 pub use fyrox_naia_io::lan::{Browser as LanBrowser, DiscoveryError, LanGame};
 pub use fyrox_naia_io::quic::{Fingerprint, ServerKey};
 pub use peer::{Network, RoomBrowser, Surroundings};
-pub use script::{Game, NetContext, NetScript, Rpc, Rpcs};
+pub use script::{BasicPlayer, Game, NetContext, NetScript, Rpc, Rpcs};
 pub use view::Hud;
+pub use watch::Viewer;
 
 #[doc(hidden)]
-pub use script::macro_support;
+pub use {api::live, script::macro_support};
 
 /// Makes a struct a network script, and shortens its `impl NetScript`. It needs the [`prelude`].
 ///
@@ -193,3 +196,7 @@ mod characters_page {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rooms.md")]
 mod rooms_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/watching.md")]
+mod watching_page {}

@@ -20,7 +20,7 @@ use std::{
 };
 
 /// Raised by any change to this file's messages or to how a schema is laid out.
-pub(crate) const VERSION: u32 = 5;
+pub(crate) const VERSION: u32 = 6;
 
 /// The secret with which a player claims its place again.
 pub(crate) type Token = serde_bytes::ByteArray<16>;
@@ -68,6 +68,7 @@ pub(crate) struct JoinInfo {
     /// From a peer with no successor to turn to: the run of the server that it lost. If the server has
     /// since restarted, it asks for a place in the new match.
     pub(crate) lost_run: Option<RunId>,
+    pub(crate) spectates: bool,
 }
 
 impl JoinInfo {
@@ -93,9 +94,11 @@ pub(crate) struct Welcome {
     pub(crate) host: Option<PlayerId>,
     /// If the match has a room, and the player a key.
     pub(crate) room: Option<Pass>,
+    /// Whether it is sent the match in [`Down::Feed`], and has no player.
+    pub(crate) spectates: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Origin {
     /// An index into the level's prefabs.
     #[serde(rename = "p")]
@@ -225,6 +228,8 @@ pub(crate) struct LevelOffer {
     /// One for each of the level's data files, and whether a client with others must leave.
     pub(crate) digests: Vec<u64>,
     pub(crate) same_data: bool,
+    /// The files that an editor has saved since the level before.
+    pub(crate) edited: Vec<String>,
 }
 
 /// A socket on which a player could take over as host.
@@ -462,6 +467,12 @@ pub(crate) enum Down {
     /// For the objects that the player has named in [`Up::Near`].
     #[serde(rename = "i")]
     Inputs(Vec<(NetId, InputRuns)>),
+    /// For the timeline of a recording.
+    #[serde(rename = "m")]
+    Marker(String),
+    /// To a spectator: a piece of a frame, and whether it is the last.
+    #[serde(rename = "f")]
+    Feed(ByteBuf, bool),
 }
 
 /// From a player to the server.

@@ -28,6 +28,9 @@ pub(crate) struct Rules {
     send_rate: u32,
     same_data: bool,
     takes_browsers: bool,
+    spectators: u32,
+    spectator_delay: Duration,
+    spectators_see_all: bool,
 }
 
 impl Rules {
@@ -40,6 +43,9 @@ impl Rules {
             send_rate,
             same_data: settings.same_data,
             takes_browsers: settings.takes_browsers,
+            spectators: settings.spectators,
+            spectator_delay: settings.spectator_delay,
+            spectators_see_all: settings.spectators_see_all,
         }
     }
 
@@ -172,6 +178,9 @@ impl Snapshot {
         settings.rejoin_time = rules.rejoin_time;
         settings.same_data = rules.same_data;
         settings.takes_browsers = rules.takes_browsers;
+        settings.spectators = rules.spectators;
+        settings.spectator_delay = rules.spectator_delay;
+        settings.spectators_see_all = rules.spectators_see_all;
         settings.send_rate = Some(rules.send_rate);
         settings
     }
@@ -224,15 +233,12 @@ impl Snapshot {
         sim.match_state.restore(self.match_state.clone());
         sim.players = Default::default();
         for saved in &self.players {
+            let name = plain_text(&saved.name, sim.local.limits().name_chars as usize);
             sim.players.insert(Player {
-                ping_ms: 0,
-                id: saved.id,
-                name: plain_text(&saved.name, sim.local.limits().name_chars as usize),
                 connected: saved.computer || Some(saved.id) == sim.local.player(),
                 computer: saved.computer,
                 payload: saved.payload.clone(),
-                address: None,
-                key: None,
+                ..Player::new(saved.id, name)
             });
         }
         for (player, object) in &self.viewpoints {

@@ -18,6 +18,7 @@ pub mod metrics;
 mod network_thread;
 #[cfg_attr(target_arch = "wasm32", path = "in_browser/quic.rs")]
 pub mod quic;
+pub mod recorder;
 pub mod rooms;
 #[cfg_attr(target_arch = "wasm32", path = "in_browser/task.rs")]
 pub mod task;

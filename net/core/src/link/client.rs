@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     disconnect::DisconnectReason,
-    socket::{ClientSocket, SocketEvent},
+    socket::{ClientSocket, Conditions, SocketEvent},
 };
 use std::{collections::VecDeque, net::SocketAddr, time::Duration};
 
@@ -111,6 +111,11 @@ impl LinkClient {
             welcome: Assembler::default(),
         };
         client
+    }
+
+    /// See [`ClientSocket::set_conditions`].
+    pub fn set_conditions(&mut self, conditions: Conditions) {
+        self.socket.set_conditions(conditions);
     }
 
     /// Reads the socket, answers pings, goes on with the handshake, and notices a silent server.

@@ -5,7 +5,7 @@ use crate::disconnect::DisconnectReason;
 use crate::ids::{NetId, Tick};
 use crate::limits::Limits;
 use crate::link::{LinkClient, LinkClientEvent};
-use crate::socket::ClientSocket;
+use crate::socket::{ClientSocket, Conditions};
 use crate::state::client::{LinkTimes, Replica};
 use crate::state::codec::Decoded;
 use crate::state::codec::welcome::Terms;
@@ -208,6 +208,11 @@ impl Client {
     pub fn disconnect(&mut self, reason: DisconnectReason) {
         self.flush(self.now);
         self.end(reason);
+    }
+
+    /// See [`ClientSocket::set_conditions`].
+    pub fn set_conditions(&mut self, conditions: Conditions) {
+        self.link.set_conditions(conditions);
     }
 
     /// Measurements of the connection.

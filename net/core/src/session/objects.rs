@@ -66,6 +66,11 @@ impl Server {
         self.state.set_visible(id, player, visible);
     }
 
+    /// Keeps every object from someone who has just been accepted. Messages about no object still go.
+    pub fn blind(&mut self, player: PlayerId) {
+        self.state.blind(player);
+    }
+
     /// Drops the viewpoint of a player who has left for good, and their place on every list.
     pub fn forget_player(&mut self, player: PlayerId) {
         self.state.forget_player(player);

@@ -117,6 +117,9 @@ pub trait ClientSocket: Send {
     fn is_relayed(&self) -> bool {
         false
     }
+
+    /// Changes the simulated faults of an open connection, if the transport has any.
+    fn set_conditions(&mut self, _conditions: Conditions) {}
 }
 
 /// A [`ServerSocket`] that nobody can reach, for playing alone.

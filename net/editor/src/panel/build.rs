@@ -61,7 +61,8 @@ impl Build {
         ctx[status].set_name("Build status");
         let rows = [
             widgets::heading(ctx, "Build"),
-            widgets::row(ctx, ticks),
+            widgets::row(ctx, [ticks[0], ticks[1]]),
+            widgets::row(ctx, [ticks[2], ticks[3]]),
             widgets::row(ctx, [build, cancel]),
             status,
         ];

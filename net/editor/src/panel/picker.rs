@@ -3,6 +3,7 @@
 use super::widgets::{self, Widget};
 use crate::{edits, levels::Levels, scenes};
 use fyrox::{
+    core::pool::Handle,
     graph::SceneGraph,
     gui::{BuildContext, message::UiMessage, text::TextMessage, widget::WidgetMessage},
     scene::node::Node,
@@ -24,6 +25,8 @@ pub(super) struct Picker {
     make_networked: Widget,
     list: Widget,
     hint: Widget,
+    /// What the button last did, and to which nodes. It is shown while they stay selected and networked.
+    done: Option<(String, Vec<Handle<Node>>)>,
     rows: Vec<Row>,
     /// Each row's tick box.
     ticks: Vec<Widget>,
@@ -40,6 +43,7 @@ impl Picker {
             make_networked,
             list,
             hint,
+            done: None,
             rows: Vec::new(),
             ticks: Vec::new(),
         }
@@ -48,7 +52,9 @@ impl Picker {
     pub(super) fn refresh(&mut self, game: &Game, levels: &Levels, editor: &mut Editor) {
         let selection = scenes::selection(editor);
         let edit = make_networked(levels, editor);
-        let can_add = edit.as_ref().is_ok_and(|edit| !edit.is_empty());
+        let can_add = edit.as_ref().is_ok_and(|(edit, _)| !edit.is_empty());
+        (self.done)
+            .take_if(|(_, nodes)| can_add || selection.is_none_or(|(_, it)| it != &nodes[..]));
         let rows = match selection {
             Some((graph, &[node])) => graph.try_get_node(node).ok().map(|node| rows(game, node)),
             _ => None,
@@ -59,9 +65,9 @@ impl Picker {
             Some(_) => "Fields to replicate:",
         };
 
-        let hint = match edit {
-            Ok(_) => hint.to_owned(),
-            Err(refusal) => format!("{refusal}\n{hint}"),
+        let hint = match (&edit, &self.done) {
+            (Err(news), _) | (_, Some((news, _))) => format!("{news}\n{hint}"),
+            _ => hint.to_owned(),
         };
 
         let ui = editor.engine.user_interfaces.first_mut();
@@ -86,13 +92,14 @@ impl Picker {
         );
     }
 
-    pub(super) fn on_ui_message(&self, message: &UiMessage, levels: &Levels, editor: &Editor) {
+    pub(super) fn on_ui_message(&mut self, message: &UiMessage, levels: &Levels, editor: &Editor) {
         let Some((graph, nodes)) = scenes::selection(editor) else {
             return;
         };
         if widgets::clicked(message, self.make_networked)
-            && let Ok(edit) = make_networked(levels, editor)
+            && let Ok((edit, summary)) = make_networked(levels, editor)
         {
+            self.done = Some((summary, nodes.to_vec()));
             editor.message_sender.do_command(edit);
         }
         for (tick, row) in self.ticks.iter().zip(&self.rows) {
@@ -109,9 +116,9 @@ impl Picker {
 }
 
 /// What the button does to the selection, or why it cannot be used.
-fn make_networked(levels: &Levels, editor: &Editor) -> Result<CommandGroup, String> {
+fn make_networked(levels: &Levels, editor: &Editor) -> Result<(CommandGroup, String), String> {
     let Some((graph, nodes)) = scenes::selection(editor) else {
-        return Ok(CommandGroup::default());
+        return Ok(Default::default());
     };
     let entry = editor.scenes.current_scene_entry_ref();
     let has_root = scenes::content(editor, entry).is_some_and(|(_, root)| nodes.contains(&root));

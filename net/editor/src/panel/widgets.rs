@@ -79,7 +79,12 @@ pub(super) fn button(ctx: &mut BuildContext, label: &str, tooltip: &str) -> Widg
 /// A button that is as tall as its wrapped text.
 pub(super) fn link(ctx: &mut BuildContext, text: &str, tooltip: &str) -> Widget {
     let content = paragraph(ctx, text);
-    ButtonBuilder::new(control(ctx, text, tooltip))
+    around(ctx, text, content, tooltip)
+}
+
+/// A button that is as tall as its content.
+pub(super) fn around(ctx: &mut BuildContext, name: &str, content: Widget, tooltip: &str) -> Widget {
+    ButtonBuilder::new(control(ctx, name, tooltip))
         .with_content(content)
         .build(ctx)
         .to_base()
@@ -121,6 +126,16 @@ pub(super) fn row<const N: usize>(ctx: &mut BuildContext, cells: [Widget; N]) ->
     let grid = GridBuilder::new(WidgetBuilder::new().with_children(cells));
     grid.add_row(Row::auto())
         .add_columns(vec![Column::stretch(); N])
+        .build(ctx)
+        .to_base()
+}
+
+/// A row that ends in a small button.
+pub(super) fn trailing(ctx: &mut BuildContext, text: Widget, button: Widget) -> Widget {
+    ctx[button].set_column(1);
+    let grid = GridBuilder::new(WidgetBuilder::new().with_children([text, button]));
+    grid.add_row(Row::auto())
+        .add_columns(vec![Column::stretch(), Column::strict(56.0)])
         .build(ctx)
         .to_base()
 }

@@ -69,6 +69,9 @@ pub enum NetError {
     /// Quick match or a list of rooms was asked for with no lobby.
     #[error("this needs a lobby; give its link with --lobby, `Game::lobby` or `Settings::lobby`")]
     NoLobby,
+    /// A recording could not be made or opened.
+    #[error("{0}")]
+    Recording(String),
     /// A socket could not be opened.
     #[error(transparent)]
     Socket(#[from] SocketError),

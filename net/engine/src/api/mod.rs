@@ -8,6 +8,7 @@ mod error;
 mod event;
 mod ids;
 mod input;
+pub mod live;
 mod player;
 mod pose;
 mod report;

@@ -19,12 +19,29 @@ pub struct Player {
     pub computer: bool,
     /// The round trip to the server in milliseconds, to about 10%. Zero for the host, and until measured.
     pub ping_ms: u32,
+    /// Whether it only asks to watch. Scripts meet such a one in [`admit`](crate::NetScript::admit) alone.
+    pub spectator: bool,
     pub(crate) payload: Vec<u8>,
     pub(crate) address: Option<SocketAddr>,
     pub(crate) key: Option<MemberKey>,
 }
 
 impl Player {
+    /// A connected person, of whom nothing else is known.
+    pub(crate) fn new(id: PlayerId, name: String) -> Self {
+        Self {
+            id,
+            name,
+            connected: true,
+            computer: false,
+            ping_ms: 0,
+            spectator: false,
+            payload: Vec::new(),
+            address: None,
+            key: None,
+        }
+    }
+
     /// What the player joined with (see [`Settings::set_payload`](crate::Settings::set_payload)).
     /// `None` off the server, or when it is not a `T`.
     pub fn payload<T: DeserializeOwned>(&self) -> Option<T> {

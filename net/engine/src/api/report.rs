@@ -16,6 +16,8 @@ pub enum Role {
     Host,
     /// A player on someone else's server.
     Client,
+    /// It watches someone else's server, or a recording.
+    Spectator,
 }
 
 /// The way that a connection's packets take.

@@ -59,6 +59,17 @@ pub struct Settings {
     pub limits: Limits,
     /// Seeds [`NetContext::random`](crate::NetContext::random). Without one, each match differs.
     pub seed: Option<u64>,
+    /// Whether this peer joins as a spectator, who has no player and sees through a [`Viewer`](crate::Viewer).
+    pub spectate: bool,
+    /// How many spectators a server takes besides its players. The default is none.
+    pub spectators: u32,
+    /// How far behind the match a server keeps its spectators, up to ten minutes.
+    pub spectator_delay: Duration,
+    /// Whether spectators also get owner-only fields, objects that only some players see, and calls
+    /// to one player.
+    pub spectators_see_all: bool,
+    /// Whether this peer reads files again when its server says that an editor has saved them.
+    pub(crate) follows_editor: bool,
     pub(crate) payload: Vec<u8>,
     /// Whether browsers may be in this server's match, so that its successors must take them too.
     pub(crate) takes_browsers: bool,
@@ -114,6 +125,11 @@ impl Default for Settings {
             budget_bytes_per_second: server.budget_bytes_per_s,
             limits: server.limits,
             seed: None,
+            spectate: false,
+            spectators: 0,
+            spectator_delay: Duration::ZERO,
+            spectators_see_all: false,
+            follows_editor: false,
             payload: Vec::new(),
             takes_browsers: false,
         }

@@ -139,6 +139,12 @@ impl AppLoop {
                 filter.level = is_chosen.then(|| level.clone());
                 network.quick_match(&level, filter)
             }
+            Some(Command::Watch { recording, seek }) => network.watch(recording).inspect(|()| {
+                network
+                    .viewer()
+                    .into_iter()
+                    .for_each(|viewer| viewer.seek(*seek));
+            }),
             Some(Command::Bots { address, count }) => {
                 network.settings.host_migration = false;
                 self.load_bots = Some(LoadBots::new(
@@ -151,7 +157,9 @@ impl AppLoop {
             None if !self.options.has_menu() => network.play_alone(&level?),
             _ => network.game().catalog().level_path(&level?).map(drop),
         };
-        started.map_err(|error| error.to_string())
+        let record =
+            |()| (self.options.watching.record.iter()).try_for_each(|path| network.record(path));
+        started.and_then(record).map_err(|error| error.to_string())
     }
 
     /// Returns whether to go on.
@@ -212,10 +220,19 @@ impl AppLoop {
         let time_is_up = played
             .zip(self.options.testing.seconds)
             .is_some_and(|(played, limit)| played >= limit);
+        // With no window, nobody could seek back.
+        let is_played_out = network.status() == Status::Playing
+            && !self.options.has_window()
+            && network
+                .viewer()
+                .is_some_and(|it| it.length() == Some(it.position()));
         let in_round = || {
             network.round_in_progress() && network.players().any(|it| it.connected && !it.computer)
         };
-        Ok(!(time_is_up || self.stop.is_due(in_round) || self.services.match_is_over(network)))
+        Ok(!(time_is_up
+            || is_played_out
+            || self.stop.is_due(in_round)
+            || self.services.match_is_over(network)))
     }
 
     fn flush_logs(&mut self, network: &mut Network) {
@@ -249,6 +266,9 @@ impl AppLoop {
                 }
                 let level = network.level().unwrap_or_default();
                 match (network.local_player(), before) {
+                    (None, _) if network.role() == Some(Role::Spectator) => {
+                        output::log(&format!("watching {level}"))
+                    }
                     (None, _) => {}
                     (Some(player), None) => {
                         output::log(&format!("playing {level} as player {player}"))
@@ -274,6 +294,7 @@ impl AppLoop {
         #[cfg(target_arch = "wasm32")]
         let status = network.status();
         network.shut_down(&mut surroundings(context));
+        network.stop_recording();
         // Before the fleet is told, which may then end the process.
         let limit = self.options.operation.task_wait;
         let stopped = network.finish_tasks(limit);

@@ -4,7 +4,7 @@
 
 use super::{
     Outcome,
-    options::{Access, Browsers, Options, Testing, Window},
+    options::{Access, Browsers, Options, Testing, Watching, Window},
     toml_values, values,
 };
 use clap::{ArgMatches, CommandFactory, FromArgMatches, parser::ValueSource};
@@ -62,6 +62,7 @@ fn override_with(options: &mut Options, flags: &ArgMatches) -> Result<(), clap::
     options.access.update_from_arg_matches(&given)?;
     options.operation.update_from_arg_matches(&given)?;
     options.browsers.update_from_arg_matches(&given)?;
+    options.watching.update_from_arg_matches(&given)?;
     options.testing.update_from_arg_matches(&given)
 }
 
@@ -87,7 +88,8 @@ impl<'a> ConfigFile<'a> {
             .collect();
         for (key, value) in table.into_inner() {
             let flag = key.get_ref().replace('_', "-");
-            let is_key = flags.contains(&&*flag) && !matches!(&*flag, "config" | "limit");
+            let is_key =
+                flags.contains(&&*flag) && !matches!(&*flag, "config" | "limit" | "editor-link");
             if !is_key && (flag != "limits" || !value.get_ref().is_table()) {
                 let cause =
                     format!("unknown key `{key}`; the keys are the flags in --help, and [limits]");
@@ -102,6 +104,7 @@ impl<'a> ConfigFile<'a> {
     fn options(&self) -> Outcome<Options> {
         let (mut access, mut testing): (Access, Testing) = (self.group()?, self.group()?);
         let (mut window, mut browsers): (Window, Browsers) = (self.group()?, self.group()?);
+        let mut watching: Watching = self.group()?;
         access.limit = self.limits()?;
         let folder = self.path.parent().unwrap_or(self.path);
         let files = [
@@ -113,6 +116,7 @@ impl<'a> ConfigFile<'a> {
             &mut browsers.web_folder,
             &mut browsers.web_certificate,
             &mut browsers.web_key,
+            &mut watching.record,
         ];
         for file in files.into_iter().flatten() {
             *file = folder.join(&file);
@@ -126,6 +130,7 @@ impl<'a> ConfigFile<'a> {
             access,
             operation: self.group()?,
             browsers,
+            watching,
             testing,
         })
     }

@@ -2,6 +2,7 @@
 
 use super::{
     Outcome,
+    editor_link::EditorLink,
     options::{Command, Options},
     output,
     stop::Stop,
@@ -25,23 +26,27 @@ type Line = Result<String, String>;
 
 pub(super) struct Console {
     lines: Receiver<Line>,
+    editor: Option<EditorLink>,
 }
 
 impl Console {
-    /// Takes the standard input: for commands on a server or host, and for `--exit-with-stdin`.
+    /// Takes the standard input: for commands on a server or host, for the editor's orders, and for
+    /// `--exit-with-stdin`.
     pub(super) fn open(options: &Options, stop: &Stop) -> Outcome<Self> {
+        let editor = options.watching.editor_link.then(EditorLink::new);
         let serves = system::owns_input()
             && matches!(
                 options.command,
                 Some(Command::Server | Command::Host | Command::Quick)
             );
+        let reads_lines = serves || editor.is_some();
         let stop = options.operation.exit_with_stdin.then(|| stop.at_once());
         // No queue: the reader waits for each line to be taken, so endless input costs little.
         let (sender, lines) = mpsc::sync_channel(0);
-        if serves || stop.is_some() {
+        if reads_lines || stop.is_some() {
             let on_end = move || stop.iter().for_each(|stop| stop());
             let read = move || {
-                if serves {
+                if reads_lines {
                     return read_lines(&sender, on_end);
                 }
                 let _ = io::copy(&mut io::stdin(), &mut io::sink());
@@ -52,17 +57,23 @@ impl Console {
                 .spawn(read)
                 .map_err(|error| format!("cannot read the standard input: {error}"))?;
         }
-        Ok(Self { lines })
+        Ok(Self { lines, editor })
     }
 
     /// Runs the next line. Lines wait while a level is being opened.
-    pub(super) fn update(&self, network: &mut Network, at: &mut Surroundings) {
+    pub(super) fn update(&mut self, network: &mut Network, at: &mut Surroundings) {
+        if let Some(editor) = &mut self.editor {
+            editor.report(network, at.scenes);
+        }
         if network.is_opening() {
             return;
         }
         let Ok(line) = self.lines.try_recv() else {
             return;
         };
+        if self.editor.is_some() && line.as_ref().is_ok_and(|it| EditorLink::obey(it, network)) {
+            return;
+        }
         match line.and_then(|line| network.run_command(at, &line)) {
             Ok(reply) => reply.lines().for_each(output::print),
             Err(cause) => output::log(&format!("console: {cause}")),

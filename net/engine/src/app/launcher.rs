@@ -154,7 +154,7 @@ impl Launcher {
             return check::run(game);
         }
         if self.has_stock_menu && options.has_menu() && options.play.headless {
-            return Err("--headless needs a command: server, host or client".into());
+            return Err("--headless needs a command: server, host, client or watch".into());
         }
         // Here a clash of UUIDs is an error; in the plugin it can only be a panic.
         game.register(&ScriptConstructorContainer::new())?;
@@ -164,10 +164,11 @@ impl Launcher {
             MenuSetup {
                 key: self.menu_key,
                 preferences,
+                started_in: std::env::current_dir().unwrap_or_default(),
             }
         });
         let mut settings = settings::from_options(&options, game)?;
-        options.browsers.make_paths_absolute();
+        options.make_paths_absolute();
         if let Some(scene) = &mut options.play.override_scene
             && let Ok(found) = scene.canonicalize()
         {

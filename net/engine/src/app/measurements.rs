@@ -78,7 +78,8 @@ impl Measurements {
         self.ticks
             .drain(..self.ticks.len().saturating_sub(KEPT_TICKS));
         // A player at a window may leave through the menu.
-        let may_end_unasked = network.role() == Some(Role::Client) || network.settings.presents;
+        let may_end_unasked = matches!(network.role(), Some(Role::Client | Role::Spectator))
+            || network.settings.presents;
         if may_end_unasked
             && self
                 .snapshot

@@ -8,6 +8,7 @@ pub(crate) mod check;
 mod closer;
 mod config;
 mod console;
+mod editor_link;
 mod files;
 #[cfg(not(target_arch = "wasm32"))]
 mod fleet;
@@ -46,6 +47,7 @@ mod stop;
 mod system;
 mod toml_values;
 mod values;
+mod watch_bar;
 #[cfg(not(target_arch = "wasm32"))]
 mod web_server;
 mod window;

@@ -29,6 +29,8 @@ pub(super) struct Options {
     #[command(flatten)]
     pub(super) browsers: Browsers,
     #[command(flatten)]
+    pub(super) watching: Watching,
+    #[command(flatten)]
     pub(super) testing: Testing,
 }
 
@@ -54,6 +56,15 @@ pub(super) enum Command {
         /// How many players
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
         count: u16,
+    },
+    /// Plays a recording
+    Watch {
+        /// A file that --record has made
+        #[arg(value_name = "FILE")]
+        recording: PathBuf,
+        /// Where to start
+        #[arg(long, value_name = "SECONDS", value_parser = values::seconds, default_value = "0")]
+        seek: Duration,
     },
     /// Lists the set-up mistakes in data/
     Check,
@@ -291,18 +302,34 @@ pub(super) struct Browsers {
     pub(super) web_key: Option<PathBuf>,
 }
 
-impl Browsers {
-    /// Must be called before the working directory changes.
-    pub(super) fn make_paths_absolute(&mut self) {
-        let paths = [
-            &mut self.web_folder,
-            &mut self.web_certificate,
-            &mut self.web_key,
-        ];
-        for path in paths.into_iter().flatten() {
-            *path = std::path::absolute(&path).unwrap_or_else(|_| path.clone());
-        }
-    }
+#[derive(Args, Deserialize)]
+#[serde(default)]
+#[command(next_help_heading = "Watching")]
+pub(super) struct Watching {
+    /// Records the match into a file, for `watch`
+    #[arg(long, global = true, value_name = "FILE")]
+    #[serde(deserialize_with = "de::path")]
+    pub(super) record: Option<PathBuf>,
+    /// Joins as a spectator
+    #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
+    pub(super) spectate: bool,
+    /// How many spectators a server takes [default: 0]
+    #[arg(long, global = true, value_name = "N", value_parser = values::spectators)]
+    #[serde(deserialize_with = "de::spectators")]
+    pub(super) spectators: Option<u32>,
+    /// How far behind the match they are kept [default: 0]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = values::delay)]
+    #[serde(deserialize_with = "de::delay")]
+    pub(super) spectator_delay: Option<Duration>,
+    /// Sends them what only some players see, too
+    #[arg(long, global = true)]
+    #[serde(deserialize_with = "de::switch")]
+    pub(super) spectators_see_all: bool,
+    /// Talks to the editor over the standard input and output
+    #[arg(long, global = true, hide = true)]
+    #[serde(skip)]
+    pub(super) editor_link: bool,
 }
 
 #[derive(Args, Deserialize)]
@@ -361,7 +388,7 @@ macro_rules! default_as_in_help {
     )*};
 }
 
-default_as_in_help!(play: Play, window: Window, connection: Connection);
+default_as_in_help!(play: Play, window: Window, connection: Connection, watching: Watching);
 default_as_in_help!(access: Access, operation: Operation, browsers: Browsers, testing: Testing);
 
 impl Options {
@@ -369,8 +396,27 @@ impl Options {
         !self.play.headless
             && matches!(
                 self.command,
-                None | Some(Command::Host | Command::Client { .. } | Command::Quick)
+                None | Some(
+                    Command::Host | Command::Client { .. } | Command::Quick | Command::Watch { .. }
+                )
             )
+    }
+
+    /// Must be called before the working directory changes.
+    pub(super) fn make_paths_absolute(&mut self) {
+        let recording = match &mut self.command {
+            Some(Command::Watch { recording, .. }) => Some(recording),
+            _ => None,
+        };
+        let paths = [
+            &mut self.browsers.web_folder,
+            &mut self.browsers.web_certificate,
+            &mut self.browsers.web_key,
+            &mut self.watching.record,
+        ];
+        for path in paths.into_iter().flatten().chain(recording) {
+            *path = std::path::absolute(&path).unwrap_or_else(|_| path.clone());
+        }
     }
 
     /// What to add to a failure to join, since a word can be a code as well as a host's name.

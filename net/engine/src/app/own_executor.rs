@@ -1,16 +1,14 @@
 //! The network in a Fyrox executor that the game has made itself.
 
 use super::{
-    closer::Closer,
-    frame_limiter::FrameLimiter,
-    listing::Listing,
-    plugin::NetworkPlugin,
-    window_tools::{self, WindowTools},
+    closer::Closer, frame_limiter::FrameLimiter, listing::Listing, plugin::NetworkPlugin,
+    window_tools::WindowTools,
 };
 use fyrox::{
-    core::{reflect::prelude::*, visitor::prelude::*},
+    core::{pool::Handle, reflect::prelude::*, visitor::prelude::*},
     engine::executor::Executor,
     event::Event,
+    gui::{UserInterface, message::UiMessage},
     plugin::{
         Plugin, PluginContext,
         error::{GameError, GameResult},
@@ -25,7 +23,7 @@ impl NetworkPlugin {
     /// Runs your own executor, in place of `Executor::run`, and adds this plugin if you have not.
     ///
     /// As under [`Launcher`](crate::Launcher), a hidden window draws nothing and keeps ticking, a
-    /// server is listed on the local network, F3 opens the overlay, F11 fills the screen, and the
+    /// server is listed on the local network, F3 opens the overlay, a spectator has its bar, F11 fills the screen, and the
     /// system's fonts fill in missing letters. The command line, log and signals stay yours.
     pub fn run_in(&self, mut executor: Executor) {
         let has_network = self.network().is_some();
@@ -76,7 +74,7 @@ impl Plugin for Companion {
     }
 
     fn update(&mut self, context: &mut PluginContext) -> GameResult {
-        let Some(network) = self.plugin.network() else {
+        let Some(mut network) = self.plugin.network() else {
             return Ok(());
         };
         if self.listed.is_none_or(|at| at.elapsed() >= LISTING_PERIOD) {
@@ -84,7 +82,7 @@ impl Plugin for Companion {
             self.listing.update(&network);
         }
         if let Some(tools) = &mut self.tools {
-            tools.update(&network, context);
+            tools.update(&mut network, context);
         }
         Ok(())
     }
@@ -92,10 +90,21 @@ impl Plugin for Companion {
     fn on_os_event(&mut self, event: &Event<()>, mut context: PluginContext) -> GameResult {
         self.limiter.handle(event, &self.plugin, &mut context);
         if let Event::WindowEvent { event, .. } = event
-            && let Some(key) = window_tools::pressed_key(event)
             && let (Some(tools), Some(mut network)) = (&mut self.tools, self.plugin.network())
         {
-            tools.key(key, &mut network, &context);
+            tools.window_event(event, &mut network, &context);
+        }
+        Ok(())
+    }
+
+    fn on_ui_message(
+        &mut self,
+        context: &mut PluginContext,
+        message: &UiMessage,
+        from: Handle<UserInterface>,
+    ) -> GameResult {
+        if let (Some(tools), Some(mut network)) = (&mut self.tools, self.plugin.network()) {
+            tools.message(message, from, &mut network, context);
         }
         Ok(())
     }

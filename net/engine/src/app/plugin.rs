@@ -112,6 +112,7 @@ impl Plugin for NetworkPlugin {
     fn on_deinit(&mut self, mut context: PluginContext) -> GameResult {
         if let Some(mut network) = self.network() {
             network.shut_down(&mut surroundings(&mut context));
+            network.stop_recording();
             network.finish_tasks(TASK_WAIT);
         }
         Ok(())

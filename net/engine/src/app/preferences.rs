@@ -152,10 +152,16 @@ fn location(options: &Options, game: &str) -> Option<PathBuf> {
     if is_scripted {
         return None;
     }
-    let is_safe = |letter: char| letter.is_alphanumeric() || letter == '-';
-    let name = game.replace(|letter| !is_safe(letter), "_");
     let folder = BaseDirs::new()?.config_dir().join("fyrox-naia");
-    Some(folder.join(format!("{name}.toml")))
+    Some(folder.join(format!("{}.toml", file_name(game))))
+}
+
+/// A game's name, as any system takes it in a path.
+pub(super) fn file_name(game: &str) -> String {
+    game.replace(
+        |letter: char| !letter.is_alphanumeric() && letter != '-',
+        "_",
+    )
 }
 
 fn read(path: &Path) -> Contents {

@@ -101,8 +101,8 @@ impl Screens {
         if let WindowEvent::ModifiersChanged(_) = event {
             self.use_menu(network, context, Menu::drain);
         }
+        self.tools.window_event(event, network, context);
         if let Some(key) = window_tools::pressed_key(event) {
-            self.tools.key(key, network, context);
             // The key before this one may have asked to leave, and so to turn the page.
             self.use_menu(network, context, Menu::drain);
             self.use_menu(network, context, |menu, network, ui| {
@@ -118,6 +118,7 @@ impl Screens {
         network: &mut Network,
         context: &mut PluginContext,
     ) {
+        self.tools.message(message, from, network, context);
         if self.menu.as_ref().is_some_and(|(_, it)| it.handle == from) {
             self.use_menu(network, context, |menu, network, ui| {
                 menu.message(message, network, ui)

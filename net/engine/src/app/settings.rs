@@ -15,9 +15,15 @@ pub(super) fn from_options(options: &Options, game: &Game) -> Outcome<Settings> 
         play,
         connection,
         access,
+        watching,
         testing,
         ..
     } = options;
+    if watching.spectate && !matches!(options.command, None | Some(Command::Client { .. })) {
+        return Err(
+            "--spectate is for `client`; a server takes spectators with --spectators N".into(),
+        );
+    }
     let defaults = Settings::default();
     let mut conditions = defaults.conditions;
     conditions.latency = testing.latency;
@@ -49,6 +55,11 @@ pub(super) fn from_options(options: &Options, game: &Game) -> Outcome<Settings> 
             .unwrap_or(defaults.budget_bytes_per_second),
         limits: values::limits(&access.limit)?,
         seed: testing.seed,
+        spectate: watching.spectate,
+        spectators: watching.spectators.unwrap_or(defaults.spectators),
+        spectator_delay: watching.spectator_delay.unwrap_or(defaults.spectator_delay),
+        spectators_see_all: watching.spectators_see_all,
+        follows_editor: watching.editor_link,
         ..defaults
     })
 }
@@ -66,7 +77,8 @@ fn lobby(options: &Options, game: &Game) -> Outcome<Option<String>> {
         _ => "",
     };
     let own = own.filter(|_| !connection.bind.ip().is_loopback());
-    let is_wanted = !connection.no_lobby && !matches!(command, Some(Command::Bots { .. }));
+    let is_wanted = !connection.no_lobby
+        && !matches!(command, Some(Command::Bots { .. } | Command::Watch { .. }));
     let lobby = connection.lobby.clone().or(own).filter(|_| is_wanted);
     let Access {
         password,

@@ -35,6 +35,14 @@ pub(super) fn send_rate(text: &str) -> Outcome<u32> {
     whole_number(text, 1..=240)
 }
 
+pub(super) fn spectators(text: &str) -> Outcome<u32> {
+    whole_number(text, 0..=10_000)
+}
+
+pub(super) fn delay(text: &str) -> Outcome<Duration> {
+    number(text, 0.0..=600.0).map(Duration::from_secs_f64)
+}
+
 pub(super) fn budget(text: &str) -> Outcome<u32> {
     whole_number(text, 1000..=u32::MAX)
 }

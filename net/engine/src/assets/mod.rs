@@ -9,8 +9,10 @@ mod metadata;
 mod outline;
 mod path;
 mod references;
+mod reread;
 
 pub(crate) use failure::{describe_failure, load_error};
 pub(crate) use io::{files, guard, guard_for_play};
 pub(crate) use metadata::{MetadataProblem, metadata_problems};
 pub(crate) use path::asset_path;
+pub(crate) use reread::reread;

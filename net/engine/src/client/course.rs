@@ -27,13 +27,13 @@ const FREE_FALL_TOLERANCE: f32 = 0.2;
 /// Poses travel in the space of a node's parent, and velocities in the world's. This turns one into
 /// the other.
 #[derive(Clone, Copy)]
-pub(super) struct ParentSpace {
+pub(crate) struct ParentSpace {
     rotation: UnitQuaternion<f32>,
     scale: Vector3<f32>,
 }
 
 impl ParentSpace {
-    pub(super) fn of(graph: &Graph, node: Handle<Node>) -> Self {
+    pub(crate) fn of(graph: &Graph, node: Handle<Node>) -> Self {
         let parent = graph
             .try_get_node(node)
             .map(|node| node.parent())
@@ -56,7 +56,7 @@ impl ParentSpace {
         }
     }
 
-    pub(super) fn velocity_in_world(&self, velocity: Velocity) -> Velocity {
+    pub(crate) fn velocity_in_world(&self, velocity: Velocity) -> Velocity {
         Velocity {
             linear: self.rotation * velocity.linear.component_mul(&self.scale),
             angular: self.rotation * velocity.angular,
@@ -187,7 +187,7 @@ pub(super) fn track_of<'a>(core: &'a Client, id: NetId, object: &Object) -> Opti
 }
 
 /// A part's lanes in the last state that a span of whole rows has got to.
-pub(super) fn reached<'a>(part: &Part, span: Span<'a>) -> &'a [i32] {
+pub(crate) fn reached<'a>(part: &Part, span: Span<'a>) -> &'a [i32] {
     let row = if span.fraction < 1.0 {
         span.from
     } else {
@@ -197,7 +197,7 @@ pub(super) fn reached<'a>(part: &Part, span: Span<'a>) -> &'a [i32] {
 }
 
 /// A node's pose and velocity in its parent's space. What is not observed is taken from `shown`.
-pub(super) fn between(
+pub(crate) fn between(
     schema: &Schema,
     (part, pose): (&Part, &PosePart),
     span: Span,

@@ -39,6 +39,7 @@ impl Event {
     }
 }
 
+#[derive(Clone)]
 pub(super) enum What {
     Spawn(Header, State),
     Header(Header),
@@ -61,7 +62,7 @@ pub(super) struct Events {
 
 impl Events {
     /// Hands back, with its tick, a message that must not wait for a level to load: one about the
-    /// host's succession, or relayed inputs.
+    /// host's succession, relayed inputs, or a spectator's feed.
     pub(super) fn push(
         &mut self,
         event: ClientEvent,
@@ -71,7 +72,7 @@ impl Events {
             return Ok(None);
         };
         if let What::Message(
-            message @ (Down::Successors(_) | Down::Snapshot(_) | Down::Inputs(_)),
+            message @ (Down::Successors(_) | Down::Snapshot(_) | Down::Inputs(_) | Down::Feed(..)),
         ) = event.what
         {
             return Ok(Some((event.tick, message)));

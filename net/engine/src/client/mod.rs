@@ -2,7 +2,7 @@
 
 mod animations;
 mod bounds;
-mod course;
+pub(crate) mod course;
 mod events;
 mod interpolator;
 mod misprediction;
@@ -20,6 +20,7 @@ mod saved_ticks;
 mod server_slots;
 mod side;
 mod slides;
+mod tap;
 mod trails;
 
 pub(crate) use side::ClientSide;

@@ -211,7 +211,7 @@ impl Predictor {
     }
 
     /// Compares the server's newest states with what was predicted up to the tick `last`, and replays
-    /// if they differ.
+    /// if they differ. Returns the objects that were mispredicted.
     pub(super) fn reconcile(
         &mut self,
         stage: &mut Stage,
@@ -219,7 +219,7 @@ impl Predictor {
         slots: &mut ServerSlots,
         last: Tick,
         log: bool,
-    ) {
+    ) -> Vec<NetId> {
         let ids = Vec::from_iter(stage.sim.objects.group(Group::Predicted).iter().copied());
         let (mut corrections, mut starts, mut mispredicted) =
             (BTreeMap::new(), Vec::new(), Vec::new());
@@ -243,7 +243,7 @@ impl Predictor {
             corrections.extend(correction.map(|correction| (id, correction)));
         }
         let Some(first) = starts.into_iter().min() else {
-            return;
+            return mispredicted;
         };
         let first = first.clamp(oldest_replayable(stage.sim, last), last);
         let pictures: Vec<_> = ids
@@ -274,6 +274,7 @@ impl Predictor {
             sim.counters.replayed_ticks += last.since(first).unsigned_abs();
             sim.counters.last_correction_m = furthest;
         }
+        mispredicted
     }
 
     /// Each object joins the replay at the first tick that it has a past or a correction for.

@@ -51,6 +51,8 @@ pub(super) struct Replicas {
     riders: Riders,
     /// State bytes of the objects that have gone, by prefab.
     spent: BTreeMap<String, u64>,
+    /// How many rollbacks each object has caused.
+    rollbacks: BTreeMap<NetId, u64>,
 }
 
 /// The order within a tick. Scripts hear nothing until all its values are in place.
@@ -86,6 +88,7 @@ impl Replicas {
             slides: Slides::default(),
             riders: Riders::default(),
             spent: BTreeMap::new(),
+            rollbacks: BTreeMap::new(),
         }
     }
 
@@ -356,6 +359,7 @@ impl Replicas {
                 core.bytes_of(id.core());
         }
         lifecycle::remove(stage, id);
+        self.rollbacks.remove(&id);
         self.slots.forget(id);
         self.slides.forget(id);
         self.interpolator.forget(id);
@@ -408,8 +412,9 @@ impl Replicas {
             interpolator: &self.interpolator,
             obstacles: &self.obstacles,
         };
-        self.predictor
-            .reconcile(stage, remotes, &mut self.slots, last, log);
+        for id in (self.predictor).reconcile(stage, remotes, &mut self.slots, last, log) {
+            *self.rollbacks.entry(id).or_default() += 1;
+        }
         self.obstacles.put_back(stage);
     }
 
@@ -474,6 +479,10 @@ impl Replicas {
         self.slides.draw(stage, paths, neighbours);
         self.riders.draw(stage, paths, &self.slides);
         picture::draw_carried(stage);
+    }
+
+    pub(super) fn rollbacks_of(&self, id: NetId) -> u64 {
+        self.rollbacks.get(&id).copied().unwrap_or(0)
     }
 
     pub(super) fn last_inputs(&self) -> Option<&Inputs> {

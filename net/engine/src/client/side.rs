@@ -4,6 +4,7 @@ use super::{
     events::{Batch, Events, What},
     owned::send,
     replicas::{Replicas, draw_server_poses},
+    tap::ClientTap,
 };
 use crate::{
     api::{ChatLine, Controls, Diagnostics, NetId, Player, PlayerId, TickTimes, plain_text},
@@ -14,7 +15,9 @@ use crate::{
 };
 use fyrox_naia_core::{
     DisconnectReason, Tick,
+    feed::Frame,
     session::{Client, ClientEvent},
+    socket::Conditions,
 };
 use serde_bytes::ByteBuf;
 use std::{collections::BTreeMap, time::Duration};
@@ -36,6 +39,10 @@ pub(crate) struct ClientSide {
     replicas: Replicas,
     /// Kept from the first `take_sent_calls` on.
     sent_calls: Option<Vec<(NetId, bool, Up)>>,
+    /// While this peer records.
+    recorded: Option<ClientTap>,
+    /// On a spectator, the pieces of frames that have yet to be taken.
+    feed: Vec<(ByteBuf, bool)>,
 }
 
 impl ClientSide {
@@ -58,6 +65,8 @@ impl ClientSide {
             events: Events::default(),
             replicas: Replicas::new(scripts.clone()),
             sent_calls: None,
+            recorded: None,
+            feed: Vec::new(),
         }
     }
 
@@ -116,6 +125,9 @@ impl ClientSide {
                 Ok(Some((tick, Down::Inputs(inputs)))) => {
                     self.replicas.receive_inputs(tick, inputs, self.core.tick())
                 }
+                Ok(Some((_, Down::Feed(piece, is_last)))) if self.welcome.spectates => {
+                    self.feed.push((piece, is_last))
+                }
                 Ok(_) => {}
                 Err(error) => self.fail(error.to_string()),
             }
@@ -137,6 +149,7 @@ impl ClientSide {
         if let Some(offer) = self.offer.take() {
             sim.clock.set_tick(self.core.tick());
             self.replicas.restart_prediction();
+            self.recorded.iter_mut().for_each(ClientTap::end_level);
             self.tell(&Up::Loaded {
                 number: offer.number,
                 other_data,
@@ -163,6 +176,9 @@ impl ClientSide {
         self.play_events(stage, self.core.view_time(now));
         if self.offer.is_some() {
             return self.idle(now);
+        }
+        if let Some(tap) = &mut self.recorded {
+            tap.follow(&self.core, stage.sim, self.core.view_time(now));
         }
         let mut times = TickTimes {
             receive: watch.lap(),
@@ -285,6 +301,9 @@ impl ClientSide {
     }
 
     fn play(&mut self, stage: &mut Stage, mut batch: Batch) {
+        if let Some(tap) = &mut self.recorded {
+            tap.hear(&batch);
+        }
         let about_match: Vec<_> = batch
             .extract_if(.., |event| event.id == NetId::NONE)
             .collect();
@@ -318,14 +337,10 @@ impl ClientSide {
             } => {
                 let name = plain_text(&name, sim.local.limits().name_chars as usize);
                 sim.players.insert(Player {
-                    id,
-                    name,
                     connected,
                     computer,
                     ping_ms,
-                    payload: Vec::new(),
-                    address: None,
-                    key: None,
+                    ..Player::new(id, name)
                 });
                 if sim.players.iter().len() > usize::from(u16::MAX) {
                     self.fail("the server lists too many players".to_owned());
@@ -348,8 +363,36 @@ impl ClientSide {
             | Down::Adopt { .. }
             | Down::Animate { .. }
             | Down::Inputs(_)
+            | Down::Marker(_)
+            | Down::Feed(..)
             | Down::Despawning => {}
         }
+    }
+
+    /// See [`ServerSide::record`](crate::server::ServerSide::record).
+    pub(crate) fn record(&mut self, wanted: bool) -> Vec<Frame> {
+        self.recorded.take_if(|_| !wanted);
+        match wanted {
+            true => self
+                .recorded
+                .get_or_insert_with(ClientTap::new)
+                .take_frames(),
+            false => Vec::new(),
+        }
+    }
+
+    /// On a spectator, the pieces of frames since the last call, each with whether it ends one.
+    pub(crate) fn take_feed(&mut self) -> Vec<(ByteBuf, bool)> {
+        std::mem::take(&mut self.feed)
+    }
+
+    pub(crate) fn set_conditions(&mut self, conditions: Conditions) {
+        self.core.set_conditions(conditions);
+    }
+
+    /// How many rollbacks an object has caused.
+    pub(crate) fn rollbacks_of(&self, id: NetId) -> u64 {
+        self.replicas.rollbacks_of(id)
     }
 
     pub(crate) fn bytes_by_prefab(&self, sim: &Sim) -> BTreeMap<String, u64> {

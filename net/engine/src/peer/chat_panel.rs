@@ -128,6 +128,7 @@ impl ChatPanel {
             self.phase = Phase::Closed;
         }
         self.openers = openers(chat, bindings);
+        self.openers.retain(|_| !sim.local.is_spectator());
 
         let new_lines = sim
             .chat

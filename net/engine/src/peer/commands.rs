@@ -64,7 +64,12 @@ fn echo(word: &str) -> String {
 
 /// The name is quoted, so that it cannot pass for the rest of the line.
 fn label(player: &Player) -> String {
-    format!("player {} {:?}", player.id, player.name)
+    let kind = if player.spectator {
+        "spectator"
+    } else {
+        "player"
+    };
+    format!("{kind} {} {:?}", player.id, player.name)
 }
 
 fn list(lines: impl Iterator<Item = String>, if_empty: &str) -> Reply {
@@ -82,13 +87,19 @@ fn players(network: &mut Network, _: &mut Surroundings, _: &str) -> Reply {
         let state = match link {
             Some((_, link)) => format!("{} ms", link.rtt.as_millis()),
             None if Some(player.id) == network.local_player() => "the host".to_owned(),
+            None if player.spectator => "watching".to_owned(),
             None if player.computer => "the computer".to_owned(),
             None => "not connected".to_owned(),
         };
         let from = player.address().map(|address| format!(" from {address}"));
         format!("{}{}, {state}", label(player), from.unwrap_or_default())
     };
-    list(network.players().map(line), "no players")
+    list(everyone(network).map(line), "no players")
+}
+
+fn everyone(network: &Network) -> impl Iterator<Item = &Player> {
+    let spectators = network.server().into_iter().flat_map(|it| it.spectators());
+    network.players().chain(spectators)
 }
 
 /// Only by id: names need not differ, and players choose them.
@@ -99,7 +110,7 @@ fn removable_player(network: &Network, word: &str) -> Result<Player, String> {
     if Some(id) == network.local_player() {
         return Err(format!("player {id} is the host"));
     }
-    let player = network.players().find(|player| player.id == id);
+    let player = everyone(network).find(|player| player.id == id);
     player.cloned().ok_or(format!("there is no player {id}"))
 }
 

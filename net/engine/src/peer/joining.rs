@@ -151,6 +151,7 @@ pub(crate) fn join_info(game: &Catalog, key: Option<MemberKey>, settings: &Setti
         resume: None,
         copy_of: None,
         lost_run: None,
+        spectates: false,
     }
 }
 
@@ -239,6 +240,7 @@ impl Joining {
                 resume: Some((player, welcome.token)),
                 copy_of: snapshot.is_some().then_some(welcome.seed),
                 lost_run: successors.is_empty().then_some(welcome.run),
+                spectates: welcome.spectates,
                 ..join_info(game, dialer.key(), settings)
             },
             attempts: targets
@@ -322,6 +324,10 @@ impl Joining {
         for client in self.attempts.iter_mut().flat_map(|it| &mut it.client) {
             client.disconnect(reason.clone());
         }
+    }
+
+    pub(super) fn spectates(&self) -> bool {
+        self.join_info.spectates
     }
 
     pub(super) fn is_recovery(&self) -> bool {

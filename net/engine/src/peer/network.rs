@@ -8,6 +8,7 @@ use super::{
     local_input::LocalInput,
     membership::Membership,
     quest::Quest,
+    recording::Recording,
     room_browser::RoomBrowser,
     standby::Standby,
     state::{Opening, State},
@@ -15,16 +16,19 @@ use super::{
     subscribers::Subscribers,
     transport::Transport,
     venue::{Surroundings, Venue},
+    watching::Watching,
 };
 use crate::{
     api::{
         Binding, Bindings, ChatLine, ControlEvent, Diagnostics, IntoBindings, NetError, NetEvent,
         NetId, Pad, Player, PlayerId, Report, Role, Settings, Stats, Status, TickTimes,
     },
+    assets,
     client::ClientSide,
     script::{Game, NetContext, Scripts, Situation},
     server::ServerSide,
     sim::{LocalPeer, RoomState, Sim, Stage, picture, tasks::Tasks},
+    watch::Viewer,
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -37,10 +41,10 @@ use fyrox_naia_core::{
     DisconnectReason,
     rooms::{InviteCode, RoomError, RoomFilter, RoomSettings},
     session,
-    socket::{NoSocket, ServerSocket, SocketError},
+    socket::{Conditions, NoSocket, ServerSocket, SocketError},
 };
 use fyrox_naia_io::quic::{Fingerprint, ServerKey};
-use std::{net::SocketAddr, sync::mpsc::Receiver, time::Duration};
+use std::{net::SocketAddr, path::Path, sync::mpsc::Receiver, time::Duration};
 
 /// One peer. It can serve, host, join and leave any number of matches in turn.
 ///
@@ -65,6 +69,7 @@ pub struct Network {
     pub(super) input: LocalInput,
     pub(super) chat_panel: ChatPanel,
     pub(super) last_frame: Option<Duration>,
+    pub(super) recording: Recording,
     subscribers: Subscribers,
 }
 
@@ -93,6 +98,7 @@ impl Network {
             venue: Venue::default(),
             may_finish_loading: true,
             last_frame: None,
+            recording: Recording::default(),
             subscribers: Subscribers::default(),
         }
     }
@@ -124,6 +130,7 @@ impl Network {
 
     /// Joins the server at a host name or IP address, with or without a port. With a
     /// [lobby](Settings::lobby), text that has no dot and no colon, other than `localhost`, is an invite code.
+    /// With [`Settings::spectate`], it joins as a spectator.
     pub fn join(&mut self, address: &str) -> Result<(), NetError> {
         let address = Address::parse(address, &self.settings)?;
         let membership = Membership::new(&self.sim.catalog, &self.settings)?;
@@ -133,7 +140,8 @@ impl Network {
         let socket = socket.transpose()?;
         self.leave();
         self.dialer.membership = membership;
-        let info = join_info(&self.sim.catalog, self.dialer.key(), &self.settings);
+        let mut info = join_info(&self.sim.catalog, self.dialer.key(), &self.settings);
+        info.spectates = self.settings.spectate;
         self.state = State::Joining(Box::new(Joining::first(address, socket, info, None)));
         self.tell_subscribers();
         Ok(())
@@ -148,6 +156,43 @@ impl Network {
         // First, or it might find the room that it is about to leave.
         self.leave();
         self.seek(quest)
+    }
+
+    /// Plays a recording, as a spectator. A file that cannot be played ends no match.
+    pub fn watch(&mut self, path: impl AsRef<Path>) -> Result<(), NetError> {
+        let watching = Watching::recording(path.as_ref(), &self.scripts)?;
+        self.leave();
+        self.state = State::Watching(Box::new(watching));
+        self.tell_subscribers();
+        Ok(())
+    }
+
+    /// On a spectator, whom it follows and where it is in a recording.
+    pub fn viewer(&mut self) -> Option<&mut Viewer> {
+        match &mut self.state {
+            State::Watching(watching) => Some(&mut watching.viewer),
+            _ => None,
+        }
+    }
+
+    /// Records this match and those that follow into one file, in any role. An older recording at
+    /// `path` is renamed, and any other file there is an error. If the disk fails later, that is
+    /// logged, and only the recording ends.
+    pub fn record(&mut self, path: impl AsRef<Path>) -> Result<(), NetError> {
+        let next = Recording::start(path.as_ref(), &self.sim.catalog, &mut self.sim.log)?;
+        self.stop_recording();
+        self.recording = next;
+        Ok(())
+    }
+
+    /// The file that is being recorded to.
+    pub fn recording(&self) -> Option<&Path> {
+        self.recording.path()
+    }
+
+    /// Finishes the file, for which it waits up to five seconds.
+    pub fn stop_recording(&mut self) {
+        self.recording.stop(&mut self.state, &mut self.sim.log);
     }
 
     /// Starts to list the visible rooms of this game and version that pass `filter`.
@@ -214,6 +259,8 @@ impl Network {
             {
                 Status::Loading
             }
+            State::Watching(watching) if watching.is_showing(&self.sim) => Status::Playing,
+            State::Watching(_) => Status::Loading,
             _ if self.sim.clock.is_waiting() && self.sim.local.player().is_some() => {
                 Status::Waiting
             }
@@ -225,6 +272,8 @@ impl Network {
     pub fn role(&self) -> Option<Role> {
         let player = match &self.state {
             State::Offline | State::Ended(_) => return None,
+            State::Watching(_) => return Some(Role::Spectator),
+            State::Joining(joining) if joining.spectates() => return Some(Role::Spectator),
             State::Seeking(_) | State::Joining(..) | State::Connected(_) => {
                 return Some(Role::Client);
             }
@@ -238,9 +287,12 @@ impl Network {
         })
     }
 
-    /// This peer's player, once it is in a level.
+    /// This peer's player, once it is in a level. A spectator has none.
     pub fn local_player(&self) -> Option<PlayerId> {
-        self.sim.local.player().filter(|_| self.scene().is_some())
+        self.sim
+            .local
+            .own_player()
+            .filter(|_| self.scene().is_some())
     }
 
     /// The address that this peer listens on or sends from.
@@ -248,8 +300,7 @@ impl Network {
         match &self.state {
             State::Opening(opening) => opening.socket.local_addr(),
             State::Serving(serving) => serving.server.core().local_addr(),
-            State::Connected(connected) => connected.client.core().local_addr(),
-            _ => None,
+            state => state.client()?.core().local_addr(),
         }
     }
 
@@ -321,7 +372,7 @@ impl Network {
             role: self.role()?,
             level: self.level()?.to_owned(),
             tick: self.sim.clock.tick(),
-            you: self.sim.local.player(),
+            you: self.sim.local.own_player(),
             players: stats::players(&self.sim),
             objects: stats::objects(&self.sim, graph),
             invite: self.invite_code(),
@@ -339,6 +390,7 @@ impl Network {
         self.sim.sight.note_control(event);
         if let ControlEvent::Key(key, true) = *event
             && !self.input.is_down(Binding::Key(key))
+            && !self.sim.local.is_spectator()
         {
             self.chat_panel.press(key, !self.input.is_muted());
             if self.chat_panel.is_open() {
@@ -382,13 +434,14 @@ impl Network {
         let captor = self.sim.orders.cursor_captor();
         self.status() == Status::Playing
             && !self.input.is_muted()
+            && !self.sim.local.is_spectator()
             && captor.is_some_and(|id| self.sim.objects.living(id).is_some())
     }
 
     /// Says something in the chat as this peer's player. The server drops it if the level has no
     /// [`Chat`](crate::Chat), or the player is writing too fast.
     pub fn say(&mut self, text: &str) {
-        if self.sim.local.player().is_some() {
+        if self.sim.local.own_player().is_some() {
             self.sim.chat.say(text);
         }
     }
@@ -468,6 +521,36 @@ impl Network {
     /// What has been pressed on gamepads since the last call, even in a menu.
     pub(crate) fn take_pad_presses(&mut self) -> Vec<Pad> {
         self.input.take_pad_presses()
+    }
+
+    /// Whether a menu or a text box has the keys.
+    pub(crate) fn is_muted(&self) -> bool {
+        self.input.is_muted()
+    }
+
+    /// Changes the simulated faults of a client's connection, and of those that follow.
+    pub(crate) fn set_conditions(&mut self, conditions: Conditions) {
+        self.settings.conditions = conditions;
+        if let Some((client, _)) = self.state.link() {
+            client.set_conditions(conditions);
+        }
+    }
+
+    /// On a server, reads files that an editor has saved, and starts the level again if it uses any.
+    pub(crate) fn reload(&mut self, files: Vec<String>) {
+        let State::Serving(serving) = &mut self.state else {
+            return;
+        };
+        match assets::reread(&self.resources, &files) {
+            Ok(false) => {}
+            Ok(true) => {
+                self.sim
+                    .log
+                    .event(format!("reloading for {}", files.join(", ")));
+                serving.server.reload(&self.sim, files);
+            }
+            Err(cause) => self.sim.log.mistake(cause),
+        }
     }
 
     pub(crate) fn sim(&self) -> &Sim {

@@ -6,6 +6,7 @@ use super::{
     loading::LevelLoad,
     probes::Probes,
     quest::Quest,
+    watching::Watching,
 };
 use crate::{
     api::{PlayerId, Settings},
@@ -14,7 +15,7 @@ use crate::{
     sim::Sim,
     snapshot::Snapshot,
 };
-use fyrox_naia_core::{DisconnectReason, socket::ServerSocket};
+use fyrox_naia_core::{DisconnectReason, feed::Frame, socket::ServerSocket};
 use fyrox_naia_io::quic::Fingerprint;
 use std::time::Duration;
 
@@ -28,6 +29,7 @@ pub(super) enum State {
     Opening(Box<Opening>),
     Serving(Box<Serving>),
     Connected(Box<Connected>),
+    Watching(Box<Watching>),
 }
 
 /// A server that has yet to enter its first level.
@@ -97,6 +99,7 @@ impl State {
         match self {
             Self::Serving(_) => true,
             Self::Connected(connected) => connected.in_level,
+            Self::Watching(watching) => watching.in_level,
             _ => false,
         }
     }
@@ -111,7 +114,27 @@ impl State {
     pub(super) fn client(&self) -> Option<&ClientSide> {
         match self {
             Self::Connected(connected) => Some(&connected.client),
+            Self::Watching(watching) => Some(&watching.link.as_ref()?.0),
             _ => None,
+        }
+    }
+
+    /// A player's or a spectator's connection, and where it leads.
+    pub(super) fn link(&mut self) -> Option<(&mut ClientSide, &Target)> {
+        match self {
+            Self::Connected(connected) => Some((&mut connected.client, &connected.target)),
+            Self::Watching(watching) => watching.link.as_mut().map(|(client, to)| (client, &*to)),
+            _ => None,
+        }
+    }
+
+    /// See [`ServerSide::record`].
+    pub(super) fn record(&mut self, wanted: bool) -> Vec<Frame> {
+        match self {
+            Self::Serving(serving) => serving.server.record(wanted),
+            Self::Connected(connected) => connected.client.record(wanted),
+            Self::Watching(watching) => watching.viewer.record(wanted),
+            _ => Vec::new(),
         }
     }
 
@@ -121,6 +144,7 @@ impl State {
             Self::Opening(opening) => Some(&mut opening.load),
             Self::Serving(serving) => Some(&mut serving.load),
             Self::Connected(connected) => Some(&mut connected.load),
+            Self::Watching(watching) => Some(&mut watching.load),
             _ => None,
         }
     }
@@ -130,6 +154,7 @@ impl State {
             Self::Opening(opening) => opening.load.as_ref(),
             Self::Serving(serving) => serving.load.as_ref(),
             Self::Connected(connected) => connected.load.as_ref(),
+            Self::Watching(watching) => watching.load.as_ref(),
             _ => None,
         }
     }
@@ -146,9 +171,11 @@ impl State {
 
     /// Moves on to `next`, and tells whoever is at the other end.
     pub(super) fn close(&mut self, reason: &DisconnectReason, next: Self) {
+        if let Some((client, _)) = self.link() {
+            client.close(reason.clone());
+        }
         match self {
             Self::Serving(serving) => serving.server.close(),
-            Self::Connected(connected) => connected.client.close(reason.clone()),
             Self::Joining(joining) if !joining.is_recovery() => joining.give_up(reason),
             _ => {}
         }

@@ -51,10 +51,7 @@ fn object(id: NetId, object: &Object, graph: &Graph) -> ObjectReport {
 pub(super) fn connections(state: &State) -> Vec<(PlayerId, session::Stats)> {
     match state {
         State::Serving(serving) => serving.server.connections().collect(),
-        State::Connected(connected) => {
-            vec![(connected.client.player(), connected.client.core().stats())]
-        }
-        _ => Vec::new(),
+        state => Vec::from_iter(state.client().map(|it| (it.player(), it.core().stats()))),
     }
 }
 

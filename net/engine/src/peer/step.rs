@@ -10,9 +10,11 @@ use super::{
     state::{Connected, Opening, Serving, State},
     transport::uptime,
     venue::Surroundings,
+    watching::Watching,
 };
 use crate::{
     api::{NetId, PlayerId, Role, Status},
+    assets,
     client::ClientSide,
     script::{Notice, Situation},
     server::ServerSide,
@@ -68,6 +70,8 @@ impl Network {
         if let Err(reason) = self.poll_level(at, now) {
             self.end(reason);
         }
+        self.recording
+            .update(&mut self.state, &mut self.sim.log, now);
         let stage = self
             .venue
             .stage(&mut self.sim, at)
@@ -85,8 +89,19 @@ impl Network {
                     .step(&mut stage, controls, watch, self.diagnostics, now)
             }
             (State::Connected(connected), None) => connected.client.idle(now),
+            (State::Watching(watching), mut stage) => {
+                let played = watching.step(stage.as_mut(), now);
+                if let Some((client, _)) = &mut watching.link {
+                    self.standby.listen_to(client);
+                }
+                if let Err(reason) = played {
+                    self.end(reason);
+                }
+            }
             _ => {}
         }
+        self.recording
+            .update(&mut self.state, &mut self.sim.log, now);
         let status = self.status();
         if status != Status::Playing {
             self.input.for_tick().consume();
@@ -147,12 +162,16 @@ impl Network {
             State::Connected(connected) => connected.client.draw(&mut stage, self.diagnostics, now),
             _ => {}
         }
-        self.scripts.notify_all(
-            &mut stage,
-            NetId::NONE,
-            Situation::Frame,
-            Notice::Frame(self.input.for_frame()),
-        );
+        let controls = self.input.for_frame();
+        match &mut self.state {
+            State::Watching(watching) => watching.viewer.frame(&mut stage, controls),
+            _ => (self.scripts).notify_all(
+                &mut stage,
+                NetId::NONE,
+                Situation::Frame,
+                Notice::Frame(controls),
+            ),
+        }
         self.input.for_frame().consume();
         picture::finish(&mut stage, self.input.for_frame().window_size());
     }
@@ -273,15 +292,28 @@ impl Network {
             self.sim.log.event(WENT_ON.to_owned());
         }
         let verb = if is_recovery { "rejoined" } else { "joined" };
-        let (address, player) = (target.name(), client.player());
-        self.sim
-            .log
-            .event(format!("{verb} {address} as player {player}"));
+        let spectates = client.welcome().spectates;
+        let role = match spectates {
+            true => "a spectator".to_owned(),
+            false => format!("player {}", client.player()),
+        };
+        (self.sim.log).event(format!("{verb} {} as {role}", target.name()));
         if let (Some(membership), Some(pass)) = (&mut self.dialer.membership, client.welcome().room)
         {
             membership.member().enter(pass);
         }
         self.standby.add_earlier(&client.welcome().earlier);
+        if spectates {
+            let mut watching = Watching::live(client, target, &self.scripts);
+            let followed = self
+                .sim
+                .local
+                .player()
+                .filter(|it| *it != LocalPeer::NOBODY);
+            watching.viewer.follow(followed.filter(|_| is_recovery));
+            self.state = State::Watching(Box::new(watching));
+            return;
+        }
         let connected = Connected {
             client,
             target,
@@ -323,14 +355,14 @@ impl Network {
     }
 
     fn notice_loss(&mut self, now: Duration) {
-        let State::Connected(connected) = &mut self.state else {
+        let Some((client, target)) = self.state.link() else {
             return;
         };
-        let Some(cause) = connected.client.take_end() else {
+        let Some(cause) = client.take_end() else {
             return;
         };
         let Some(joining) = Joining::again(
-            (&connected.client, connected.target.clone()),
+            (client, target.clone()),
             &self.standby,
             &cause,
             &self.sim.catalog,
@@ -379,6 +411,17 @@ impl Network {
                 }
             }
             (Ok(loaded), State::Opening(_)) => self.start_serving(at, Some(loaded), now),
+            (Ok(loaded), State::Watching(watching)) => {
+                if self.sim.local.is_spectator()
+                    && let Some(mut stage) = self.venue.stage(&mut self.sim, at)
+                {
+                    watching.viewer.end_level(&mut stage);
+                }
+                self.sim.restart(LocalPeer::spectator(&self.settings));
+                loaded.enter(&mut self.sim, &mut self.venue, at);
+                watching.in_level = true;
+                watching.viewer.begin_level();
+            }
             (Ok(loaded), _) => return self.enter_as_client(at, loaded),
         }
         Ok(())
@@ -389,7 +432,16 @@ impl Network {
             let path = match &mut self.state {
                 State::Opening(opening) => opening.level.clone(),
                 State::Serving(serving) => serving.server.start_loading()?,
-                state => state.client()?.offer()?.path.clone(),
+                State::Watching(watching) => watching.wanted_level(&self.sim)?.to_owned(),
+                state => {
+                    let offer = state.client()?.offer()?;
+                    if self.settings.follows_editor
+                        && let Err(cause) = assets::reread(&self.resources, &offer.edited)
+                    {
+                        self.sim.log.mistake(cause);
+                    }
+                    offer.path.clone()
+                }
             };
             *self.state.load()? = Some(LevelLoad::start(path, &self.resources));
             self.tell_subscribers();

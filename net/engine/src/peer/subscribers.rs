@@ -105,6 +105,11 @@ impl Subscriber {
             State::Connected(connected) if connected.in_level && sim.players.iter().len() > 0 => {
                 connected.client.welcome().host
             }
+            // Nobody joins or leaves by a seek, so a recording tells of neither.
+            State::Watching(watching) if watching.is_showing(sim) => match &watching.link {
+                Some((client, _)) => client.welcome().host,
+                None => return,
+            },
             _ => return,
         };
         let last_host = mem::replace(&mut self.host, host);
@@ -169,6 +174,18 @@ fn phase(state: &State, sim: &Sim) -> Option<NetEvent> {
             return Some(NetEvent::Connecting { address });
         }
         State::Joining(joining) => return joining.phase(),
+        State::Watching(watching) if watching.is_showing(sim) => {
+            let level = name(sim.level.path());
+            return Some(NetEvent::Playing { level });
+        }
+        // Its server keeps it further behind than the match is old.
+        State::Watching(watching)
+            if watching.link.is_some() && watching.viewer.level().is_none() =>
+        {
+            let players = Vec::new();
+            return Some(NetEvent::Waiting { players });
+        }
+        State::Watching(_) => return None,
         State::Serving(serving) => {
             // It works out who is awaited in its next tick.
             if sim.clock.is_waiting() && serving.server.awaited().is_empty() {

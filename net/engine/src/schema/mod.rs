@@ -45,6 +45,7 @@ pub(crate) struct Schema {
     pub(crate) bodies: Bodies,
     /// The leading lanes and slots of a [`State`], which are those that the core sends.
     pub(crate) layout: Layout,
+    pub(crate) node_count: usize,
     pub(crate) lane_count: usize,
     pub(crate) slot_count: usize,
     /// For a predicted object, the lanes that hold the tick of the last change to a slot. They tell a

@@ -31,6 +31,8 @@ pub(crate) struct Part {
     pub(crate) index: usize,
     pub(crate) node: usize,
     pub(crate) label: String,
+    /// What its numbers mean. Recordings know it by this text, so a change leaves it out of older ones.
+    pub(crate) shape: String,
     pub(crate) audience: Audience,
     pub(crate) delivery: Delivery,
     pub(crate) kind: PartKind,

@@ -1,6 +1,7 @@
 //! The description of a game: its scripts, value types and levels.
 
 use super::{
+    basic_player::BasicPlayer,
     context::NetContext,
     hooks::{self, Lend},
     net_script::NetScript,
@@ -54,7 +55,7 @@ pub(crate) struct Preview {
 }
 
 impl Game {
-    /// A game with no scripts or levels yet. Only peers with the same `name` and the same
+    /// A game with no scripts or levels of its own yet. Only peers with the same `name` and the same
     /// [`version`](Self::version) can play together.
     pub fn new(name: impl Into<String>) -> Self {
         Self {
@@ -68,6 +69,7 @@ impl Game {
             bindings: Bindings::default(),
             commands: Vec::new(),
         }
+        .script::<BasicPlayer>()
     }
 
     /// Keeps this build's players and rooms apart from those of other versions. Change it with every

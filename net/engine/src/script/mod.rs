@@ -1,6 +1,7 @@
 //! A game's scripts: the trait that they implement, the context that they act through, and the
 //! routines that call them.
 
+mod basic_player;
 mod context;
 mod game;
 mod hooks;
@@ -14,6 +15,7 @@ mod scripts;
 mod situation;
 pub(crate) mod tick;
 
+pub use basic_player::BasicPlayer;
 pub use context::NetContext;
 pub use game::Game;
 pub(crate) use hooks::{Notice, Question};

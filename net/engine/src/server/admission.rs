@@ -6,6 +6,7 @@ use crate::{
     sim::{Bans, RoomState, Sim},
 };
 use fyrox_naia_core::{DisconnectReason, pack, rooms::RoomError};
+use std::net::SocketAddr;
 
 /// The longest reason that a player is shown.
 pub(super) const REASON_CHARS: usize = 200;
@@ -56,6 +57,10 @@ pub(super) fn check_room(sim: &mut Sim, player: &Player) -> Result<(), Disconnec
     {
         return Err(DisconnectReason::Refused(plain_text(reason, REASON_CHARS)));
     }
+    // A spectator needs no place, and a closed room is closed only to play in.
+    if player.spectator {
+        return Ok(());
+    }
     if !player.computer && !RoomState::of(sim).settings.open {
         return Err(RoomError::Closed.into());
     }
@@ -76,14 +81,23 @@ pub(super) fn new_player(sim: &Sim, id: PlayerId, name: &str, payload: Vec<u8>) 
         name
     };
     Player {
-        id,
-        name,
-        connected: true,
-        computer: false,
-        ping_ms: 0,
         payload,
-        address: None,
-        key: None,
+        ..Player::new(id, name)
+    }
+}
+
+/// Someone who asks to join for the first time.
+pub(super) fn newcomer(
+    sim: &Sim,
+    id: PlayerId,
+    info: JoinInfo,
+    address: Option<SocketAddr>,
+) -> Player {
+    Player {
+        spectator: info.spectates,
+        address,
+        key: info.key,
+        ..new_player(sim, id, &info.name, info.payload)
     }
 }
 

@@ -36,7 +36,7 @@ impl ChatRelay {
 
     /// Sends a player who has just connected what was said before.
     pub(super) fn catch_up(core: &mut Server, roster: &Roster, sim: &Sim, player: PlayerId) {
-        for line in sim.chat.public_lines() {
+        for line in sim.chat.public_since(0) {
             roster.tell(core, player, &Down::Chat(line.clone()));
         }
     }

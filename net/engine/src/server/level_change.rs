@@ -25,6 +25,9 @@ pub(super) struct LevelChange {
     /// Whether players whose data files differ must leave.
     same_data: bool,
     awaited: Vec<PlayerId>,
+    /// The files that an editor has saved during this level, and during the one before.
+    edited: Vec<String>,
+    edited_before: Vec<String>,
 }
 
 impl LevelChange {
@@ -50,6 +53,17 @@ impl LevelChange {
         }
     }
 
+    /// Has the level loaded again, unless another is on its way, since an editor has saved these files.
+    pub(super) fn reload(&mut self, level: &str, files: Vec<String>) {
+        self.wanted = Some(self.next_level().map_or(level, String::as_str).to_owned());
+        self.edited.extend(files);
+    }
+
+    /// Whether the next level starts with no object of this one, since their prefabs may have changed.
+    pub(super) fn is_reloading(&self) -> bool {
+        !self.edited.is_empty()
+    }
+
     pub(super) fn next_level(&self) -> Option<&String> {
         self.wanted.as_ref().or(self.loading.as_ref())
     }
@@ -71,6 +85,7 @@ impl LevelChange {
         self.loading = None;
         self.wait_until = now + LOAD_PATIENCE;
         self.awaited.clear();
+        self.edited_before = std::mem::take(&mut self.edited);
     }
 
     /// Whether play must stand still. Once all have loaded, a later joiner does not stop it again.
@@ -108,6 +123,7 @@ impl LevelChange {
             manifest: level.manifest().clone(),
             digests: level.data().digests(),
             same_data: self.same_data,
+            edited: self.edited_before.clone(),
         })
     }
 }

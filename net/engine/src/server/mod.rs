@@ -15,6 +15,8 @@ mod relay;
 mod resting;
 mod roster;
 mod side;
+mod spectators;
+mod tap;
 
 pub(crate) use admission::capacity;
 pub(crate) use candidates::Candidates;

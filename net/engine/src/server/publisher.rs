@@ -23,6 +23,8 @@ pub(super) struct Publisher {
     /// Every object is either captured on each tick, or resting.
     awake: BTreeSet<NetId>,
     resting: Resting,
+    /// In this tick.
+    changed: Vec<NetId>,
     /// They have heard `on_despawn`, and go once this tick's messages are out.
     finished: Vec<NetId>,
 }
@@ -36,8 +38,17 @@ impl Publisher {
         self.finished.push(id);
     }
 
+    pub(super) fn changed(&self) -> &[NetId] {
+        &self.changed
+    }
+
+    pub(super) fn finished(&self) -> &[NetId] {
+        &self.finished
+    }
+
     /// Captures every object that may have changed, and gives the core what has.
     pub(super) fn publish_state(&mut self, core: &mut Server, stage: &mut Stage) {
+        self.changed.clear();
         let touched = stage.sim.objects.take_touched();
         let mut woken: BTreeSet<_> = touched
             .iter()
@@ -80,6 +91,7 @@ impl Publisher {
         }
         let changed = touched || object.is_carried() || object.observed().has_changed();
         if changed {
+            self.changed.push(id);
             if let Err(error) = self.send_changes(core, id, object, touched, sim.clock.tick()) {
                 sim.log
                     .mistake(format!("{}: cannot be sent: {error}", object.schema().name));

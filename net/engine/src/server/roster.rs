@@ -59,6 +59,8 @@ pub(super) enum Admitted {
     Seated(PlayerId, Token),
     /// A script's `admit` waits for async work. The player has an id, but no seat.
     NotYet(Player),
+    /// The scripts let a spectator in.
+    Watching(Player),
 }
 
 pub(super) struct Roster {
@@ -245,9 +247,7 @@ impl Roster {
                 return Err(DisconnectReason::Refused(PLACE_LOST.to_owned()));
             }
         }
-        let mut player =
-            admission::new_player(stage.sim, self.next_player, &info.name, info.payload);
-        (player.address, player.key) = (address, info.key);
+        let player = admission::newcomer(stage.sim, self.next_player, info, address);
         let admitted = self.consider(stage, player)?;
         self.use_up_id();
         Ok(admitted)
@@ -272,6 +272,9 @@ impl Roster {
         };
         stage.sim.tasks.end_checks(id);
         verdict?;
+        if player.spectator {
+            return Ok(Admitted::Watching(player));
+        }
         let token = admission::new_token()?;
         self.seat(stage.sim, player, token);
         Ok(Admitted::Seated(id, token))

@@ -14,10 +14,12 @@ use super::{
     publisher::Publisher,
     relay::Relay,
     roster::{Admitted, Roster},
+    spectators::Spectators,
+    tap::ServerTap,
 };
 use crate::{
-    api::{Controller, Controls, NetId, PlayerId, Settings, TickTimes, To},
-    protocol::{self, Down, Inputs, RunId, SightReport, Successor, Up, Welcome, encode},
+    api::{Controller, Controls, NetId, Player, PlayerId, Settings, TickTimes, To},
+    protocol::{self, Down, Inputs, RunId, SightReport, Successor, Token, Up, Welcome, encode},
     script::{
         Notice, Scripts, Situation,
         tick::{self, Pass},
@@ -30,7 +32,9 @@ use crate::{
     stopwatch::Stopwatch,
 };
 use fyrox_naia_core::{
-    DisconnectReason, Tick, pack,
+    DisconnectReason, Tick,
+    feed::Frame,
+    pack,
     session::{JoinRequest, Message, Server, ServerConfig, ServerEvent, Stats},
     socket::ServerSocket,
 };
@@ -54,6 +58,9 @@ pub(crate) struct ServerSide {
     level_change: LevelChange,
     /// On a host that can be succeeded.
     succession: Option<Succession>,
+    spectators: Spectators,
+    /// While this peer records.
+    recorded: Option<ServerTap>,
     now: Duration,
     /// Since the last tick.
     received: Vec<ServerEvent>,
@@ -74,13 +81,16 @@ impl ServerSide {
     ) -> Self {
         let tick_rate = sim.clock.tick_rate();
         let send_rate = wanted_send_rate(settings, sim);
+        // The link counts every connection as a player.
+        let mut limits = settings.limits.clone();
+        limits.players = limits.players.saturating_add(settings.spectators);
         let config = ServerConfig {
             tick_rate,
             send_rate,
             timeout: settings.timeout,
             budget_bytes_per_s: settings.budget_bytes_per_second,
             password: settings.password.clone(),
-            limits: settings.limits.clone(),
+            limits,
             first_tick: sim.clock.tick() + 1,
         };
         let can_be_succeeded = settings.host_migration && sim.local.player().is_some();
@@ -98,6 +108,8 @@ impl ServerSide {
             relay: Relay::default(),
             level_change: LevelChange::new(settings.same_data),
             succession: can_be_succeeded.then(|| Succession::new(settings, send_rate)),
+            spectators: Spectators::new(settings),
+            recorded: None,
             now,
             received: Vec::new(),
             times: TickTimes::default(),
@@ -239,6 +251,12 @@ impl ServerSide {
                 self.now,
             );
         }
+        let send_rate = self.core.send_rate();
+        self.taps()
+            .for_each(|tap| tap.end_tick(stage.sim, send_rate));
+        let successors = self.succession.as_ref().and_then(Succession::named);
+        self.spectators
+            .update(&mut self.core, stage.sim, successors, self.now);
         self.times.capture += watch.lap();
         self.core.encode(self.now);
         self.times.encode += watch.lap();
@@ -253,6 +271,9 @@ impl ServerSide {
                 self.answer_join(stage, request, answer);
             }
             ServerEvent::Joined { player } => {
+                if self.spectators.connect(stage.sim, PlayerId(player.0)) {
+                    return;
+                }
                 let offer = self.level_change.offer(&stage.sim.level);
                 self.roster
                     .bring_online(&mut self.core, stage.sim, PlayerId(player.0), &offer);
@@ -265,6 +286,9 @@ impl ServerSide {
             }
             ServerEvent::Left { player, reason } => {
                 let player = PlayerId(player.0);
+                if self.spectators.lose(stage.sim, player, &reason) {
+                    return;
+                }
                 if self.roster.entered_at(player).is_some() {
                     self.calls.run_held(stage, player, Tick(u32::MAX));
                 }
@@ -307,34 +331,48 @@ impl ServerSide {
     ) {
         match answer {
             Ok(Admitted::NotYet(player)) => self.applicants.add(request, player, self.now),
-            Ok(Admitted::Seated(player, token)) => {
-                let address = self.core.request_addr(request);
-                let key = stage.sim.players.get(player).and_then(|it| it.key);
-                let claim = RoomState::of(stage.sim).claim;
-                let welcome = Welcome {
-                    token,
-                    run: self.run,
-                    seed: stage.sim.random.seed(),
-                    standby_on: self.succession.as_ref().and(address).map(|it| it.ip()),
-                    takes_browsers: self
-                        .succession
-                        .as_ref()
-                        .is_some_and(Succession::takes_browsers),
-                    room: (claim.zip(key).zip(address)).map(|((it, key), from)| it.pass(key, from)),
-                    successors: match &mut self.succession {
-                        Some(succession) => succession.welcome(player),
-                        None => Some(Vec::new()),
-                    },
-                    earlier: self
-                        .succession
-                        .iter()
-                        .flat_map(Succession::earlier_successors)
-                        .collect(),
-                    host: stage.sim.local.player(),
+            Ok(Admitted::Seated(id, token)) => {
+                let Some(player) = stage.sim.players.get(id).cloned() else {
+                    return;
                 };
-                self.core.accept(request, player.core(), &encode(&welcome));
+                let mut welcome = self.welcome(stage.sim, &player, token);
+                if let Some(succession) = &mut self.succession {
+                    welcome.successors = succession.welcome(id);
+                    welcome.standby_on = self.core.request_addr(request).map(|it| it.ip());
+                }
+                self.core.accept(request, id.core(), &encode(&welcome));
             }
+            // Others may have come while the scripts checked this one.
+            Ok(Admitted::Watching(spectator)) => match self.spectators.check_room() {
+                Ok(()) => {
+                    let welcome = self.welcome(stage.sim, &spectator, Token::default());
+                    self.core
+                        .accept(request, spectator.id.core(), &encode(&welcome));
+                    self.core.blind(spectator.id.core());
+                    self.spectators.add(spectator);
+                }
+                Err(reason) => self.core.refuse(request, reason),
+            },
             Err(reason) => self.core.refuse(request, reason),
+        }
+    }
+
+    fn welcome(&self, sim: &mut Sim, player: &Player, token: Token) -> Welcome {
+        let (succession, claim) = (self.succession.as_ref(), RoomState::of(sim).claim);
+        Welcome {
+            token,
+            run: self.run,
+            seed: sim.random.seed(),
+            standby_on: None,
+            takes_browsers: succession.is_some_and(Succession::takes_browsers),
+            room: (claim.zip(player.key).zip(player.address))
+                .map(|((it, key), from)| it.pass(key, from)),
+            successors: self.successors().map(<[_]>::to_vec),
+            earlier: succession
+                .map(Succession::earlier_successors)
+                .unwrap_or_default(),
+            host: sim.local.player(),
+            spectates: player.spectator,
         }
     }
 
@@ -345,7 +383,11 @@ impl ServerSide {
         bytes: &[u8],
     ) -> Result<Admitted, DisconnectReason> {
         let mut info = admission::read_request(stage.sim, bytes)?;
-        if info.lost_run.is_some_and(|run| run != self.run) {
+        if info.spectates {
+            self.spectators.check_room()?;
+            info.copy_of = None;
+        }
+        if info.spectates || info.lost_run.is_some_and(|run| run != self.run) {
             info.resume = None;
         }
         if let Some(succession) = &mut self.succession
@@ -356,6 +398,11 @@ impl ServerSide {
         // A socket that takes both kinds shows an IPv4 address as an IPv6 one.
         let address = self.core.request_addr(request);
         let address = address.map(|from| (from.ip().to_canonical(), from.port()).into());
+        if info.spectates {
+            let spectator =
+                admission::newcomer(stage.sim, self.spectators.take_id(), info, address);
+            return self.roster.consider(stage, spectator);
+        }
         self.roster.admit(stage, info, self.now, address)
     }
 
@@ -494,6 +541,10 @@ impl ServerSide {
                     }
                     Order::AddComputer => self.roster.seat_computer(&mut self.core, stage.sim),
                     Order::ChangeLevel(path) => self.level_change.request(path),
+                    Order::Mark(text) => {
+                        self.taps().for_each(|tap| tap.mark(&text));
+                        self.roster.broadcast(&mut self.core, &Down::Marker(text));
+                    }
                 }
             }
             self.scripts.announce_spawns(stage);
@@ -565,8 +616,33 @@ impl ServerSide {
         self.publisher.publish_state(&mut self.core, stage);
         self.claims.update_owners(stage.sim, &self.roster);
         interest::publish(&self.scripts, &mut self.core, stage, &self.roster);
+        for tap in self.recorded.iter_mut().chain(self.spectators.tap()) {
+            tap.observe(stage.sim, &self.publisher);
+        }
         self.publisher
             .publish_events(&mut self.core, stage, &self.roster);
+    }
+
+    fn taps(&mut self) -> impl Iterator<Item = &mut ServerTap> {
+        self.recorded.iter_mut().chain(self.spectators.tap())
+    }
+
+    /// The frames since the last call. They begin with a call that has `wanted`, and end with one that has not.
+    pub(crate) fn record(&mut self, wanted: bool) -> Vec<Frame> {
+        self.recorded.take_if(|_| !wanted);
+        match wanted {
+            true => (self.recorded.get_or_insert_with(|| ServerTap::new(true))).take_frames(),
+            false => Vec::new(),
+        }
+    }
+
+    pub(crate) fn spectators(&self) -> impl Iterator<Item = &Player> {
+        self.spectators.iter()
+    }
+
+    /// See [`LevelChange::reload`].
+    pub(crate) fn reload(&mut self, sim: &Sim, files: Vec<String>) {
+        self.level_change.reload(sim.level.path(), files);
     }
 
     /// The level that this peer must now load, if a script has asked for one.
@@ -582,7 +658,8 @@ impl ServerSide {
     /// Despawns what does not go on to the next level.
     pub(crate) fn end_level(&mut self, stage: &mut Stage, next: &Level) {
         picture::undraw(stage);
-        let is_persistent = |object: &Object| *object.schema().identity.persistent;
+        let keeps_any = !self.level_change.is_reloading();
+        let is_persistent = |object: &Object| keeps_any && *object.schema().identity.persistent;
         // What `on_despawn` spawns must go too.
         for _ in 0..MAX_ROUNDS {
             let going = stage
@@ -610,6 +687,7 @@ impl ServerSide {
             }
         }
         self.publish(stage);
+        self.taps().for_each(|tap| tap.end_level(stage.sim));
     }
 
     /// Offers the level that has just been entered to the players, and waits for them.

@@ -12,7 +12,9 @@ use crate::{
 
 fn mode_for(id: NetId, object: &Object, header: &Header, sim: &Sim) -> Mode {
     let (identity, local) = (&object.schema().identity, &sim.local);
-    if id.is_provisional() {
+    if local.is_spectator() {
+        Mode::Remote
+    } else if id.is_provisional() {
         Mode::Predicted
     } else if header.owner_decides(identity) {
         // A client starts only when the server has handed it the state to start from.
@@ -53,7 +55,9 @@ pub(crate) fn edit_header(stage: &mut Stage, id: NetId, edit: impl FnOnce(&mut H
     if let Some(object) = stage.sim.objects.get_mut(id) {
         object.capture_switches(&stage.scene.graph);
         let is_new = object.born() == stage.sim.clock.tick();
-        if header.attachment != object.header().attachment && !is_new {
+        // What a spectator sees at a moment must not depend on how it got there.
+        let glides = !is_new && !stage.sim.local.is_spectator();
+        if header.attachment != object.header().attachment && glides {
             stage.sim.transfers.begin(id, object, &stage.scene.graph);
         }
     }

@@ -104,7 +104,9 @@ fn place_on_carrier(sim: &Sim, graph: &Graph, id: NetId) -> Option<(Pose, Option
         return None;
     }
     let carrier = sim.objects.get(attachment.carrier)?;
-    let pose = mount_pose(sim, graph, carrier, &attachment.node)? * attachment.offset;
+    // A recording may name a node that has since been renamed.
+    let mount = |name| mount_pose(sim, graph, carrier, name);
+    let pose = mount(&attachment.node).or_else(|| mount(""))? * attachment.offset;
     let Velocity { linear, angular } = carrier.velocity(graph);
     let arm = pose.position - motion::drawn_pose(sim, graph, carrier).position;
     let velocity = Velocity {

@@ -43,9 +43,14 @@ impl ChatLog {
         self.lines.iter().map(|(line, _)| line)
     }
 
-    pub(crate) fn public_lines(&self) -> impl Iterator<Item = &ChatLine> {
+    /// The lines that everyone was sent after the log had this [`count`](Self::count).
+    pub(crate) fn public_since(&self, count: u64) -> impl Iterator<Item = &ChatLine> {
+        let new = self
+            .count
+            .saturating_sub(count)
+            .min(self.lines.len() as u64);
         self.lines
-            .iter()
+            .range(self.lines.len() - new as usize..)
             .filter(|(_, public)| *public)
             .map(|(line, _)| line)
     }

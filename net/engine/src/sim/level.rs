@@ -3,17 +3,19 @@
 use super::{data_files::DataFiles, manifest, object::Object, spawn_points::SpawnPoints};
 use crate::{
     api::{Chat, NetError, NetworkIdentity, NetworkManager},
-    assets::load_error,
+    assets::{asset_path, load_error},
     protocol::{Manifest, Origin},
     schema::{Catalog, Schema, active_nodes, build::build, object_nodes},
 };
 use fyrox::{
     asset::manager::ResourceManager,
     core::{pool::Handle, uuid::Uuid},
+    fxhash::{FxHashMap, FxHashSet},
     graph::SceneGraph,
     resource::model::ModelResource,
     scene::{camera::Camera, graph::Graph, node::Node, sound::Sound},
 };
+use fyrox_naia_core::feed;
 use std::{collections::BTreeMap, rc::Rc};
 
 struct ListedPrefab {
@@ -29,6 +31,7 @@ struct Placed {
     schema: Rc<Schema>,
     nodes: Vec<Handle<Node>>,
     prefab: Option<Uuid>,
+    marks: feed::Placed,
 }
 
 #[derive(Default)]
@@ -69,8 +72,13 @@ impl Level {
         let roots = active
             .iter()
             .filter(|node| graph[**node].has_script::<NetworkIdentity>());
-        let placed: BTreeMap<_, _> = roots
-            .map(|root| (root.index(), read_placed(catalog, graph, *root, resources)))
+        let placed: BTreeMap<_, _> = with_marks(graph, roots.copied())
+            .map(|(root, marks)| {
+                (
+                    root.index(),
+                    read_placed(catalog, graph, root, marks, resources),
+                )
+            })
             .collect();
         let camera = active
             .iter()
@@ -174,6 +182,22 @@ impl Level {
         Some(&self.prefabs.get(usize::from(index))?.resource)
     }
 
+    /// The path of a listed prefab.
+    pub(crate) fn file(&self, origin: Origin) -> Option<&str> {
+        match origin {
+            Origin::Prefab(index) => Some(&self.prefabs.get(usize::from(index))?.file),
+            Origin::Placed(_) => None,
+        }
+    }
+
+    /// The listed prefab at a path, or else one whose file has the same name.
+    pub(crate) fn prefab_at(&self, path: &str) -> Option<u16> {
+        let files = || self.prefabs.iter().map(|listed| asset_path(&listed.file));
+        let is_namesake = |file: String| file.rsplit('/').next() == path.rsplit('/').next();
+        let index = files().position(|file| file == path);
+        Some(index.or_else(|| files().position(is_namesake))? as u16)
+    }
+
     pub(crate) fn player_prefab(&self) -> Option<u16> {
         self.prefab_index(&self.manager.player_prefab).ok()
     }
@@ -205,7 +229,7 @@ impl Level {
             .ok_or_else(|| NetError::NoIdentity(prefab.name.clone()))
     }
 
-    pub(super) fn placed_keys(&self) -> Vec<u32> {
+    pub(crate) fn placed_keys(&self) -> Vec<u32> {
         self.placed.keys().copied().collect()
     }
 
@@ -213,6 +237,11 @@ impl Level {
     pub(super) fn placed(&self, key: u32) -> Option<(&[Handle<Node>], Option<Uuid>)> {
         let placed = self.placed.get(&key)?;
         Some((&placed.nodes, placed.prefab))
+    }
+
+    /// What a recording knows a placed object by.
+    pub(crate) fn marks(&self, key: u32) -> Option<feed::Placed> {
+        Some(self.placed.get(&key)?.marks)
     }
 
     pub(crate) fn schema(&self, origin: Origin) -> Option<&Rc<Schema>> {
@@ -276,6 +305,7 @@ fn read_placed(
     catalog: &Catalog,
     graph: &Graph,
     root: Handle<Node>,
+    marks: feed::Placed,
     resources: &ResourceManager,
 ) -> Placed {
     let node = &graph[root];
@@ -288,7 +318,28 @@ fn read_placed(
         schema: Rc::new(build(catalog, graph, &nodes, name).0),
         nodes,
         prefab: prefab.map(|prefab| prefab.resource_uuid()),
+        marks,
     }
+}
+
+fn with_marks(
+    graph: &Graph,
+    roots: impl Iterator<Item = Handle<Node>>,
+) -> impl Iterator<Item = (Handle<Node>, feed::Placed)> {
+    let (mut ids, mut names) = (FxHashSet::default(), FxHashMap::<&str, usize>::default());
+    roots.map(move |root| {
+        let (name, mut id) = (
+            graph[root].name(),
+            graph[root].instance_id().0.as_u128() as u64,
+        );
+        // A node that was cloned in code has its original's id.
+        while !ids.insert(id) {
+            id = id.wrapping_add(1);
+        }
+        let count = names.entry(name).or_default();
+        *count += 1;
+        (root, feed::Placed::new(id, name, *count - 1))
+    })
 }
 
 fn stem(resources: &ResourceManager, prefab: &ModelResource) -> String {

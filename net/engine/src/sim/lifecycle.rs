@@ -13,7 +13,7 @@ use crate::{
     api::{NetError, NetId, Pose, Spawn},
     physics::Physics,
     protocol::{Header, Origin},
-    schema::{State, object_nodes},
+    schema::{Part, State, object_nodes},
     view::Smoothing,
 };
 use fyrox::{
@@ -38,6 +38,8 @@ pub(crate) enum Start {
     Received(State),
     /// All of this state.
     Restored(State),
+    /// As `Received`, but for the parts with these indices.
+    Watched(State, Box<[usize]>),
 }
 
 /// The level has no such prefab or placed node to spare, or the id is taken.
@@ -57,6 +59,11 @@ pub(crate) fn create(
     }
     let (nodes, prefab) = take_nodes(stage, header.origin)?;
     let (sim, graph, root) = (&mut *stage.sim, &mut stage.scene.graph, nodes[0]);
+    // An editor has saved the prefab, and the level has yet to be read again.
+    if nodes.len() != schema.node_count {
+        graph.remove_node(root);
+        return Err(Misfit);
+    }
     let root_node = graph.try_get_node_mut(root).map_err(|_| Misfit)?;
     root_node.set_enabled(true);
     sim.lifetimes.take_from(id, root_node, &sim.clock);
@@ -92,6 +99,14 @@ pub(crate) fn create(
         Start::Received(state) => {
             set_state(stage.sim, id, state);
             authority::write_state(stage, id, |part| part.reaches(trusted));
+        }
+        Start::Watched(state, withheld) => {
+            set_state(stage.sim, id, state);
+            let is_known = |part: &Part| part.reaches(trusted) && !withheld.contains(&part.index);
+            authority::write_state(stage, id, is_known);
+            if let Some(object) = stage.sim.objects.get_mut(id) {
+                object.set_withheld(withheld);
+            }
         }
         Start::Restored(state) => {
             set_state(stage.sim, id, state);

@@ -5,6 +5,7 @@ use fyrox_naia_core::Limits;
 
 pub(crate) struct LocalPeer {
     is_server: bool,
+    is_spectator: bool,
     player: Option<PlayerId>,
     bot: bool,
     presents: bool,
@@ -12,10 +13,14 @@ pub(crate) struct LocalPeer {
 }
 
 impl LocalPeer {
+    /// The local player of a spectator who follows none. `None` would pass for the owner of all that has none.
+    pub(crate) const NOBODY: PlayerId = PlayerId(u32::MAX);
+
     /// A dedicated server, or with a player a host.
     pub(crate) fn server(settings: &Settings, player: Option<PlayerId>) -> Self {
         Self {
             is_server: true,
+            is_spectator: false,
             player,
             bot: settings.bot,
             presents: settings.presents && player.is_some(),
@@ -30,6 +35,28 @@ impl LocalPeer {
             limits,
             ..Self::server(settings, player)
         }
+    }
+
+    pub(crate) fn spectator(settings: &Settings) -> Self {
+        Self {
+            is_spectator: true,
+            bot: false,
+            ..Self::client(settings, Some(Self::NOBODY), settings.limits.clone())
+        }
+    }
+
+    /// Makes a spectator's scripts run as they do for this player.
+    pub(crate) fn follow(&mut self, player: PlayerId) {
+        self.player = Some(player);
+    }
+
+    pub(crate) fn is_spectator(&self) -> bool {
+        self.is_spectator
+    }
+
+    /// The player that this peer plays, and does not only follow.
+    pub(crate) fn own_player(&self) -> Option<PlayerId> {
+        self.player.filter(|_| !self.is_spectator)
     }
 
     pub(crate) fn is_server(&self) -> bool {

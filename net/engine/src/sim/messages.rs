@@ -41,6 +41,16 @@ impl Outgoing {
             To::Player(one) => player == one,
         }
     }
+
+    /// The one player that it is for, and the one that it is not for. `None` if it is for nobody.
+    pub(crate) fn only_and_except(&self) -> Option<[Option<PlayerId>; 2]> {
+        Some(match self.to {
+            To::All => [None, None],
+            To::Owner => [Some(self.owner?), None],
+            To::Others => [None, self.owner],
+            To::Player(one) => [Some(one), None],
+        })
+    }
 }
 
 /// On the server, this tick's messages about objects.
@@ -78,6 +88,10 @@ impl Outbox {
             .filter(|outgoing| player.is_some_and(|player| outgoing.is_for(player)));
         own.map(|outgoing| (outgoing.object, outgoing.message.clone()))
             .collect()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Outgoing> {
+        self.messages.iter()
     }
 
     pub(crate) fn has_new(&self) -> bool {
@@ -210,6 +224,7 @@ pub(crate) enum Order {
     Kick(PlayerId, String),
     ChangeLevel(String),
     AddComputer,
+    Mark(String),
 }
 
 /// What scripts have asked of the peer around them.

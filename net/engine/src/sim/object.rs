@@ -54,6 +54,8 @@ pub(crate) struct Object {
     server_ties: Option<Ties>,
     mode: Mode,
     observed: Observed,
+    /// On a spectator, the indices of the parts that its feed lacks.
+    withheld: Box<[usize]>,
     /// For each observed pose, its velocity while physics does not know it: remote or carried.
     driven_velocities: Vec<Velocity>,
     /// For each animated part, by its index.
@@ -85,6 +87,7 @@ impl Object {
             server_ties: None,
             mode: Mode::Authority,
             observed: Observed::new(&schema),
+            withheld: Box::default(),
             driven_velocities: vec![Velocity::default(); schema.poses().count()],
             playbacks: (schema.parts.iter().filter(|part| part.is_animated()))
                 .map(|part| (part.index, Playback::default()))
@@ -233,7 +236,11 @@ impl Object {
 
     /// See [`Header::brings`].
     pub(crate) fn takes(&self, part: &Part, player: Option<PlayerId>) -> bool {
-        self.header.brings(part, player)
+        self.header.brings(part, player) && !self.withheld.contains(&part.index)
+    }
+
+    pub(crate) fn set_withheld(&mut self, parts: Box<[usize]>) {
+        self.withheld = parts;
     }
 
     /// The owner before, if scripts have yet to hear of the present one.

@@ -71,7 +71,7 @@ pub(crate) fn finish(stage: &mut Stage, window_size: Vector2<f32>) {
 /// Plays one of the level's prefabs as an effect on this peer, if it shows anything.
 pub(crate) fn play_effect(stage: &mut Stage, prefab: u16, pose: Pose) -> Option<Handle<Node>> {
     let sim = &mut *stage.sim;
-    if !sim.local.presents() {
+    if !sim.local.presents() || sim.effects.is_muted() {
         return None;
     }
     let resource = sim.level.prefab(prefab)?;

@@ -8,7 +8,7 @@ const PATIENCE_SECONDS: f32 = 10.0;
 impl Kit {
     /// Steps until every peer that plays agrees with the server on the players, the objects that it
     /// may see, their owners and all of their observed values. So everything must come to rest,
-    /// within 10 s.
+    /// within 10 s. Spectators are left out.
     #[track_caller]
     pub fn assert_agree(&mut self) {
         self.agree(true);

@@ -31,6 +31,7 @@ pub struct KitBuilder {
     clients: usize,
     seed: u64,
     settings: Settings,
+    recording: Option<PathBuf>,
     registrations: Vec<fn(&ScriptConstructorContainer)>,
     edits: Vec<(String, Edit)>,
 }
@@ -46,6 +47,7 @@ impl KitBuilder {
             clients: 0,
             seed: 1,
             settings: Settings::default(),
+            recording: None,
             registrations: Vec::new(),
             edits: Vec::new(),
         }
@@ -107,6 +109,14 @@ impl KitBuilder {
         self
     }
 
+    /// Has the server record the match from its first tick, so that a failure can be watched.
+    pub fn record(self, path: impl Into<PathBuf>) -> Self {
+        Self {
+            recording: Some(path.into()),
+            ..self
+        }
+    }
+
     /// Registers the game's plain Fyrox scripts.
     pub fn register(mut self, register: fn(&ScriptConstructorContainer)) -> Self {
         self.registrations.push(register);
@@ -164,6 +174,7 @@ impl KitBuilder {
             settings: self.settings,
             seed: self.seed,
             peers: Vec::new(),
+            spectator: None,
             now: Duration::ZERO,
             tick: Duration::from_millis(1),
         };
@@ -176,6 +187,8 @@ impl KitBuilder {
         } else {
             network.serve(&level, ADDRESS)
         };
+        let started =
+            started.and_then(|_| self.recording.iter().try_for_each(|it| network.record(it)));
         started.unwrap_or_else(|error| panic!("cannot start the match: {error}"));
         kit.wait_for(0);
         // Rounded up, so that no step falls just short of its tick.

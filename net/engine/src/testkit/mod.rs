@@ -25,7 +25,7 @@ pub use builder::KitBuilder;
 pub use peer::Peer;
 
 use crate::{
-    api::{Interest, Settings, Status},
+    api::{Interest, Role, Settings, Status},
     script::Game,
     sim::Object,
 };
@@ -37,6 +37,7 @@ use fyrox_naia_core::{
 use std::{
     net::{IpAddr, Ipv4Addr, SocketAddr},
     ops::{Index, IndexMut},
+    path::Path,
     rc::Rc,
     time::Duration,
 };
@@ -60,6 +61,8 @@ pub struct Kit {
     settings: Settings,
     seed: u64,
     peers: Vec<Peer>,
+    /// A set-up's spectator, which has no index, so that a scenario does not meet it.
+    spectator: Option<Peer>,
     now: Duration,
     tick: Duration,
 }
@@ -124,6 +127,27 @@ impl Kit {
         index
     }
 
+    /// Adds a spectator, and steps until it sees the match. The server must
+    /// [take some](Settings::spectators). Returns its index.
+    #[track_caller]
+    pub fn spectate(&mut self) -> usize {
+        let index = self.join_with(|settings| settings.spectate = true);
+        self.wait_for(index);
+        index
+    }
+
+    /// Adds a peer that plays a recording, and steps until it is paused at the start. Returns its index.
+    #[track_caller]
+    pub fn watch(&mut self, path: impl AsRef<Path>) -> usize {
+        let index = self.add_peer(self.game.clone(), |_| {});
+        if let Err(error) = self[index].network.watch(path) {
+            panic!("{error}");
+        }
+        self[index].viewer().set_paused(true);
+        self.wait_for(index);
+        index
+    }
+
     /// Makes a peer that has left join the present server, as a new player.
     pub fn connect(&mut self, index: usize) {
         let address = self
@@ -149,7 +173,7 @@ impl Kit {
     /// Advances by any time, with one frame on each peer.
     pub fn step_by(&mut self, time: Duration) {
         self.now += time;
-        for peer in &mut self.peers {
+        for peer in self.peers.iter_mut().chain(&mut self.spectator) {
             peer.step(time);
         }
     }
@@ -188,6 +212,9 @@ impl Kit {
 
     /// Whether the server's scripts have heard of a peer's player, and the peer has caught up with that.
     fn is_seated(&self, index: usize) -> bool {
+        if self[index].network.role() == Some(Role::Spectator) {
+            return self[index].is_playing();
+        }
         let Some(server) = self
             .server()
             .map(|server| &self.peers[server].network)

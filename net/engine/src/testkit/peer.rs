@@ -6,6 +6,7 @@ use crate::{
     peer::{Network, Surroundings, Transport},
     script::{Game, NetContext, NetScript},
     sim::{Object, motion},
+    watch::Viewer,
 };
 use fyrox::{
     core::futures::executor::block_on,
@@ -152,7 +153,7 @@ impl Peer {
     }
 
     pub(super) fn is_out(&self) -> bool {
-        self.frozen || self.network.role().is_none()
+        self.frozen || matches!(self.network.role(), None | Some(Role::Spectator))
     }
 
     /// Where it stands.
@@ -174,6 +175,12 @@ impl Peer {
         self.network
             .report(&self.engine.scenes)
             .expect("this peer is not in a match")
+    }
+
+    /// On a spectator, whom it follows and where it is in a recording.
+    #[track_caller]
+    pub fn viewer(&mut self) -> &mut Viewer {
+        self.network.viewer().expect("this peer watches nothing")
     }
 
     /// Its level's scene.

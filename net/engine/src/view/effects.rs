@@ -43,9 +43,19 @@ impl Predicted {
 #[derive(Default)]
 pub(crate) struct Effects {
     predicted: Vec<Predicted>,
+    /// While a spectator's scene is made anew.
+    muted: bool,
 }
 
 impl Effects {
+    pub(crate) fn is_muted(&self) -> bool {
+        self.muted
+    }
+
+    pub(crate) fn set_muted(&mut self, muted: bool) {
+        self.muted = muted;
+    }
+
     /// Notes that prediction asks for an effect, so that the server's copy will be skipped. False if
     /// it has been played already, before a rollback put its cause off until now.
     pub(crate) fn expect(&mut self, time: f64, prefab: u16, pose: Pose) -> bool {

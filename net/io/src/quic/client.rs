@@ -208,6 +208,13 @@ impl ClientSocket for QuicClient {
         self.opened.as_ref().map(|(_, udp)| udp.address)
     }
 
+    fn set_conditions(&mut self, conditions: Conditions) {
+        if let Some((_, udp)) = &self.opened {
+            let _context = self.runtime.enter();
+            udp.set_conditions(conditions);
+        }
+    }
+
     fn traffic(&self) -> Traffic {
         let opened = self.opened.as_ref();
         opened

@@ -15,7 +15,7 @@ use std::{
     io::{self, IoSliceMut},
     net::{IpAddr, Ipv6Addr, SocketAddr},
     pin::Pin,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, OnceLock},
     task::{Context, Poll, Waker, ready},
     time::Duration,
 };
@@ -33,7 +33,8 @@ pub(super) struct ShapedSocket {
     udp: Mutex<Option<UdpSocket>>,
     calls: SystemCalls,
     pub(super) address: SocketAddr,
-    faults: Option<Mutex<Faults>>,
+    /// Empty while the link has been clean.
+    faults: OnceLock<Mutex<Faults>>,
 }
 
 #[derive(Debug)]
@@ -85,30 +86,41 @@ impl ShapedSocket {
         let _ = socket.set_send_buffer_size(SYSTEM_BUFFER_BYTES);
         socket.bind(&address.into())?;
         let socket = std::net::UdpSocket::from(socket);
+        let shaped = Self {
+            calls: SystemCalls::for_socket(&socket)?,
+            address: socket.local_addr()?,
+            udp: Mutex::new(Some(UdpSocket::from_std(socket)?)),
+            faults: OnceLock::new(),
+        };
+        shaped.set_conditions(conditions);
+        Ok(Arc::new(shaped))
+    }
+
+    /// Must be called inside the network thread's context.
+    pub(super) fn set_conditions(&self, conditions: Conditions) {
+        if conditions.with_seed(0) == Conditions::CLEAN && self.faults.get().is_none() {
+            return;
+        }
         let lane = |stream| Lane {
             dice: Dice::new(conditions.seed, stream),
             queue: DelayQueue::default(),
         };
-        let is_clean = conditions.with_seed(0) == Conditions::CLEAN;
-        let faults = (!is_clean).then(|| Faults {
-            conditions,
-            origin: Instant::now(),
-            incoming: lane(0),
-            outgoing: lane(1),
-            timer: Box::pin(sleep(Duration::ZERO)),
-            driver: None,
+        let faults = self.faults.get_or_init(|| {
+            Mutex::new(Faults {
+                conditions,
+                origin: Instant::now(),
+                incoming: lane(0),
+                outgoing: lane(1),
+                timer: Box::pin(sleep(Duration::ZERO)),
+                driver: None,
+            })
         });
-        Ok(Arc::new(Self {
-            calls: SystemCalls::for_socket(&socket)?,
-            address: socket.local_addr()?,
-            udp: Mutex::new(Some(UdpSocket::from_std(socket)?)),
-            faults: faults.map(Mutex::new),
-        }))
+        lock(faults).conditions = conditions;
     }
 
     /// Frees the port. Packets that are being delayed go now, as they are already on their way.
     pub(super) fn release(&self) {
-        if let Some(faults) = &self.faults {
+        if let Some(faults) = self.faults.get() {
             self.send_due(&mut lock(faults), Duration::MAX);
         }
         *lock(&self.udp) = None;
@@ -116,7 +128,7 @@ impl ShapedSocket {
 
     /// Waits for the packets that are being delayed now, so that they keep their delay.
     pub(super) async fn drain(&self) {
-        if let Some(faults) = &self.faults {
+        if let Some(faults) = self.faults.get() {
             let delay = longest_delay(&lock(faults).conditions);
             sleep(delay.min(Duration::from_millis(500))).await;
         }
@@ -205,7 +217,7 @@ impl AsyncUdpSocket for ShapedSocket {
     }
 
     fn try_send(&self, transmit: &Transmit) -> io::Result<()> {
-        let Some(faults) = &self.faults else {
+        let Some(faults) = self.faults.get() else {
             self.send_now(transmit);
             return Ok(());
         };
@@ -229,7 +241,7 @@ impl AsyncUdpSocket for ShapedSocket {
         buffers: &mut [IoSliceMut<'_>],
         meta: &mut [RecvMeta],
     ) -> Poll<io::Result<usize>> {
-        match &self.faults {
+        match self.faults.get() {
             None => self.receive_now(cx, buffers, meta),
             Some(faults) => self.receive_with_faults(&mut lock(faults), cx, buffers, meta),
         }
@@ -240,7 +252,7 @@ impl AsyncUdpSocket for ShapedSocket {
     }
 
     fn max_transmit_segments(&self) -> usize {
-        match self.faults {
+        match self.faults.get() {
             None => self.calls.max_transmit_segments(),
             // Each packet meets its own fate.
             Some(_) => 1,

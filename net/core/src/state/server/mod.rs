@@ -68,6 +68,12 @@ impl Replicator {
         self.viewers.insert(player, viewer);
     }
 
+    pub(crate) fn blind(&mut self, player: PlayerId) {
+        if let Some(viewer) = self.viewers.get_mut(&player) {
+            viewer.visibility.is_blind = true;
+        }
+    }
+
     fn phase_sizes(&self) -> [usize; SEND_PHASES] {
         let mut sizes = [0; SEND_PHASES];
         self.viewers

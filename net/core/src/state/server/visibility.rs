@@ -46,6 +46,8 @@ pub(super) type PatchCache = HashMap<(Place, usize, usize), (Arc<Value>, Arc<[u8
 pub(super) struct Visibility {
     pub(super) player: PlayerId,
     pub(super) viewpoint: Option<[f32; 3]>,
+    /// It is sent messages, and no object.
+    pub(super) is_blind: bool,
     pub(super) baselines: Baselines,
     /// The visible objects whose controller is this player.
     pub(super) controlled: BTreeSet<Place>,
@@ -70,6 +72,7 @@ impl Visibility {
         Self {
             player,
             viewpoint,
+            is_blind: false,
             baselines: Baselines::default(),
             controlled: BTreeSet::new(),
             seen: Vec::new(),
@@ -101,9 +104,8 @@ impl Visibility {
     }
 
     pub(super) fn may_see(&self, store: &ObjectStore, place: Place) -> bool {
-        store
-            .object(place)
-            .is_visible(self.player, self.viewpoint, self.seen(place) != Seen::No)
+        let was_visible = self.seen(place) != Seen::No;
+        !self.is_blind && (store.object(place)).is_visible(self.player, self.viewpoint, was_visible)
     }
 
     /// Spawns or despawns the object for this client, if its visibility changed.

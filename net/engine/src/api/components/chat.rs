@@ -30,7 +30,7 @@ pub struct Chat {
     #[reflect(min_value = 1.0)]
     pub lines_per_minute: InheritableVariable<u32>,
     /// How long a line stays on the screen while the chat is closed.
-    #[reflect(min_value = 0.0)]
+    #[reflect(min_value = 0.0, display_name = "Show Time (s)")]
     pub show_seconds: InheritableVariable<f32>,
     /// A layout of your own, made from a copy of the library's `chat.ui`.
     pub interface: InheritableVariable<Option<Resource<UserInterface>>>,

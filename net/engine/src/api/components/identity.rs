@@ -76,7 +76,7 @@ pub struct NetworkIdentity {
     /// Who is sent it. Its owner and its controller always are.
     pub interest: InheritableVariable<Interest>,
     /// In metres, when the interest is Radius.
-    #[reflect(min_value = 0.0)]
+    #[reflect(min_value = 0.0, display_name = "Interest Radius (m)")]
     pub interest_radius: InheritableVariable<f32>,
     /// Which clients simulate it ahead of the server.
     pub prediction: InheritableVariable<Prediction>,

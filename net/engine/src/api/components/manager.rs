@@ -26,26 +26,26 @@ pub struct NetworkManager {
     pub player_prefab: Prefab,
     /// In metres. A player starts on the first spawn point with no player's object this close, or
     /// else on the emptiest.
-    #[reflect(min_value = 0.0)]
+    #[reflect(min_value = 0.0, display_name = "Spawn Clearance (m)")]
     pub spawn_clearance: InheritableVariable<f32>,
     /// The interface that is shown during this level.
     pub hud: InheritableVariable<Option<Resource<UserInterface>>>,
     /// Simulation steps per second. The level that a match starts in sets it for the match.
-    #[reflect(min_value = 1.0, max_value = 240.0)]
+    #[reflect(min_value = 1.0, max_value = 240.0, display_name = "Tick Rate (1/s)")]
     pub tick_rate: InheritableVariable<u32>,
     /// State updates per second, at most the tick rate. Set by the level that a match starts in.
-    #[reflect(min_value = 1.0, max_value = 240.0)]
+    #[reflect(min_value = 1.0, max_value = 240.0, display_name = "Send Rate (1/s)")]
     pub send_rate: InheritableVariable<u32>,
     /// The most players at once.
     #[reflect(min_value = 1.0)]
     pub max_players: InheritableVariable<u32>,
     /// In milliseconds. With the margin, how far back a cast may look, whatever a client claims. Zero
     /// turns rewind off.
-    #[reflect(max_value = 2000.0)]
+    #[reflect(max_value = 2000.0, display_name = "Max Rewind (ms)")]
     pub max_rewind_ms: InheritableVariable<u32>,
     /// In milliseconds, added to Max Rewind. A player sees the past by the round trip, and by up to
     /// about this much more for interpolation and for sending input early.
-    #[reflect(max_value = 1000.0)]
+    #[reflect(max_value = 1000.0, display_name = "Rewind Margin (ms)")]
     pub rewind_margin_ms: InheritableVariable<u32>,
 }
 

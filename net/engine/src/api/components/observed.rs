@@ -63,14 +63,24 @@ pub struct ObservedTransform {
     /// Whether the scale is sent.
     pub scale: InheritableVariable<bool>,
     /// The step of position, in metres, and of scale. Values reach two billion steps from zero.
-    #[reflect(min_value = 0.000001, step = 0.001, precision = 6)]
+    #[reflect(
+        min_value = 0.000001,
+        step = 0.001,
+        precision = 6,
+        display_name = "Precision (m)"
+    )]
     pub precision: InheritableVariable<f32>,
     /// The largest error of the rotation, in degrees.
-    #[reflect(min_value = 0.001, max_value = 45.0)]
+    #[reflect(
+        min_value = 0.001,
+        max_value = 45.0,
+        display_name = "Rotation Precision (°)"
+    )]
     pub rotation_precision: InheritableVariable<f32>,
     /// How it is shown where it is not simulated.
     pub smoothing: InheritableVariable<Smoothing>,
     /// How far it is extrapolated past the newest state, in milliseconds.
+    #[reflect(display_name = "Max Extrapolation (ms)")]
     pub max_extrapolation_ms: InheritableVariable<u32>,
     /// How its changes travel.
     pub delivery: InheritableVariable<Delivery>,
@@ -101,17 +111,32 @@ impl ScriptTrait for ObservedTransform {}
 #[non_exhaustive]
 pub struct ObservedRigidBody {
     /// The step of position, in metres. Values reach two billion steps from zero.
-    #[reflect(min_value = 0.000001, step = 0.001, precision = 6)]
+    #[reflect(
+        min_value = 0.000001,
+        step = 0.001,
+        precision = 6,
+        display_name = "Precision (m)"
+    )]
     pub precision: InheritableVariable<f32>,
     /// The largest error of the rotation, in degrees.
-    #[reflect(min_value = 0.001, max_value = 45.0)]
+    #[reflect(
+        min_value = 0.001,
+        max_value = 45.0,
+        display_name = "Rotation Precision (°)"
+    )]
     pub rotation_precision: InheritableVariable<f32>,
     /// The step of the velocities, in metres and radians per second.
-    #[reflect(min_value = 0.000001, step = 0.001, precision = 6)]
+    #[reflect(
+        min_value = 0.000001,
+        step = 0.001,
+        precision = 6,
+        display_name = "Velocity Precision (m/s)"
+    )]
     pub velocity_precision: InheritableVariable<f32>,
     /// How it is shown where it is not simulated.
     pub smoothing: InheritableVariable<Smoothing>,
     /// How far it is extrapolated past the newest state, in milliseconds.
+    #[reflect(display_name = "Max Extrapolation (ms)")]
     pub max_extrapolation_ms: InheritableVariable<u32>,
     /// How its changes travel.
     pub delivery: InheritableVariable<Delivery>,

@@ -223,6 +223,14 @@ impl Controls {
         strengths.clone_into(&mut self.strengths);
     }
 
+    /// The same window and bindings, with nothing pressed.
+    pub(crate) fn untouched(&self) -> Self {
+        let mut controls = self.clone();
+        controls.release_all();
+        controls.consume();
+        controls
+    }
+
     pub(crate) fn release_all(&mut self) {
         self.held.clear();
         self.strengths.clear();

@@ -9,9 +9,10 @@ mod games;
 mod invite;
 mod notices;
 mod pages;
+mod recordings;
 mod rooms;
 mod settings;
 mod waiting;
-mod widgets;
+pub(super) mod widgets;
 
 pub(super) use pages::{Menu, MenuSetup};

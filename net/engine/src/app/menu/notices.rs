@@ -82,9 +82,11 @@ pub(super) fn describe(phase: &NetEvent, network: &Network) -> Option<String> {
         NetEvent::Connecting { address } => format!("Connecting to {address}..."),
         NetEvent::Reconnecting { .. } => "Connection lost. Reconnecting...".to_owned(),
         NetEvent::Loading { level, progress } => {
+            // A level with no name goes by its path.
+            let name = level.rsplit('/').next().unwrap_or_default();
             format!(
                 "Loading {}... {:.0}%",
-                widgets::capitalised(level),
+                widgets::capitalised(name.trim_end_matches(".rgs")),
                 progress * 100.0
             )
         }

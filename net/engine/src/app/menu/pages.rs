@@ -8,6 +8,7 @@ use super::{
     games::Games,
     invite::Invite,
     notices::{self, Notices},
+    recordings::Recordings,
     rooms::RoomsPage,
     settings::SettingsPage,
     waiting,
@@ -33,7 +34,7 @@ use fyrox::{
     keyboard::KeyCode,
 };
 use fyrox_naia_core::DisconnectReason;
-use std::sync::mpsc::Receiver;
+use std::{path::PathBuf, sync::mpsc::Receiver};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Page {
@@ -41,6 +42,7 @@ enum Page {
     Main,
     Lan,
     Rooms,
+    Recordings,
     Waiting,
     Serving,
     Pause,
@@ -56,6 +58,7 @@ impl Page {
             Self::Main => ("main page", "host"),
             Self::Lan => ("lan page", "back"),
             Self::Rooms => ("rooms page", "rooms back"),
+            Self::Recordings => ("recordings page", "recordings back"),
             Self::Waiting => ("waiting page", "cancel"),
             Self::Serving => ("waiting page", "serving copy"),
             Self::Pause => ("pause page", "resume"),
@@ -65,10 +68,11 @@ impl Page {
     }
 }
 
-const PANELS: [Page; 7] = [
+const PANELS: [Page; 8] = [
     Page::Main,
     Page::Lan,
     Page::Rooms,
+    Page::Recordings,
     Page::Waiting,
     Page::Pause,
     Page::Settings,
@@ -79,6 +83,8 @@ pub(crate) struct MenuSetup {
     /// Opens the menu in a match.
     pub(crate) key: KeyCode,
     pub(in crate::app) preferences: Preferences,
+    /// The working directory at the start.
+    pub(in crate::app) started_in: PathBuf,
 }
 
 pub(crate) struct Menu {
@@ -99,6 +105,8 @@ pub(crate) struct Menu {
     games: Games,
     found: Option<Found>,
     rooms: Option<RoomsPage>,
+    recordings: Option<Recordings>,
+    started_in: PathBuf,
     invite: Option<Invite>,
     notices: Notices,
     settings: SettingsPage,
@@ -112,7 +120,11 @@ impl Menu {
         network: &mut Network,
         ui: &mut UserInterface,
     ) -> Self {
-        let MenuSetup { key, preferences } = setup;
+        let MenuSetup {
+            key,
+            preferences,
+            started_in,
+        } = setup;
         preferences.rebind(network);
         let has_actions = network.bindings().iter().next().is_some();
         Hud::own(ui)
@@ -133,6 +145,8 @@ impl Menu {
             games: Games::new(network.game(), options.play.game.as_deref(), ui),
             found: None,
             rooms: None,
+            recordings: None,
+            started_in,
             invite: None,
             notices: Notices::new(ui),
             settings: SettingsPage::new(&options.window),
@@ -200,8 +214,12 @@ impl Menu {
             | NetEvent::Reconnecting { .. } => {}
             _ => return,
         }
-        (self.found, self.rooms) = (None, None);
+        self.close_lists();
         self.phase = Some(event);
+    }
+
+    fn close_lists(&mut self) {
+        (self.found, self.rooms, self.recordings) = (None, None, None);
     }
 
     fn invite_friends(&mut self, network: &Network) {
@@ -236,6 +254,8 @@ impl Menu {
             Page::Lan
         } else if self.rooms.is_some() {
             Page::Rooms
+        } else if self.recordings.is_some() {
+            Page::Recordings
         } else if !self.is_in_match() {
             Page::Main
         } else if network.scene().is_none() {
@@ -317,6 +337,10 @@ impl Menu {
                     rooms.show(widgets);
                 }
             }
+            Page::Recordings => self
+                .recordings
+                .iter()
+                .for_each(|it| it.show(network, widgets)),
             Page::Controls => self.controls.show(network, widgets),
             Page::Settings | Page::Closed => {}
         }
@@ -332,7 +356,7 @@ impl Menu {
             (_, Page::Closed) => self.paused = key == self.key,
             (_, Page::Pause) if key == self.key || key == KeyCode::Escape => self.paused = false,
             (KeyCode::Escape, Page::Settings | Page::Controls) => self.inner_page = None,
-            (KeyCode::Escape, Page::Lan | Page::Rooms) => (self.found, self.rooms) = (None, None),
+            (KeyCode::Escape, Page::Lan | Page::Rooms | Page::Recordings) => self.close_lists(),
             (KeyCode::Escape, Page::Waiting) => self.wants_to_leave = true,
             (KeyCode::ArrowLeft, Page::Main) if !in_text => self.games.step(-1),
             (KeyCode::ArrowRight, Page::Main) if !in_text => self.games.step(1),
@@ -440,7 +464,8 @@ impl Menu {
                 Ok(found) => self.found = Some(found),
                 Err(error) => self.form.set_problem(error.to_string()),
             },
-            "back" | "rooms back" => (self.found, self.rooms) = (None, None),
+            "recordings" => self.recordings = Some(Recordings::find(network, &self.started_in, ui)),
+            "back" | "rooms back" | "recordings back" => self.close_lists(),
             "settings" | "pause settings" => self.inner_page = Some(Page::Settings),
             "controls" | "pause controls" => self.inner_page = Some(Page::Controls),
             "settings done" | "controls done" => self.inner_page = None,
@@ -457,6 +482,9 @@ impl Menu {
             }
             _ => {
                 self.games.click(button);
+                self.recordings
+                    .iter_mut()
+                    .for_each(|it| it.click(button, network));
                 self.settings.click(button, preferences);
                 self.controls.click(button, network, preferences, ui);
                 let near = self.found.as_ref().and_then(|it| it.address_of(button));

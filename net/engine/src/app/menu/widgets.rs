@@ -9,22 +9,22 @@ use std::collections::BTreeMap;
 
 /// What has been sent to the widgets. Only changes are, since each lays the page out again.
 #[derive(Default)]
-pub(super) struct Sent {
+pub(in crate::app) struct Sent {
     texts: BTreeMap<String, String>,
     shown: BTreeMap<String, bool>,
 }
 
-pub(super) struct Widgets<'a> {
+pub(in crate::app) struct Widgets<'a> {
     ui: &'a mut UserInterface,
     sent: &'a mut Sent,
 }
 
 impl<'a> Widgets<'a> {
-    pub(super) fn new(ui: &'a mut UserInterface, sent: &'a mut Sent) -> Self {
+    pub(in crate::app) fn new(ui: &'a mut UserInterface, sent: &'a mut Sent) -> Self {
         Self { ui, sent }
     }
 
-    pub(super) fn text(&mut self, name: &str, text: impl Into<String>) {
+    pub(in crate::app) fn text(&mut self, name: &str, text: impl Into<String>) {
         let text = text.into();
         if self.sent.texts.get(name) != Some(&text) {
             Hud::own(self.ui).text(name, &text);
@@ -32,7 +32,7 @@ impl<'a> Widgets<'a> {
         }
     }
 
-    pub(super) fn show(&mut self, name: &str, visible: bool) {
+    pub(in crate::app) fn show(&mut self, name: &str, visible: bool) {
         if self.sent.shown.get(name) != Some(&visible) {
             Hud::own(self.ui).show(name, visible);
             self.sent.shown.insert(name.to_owned(), visible);
@@ -47,7 +47,7 @@ impl<'a> Widgets<'a> {
         }
     }
 
-    pub(super) fn hud(&mut self) -> Hud<'_> {
+    pub(in crate::app) fn hud(&mut self) -> Hud<'_> {
         Hud::own(self.ui)
     }
 }

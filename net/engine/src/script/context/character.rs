@@ -49,6 +49,7 @@ impl NetContext<'_> {
 
     /// Turns a look to the right and down by these radians, as the mouse moves, and also with the
     /// platform that the character rides. Returns the pose of the eyes. Call it once in each `frame`.
+    /// A spectator gets the eyes as the character's player has turned them.
     pub fn look(&mut self, look: &mut Look, mut radians: Vector2<f32>) -> Pose {
         let (root, seconds) = (self.pose(), self.dt());
         if self.character("look").is_some() {
@@ -58,6 +59,9 @@ impl NetContext<'_> {
         let eyes = self.stance().map_or(root, |stance| stance.eyes);
         let height = look.raise_eyes(eyes.position.y - root.position.y, seconds);
         let position = root.position + Vector3::y() * height;
+        if self.is_spectator() {
+            return Pose::new(position, eyes.rotation);
+        }
         Pose::new(position, look.turn(eyes.rotation, radians))
     }
 

@@ -16,13 +16,15 @@ pub(super) use backend::{OnChecked, OnResult, UNDECIDED};
 
 use super::situation::{Operation, Rule, Situation};
 use crate::{
-    api::{NetError, NetId, Player, PlayerId, Timer},
+    api::{NetError, NetId, Player, PlayerId, Timer, plain_text},
     sim::{Object, Order, Stage},
 };
 use fyrox::{core::pool::Handle, scene::node::Node};
 use fyrox_naia_core::{Limits, Tick, pack};
 use serde::de::DeserializeOwned;
 use std::ops::Range;
+
+const MARKER_CHARS: usize = 80;
 
 /// A script that is out of its node while it runs, and those whose callbacks led to it.
 struct Running<'a> {
@@ -80,6 +82,13 @@ impl<'a> NetContext<'a> {
     /// Whether the local player controls this object.
     pub fn is_local(&self) -> bool {
         self.is_client() && self.controller() == self.local_player()
+    }
+
+    /// Whether this peer only watches, live or a recording. Its scripts run as on a client that
+    /// predicts nothing, presses nothing and cannot call the server. Its
+    /// [local player](Self::local_player) is the one that it follows, or else an id that no player has.
+    pub fn is_spectator(&self) -> bool {
+        self.stage.sim.local.is_spectator()
     }
 
     /// Whether the local player is a bot, which should act without waiting for keys or clicks.
@@ -142,6 +151,14 @@ impl<'a> NetContext<'a> {
     pub fn announce(&mut self, text: &str) {
         if self.may_command("announce") {
             self.stage.sim.chat.announce(text);
+        }
+    }
+
+    /// *Server.* Puts a marker of up to 80 characters on the timeline of every recording of this match.
+    pub fn mark(&mut self, text: &str) {
+        if self.may_command("mark") {
+            let text = plain_text(text, MARKER_CHARS);
+            self.stage.sim.orders.push(Order::Mark(text));
         }
     }
 
@@ -253,7 +270,10 @@ impl<'a> NetContext<'a> {
     }
 
     fn rule(&self, operation: Operation) -> Rule {
-        self.situation.rule(operation, self.is_server())
+        match self.situation.rule(operation, self.is_server()) {
+            Rule::Ask if self.is_spectator() => Rule::Skip,
+            rule => rule,
+        }
     }
 
     /// Whether to do something that only the server can.

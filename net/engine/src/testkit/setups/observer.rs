@@ -10,6 +10,7 @@ use super::{
 use crate::{
     api::{NetId, PlayerId, Status},
     script::NetContext,
+    testkit::Peer,
 };
 use fyrox::graph::SceneGraph;
 use std::collections::{BTreeMap, BTreeSet};
@@ -40,6 +41,8 @@ pub(super) struct Observer<'a> {
     notes: Vec<Note>,
     /// By peer, at the last rest.
     effects: BTreeMap<usize, u64>,
+    /// The same for the spectator.
+    watched_effects: u64,
 }
 
 impl<'a> Observer<'a> {
@@ -58,6 +61,7 @@ impl<'a> Observer<'a> {
             tolerance,
             notes: Vec::new(),
             effects: BTreeMap::new(),
+            watched_effects: 0,
         }
     }
 
@@ -74,7 +78,7 @@ impl<'a> Observer<'a> {
             peers.frame();
             self.collect_notes();
             self.note_first_values(peers, peer);
-            let now = Some((self.notes.len(), self.state(peers, peer)));
+            let now = Some((self.notes.len(), self.state(&mut peers.kit()[peer])));
             if now != last {
                 (last, changed) = (now, peers.seconds());
             }
@@ -88,7 +92,7 @@ impl<'a> Observer<'a> {
             subject_fields: peers.kit()[peer].with(None, fields),
             seconds: changed - began,
             effects: self.new_effects(peers, peer),
-            state: self.state(peers, peer),
+            state: self.state(&mut peers.kit()[peer]),
             mistakes: mistakes(peers),
             notes: std::mem::take(&mut self.notes),
         };
@@ -156,14 +160,50 @@ impl<'a> Observer<'a> {
             comparison.notes(&heard, alone).map_err(blame)?;
             let effects = self.new_effects(peers, peer);
             comparison.effects(effects, alone).map_err(blame)?;
-            let state = self.state(peers, peer);
+            let state = self.state(&mut peers.kit()[peer]);
             comparison.state(&state, &alone.state).map_err(blame)?;
         }
+        let seen = self.compare_spectator(peers, alone, late);
+        seen.map_err(|what| format!("the spectator {what}"))?;
         let (logged, due) = (mistakes(peers), &alone.mistakes);
         if logged != *due {
             return Err(format!("the mistakes are {logged:#?}, and not {due:#?}"));
         }
         Ok(())
+    }
+
+    /// A feed has one state for each update, so its callbacks are not compared.
+    fn compare_spectator(
+        &self,
+        peers: &mut Peers,
+        alone: &Observed,
+        late: Late,
+    ) -> Result<(), String> {
+        let setup = *peers.setup();
+        let Some(spectator) = peers.spectator() else {
+            return Ok(());
+        };
+        if spectator.status() != Status::Playing {
+            return Err(format!("is {:?}", spectator.status()));
+        }
+        let viewpoint = Viewpoint {
+            is_server: false,
+            has_player: true,
+            is_player: false,
+            is_late: matches!(late, Late::Peers(_)) && setup.migrations() > 0,
+            is_arriving: matches!(late, Late::AllForPlaced),
+            has_object_in_present: false,
+        };
+        let comparison = Comparison {
+            setup: &setup,
+            viewpoint,
+            tolerance: self.tolerance,
+        };
+        comparison.effects(
+            spectator.network.stats().effects - self.watched_effects,
+            alone,
+        )?;
+        comparison.state(&self.state(spectator), &alone.state)
     }
 
     fn collect_notes(&mut self) {
@@ -192,8 +232,8 @@ impl<'a> Observer<'a> {
         }
     }
 
-    fn state(&self, peers: &mut Peers, peer: usize) -> State {
-        let mut state = state::read(&mut peers.kit()[peer], self.subject, self.watched);
+    fn state(&self, peer: &mut Peer) -> State {
+        let mut state = state::read(peer, self.subject, self.watched);
         for value in state.values_mut() {
             *value = comparable(value, self.subject, self.player);
         }
@@ -206,6 +246,7 @@ impl<'a> Observer<'a> {
     }
 
     fn count_effects(&mut self, peers: &mut Peers) {
+        self.watched_effects = peers.spectator().map_or(0, |it| it.network.stats().effects);
         for peer in peers.present() {
             let effects = peers.kit()[peer].report().stats.effects;
             self.effects.insert(peer, effects);

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     api::{NetId, PlayerId, Role, Status},
-    testkit::{BAD_LINK, Kit, KitBuilder},
+    testkit::{BAD_LINK, Kit, KitBuilder, Peer},
 };
 use fyrox::engine::Engine;
 use fyrox_naia_core::socket::Conditions;
@@ -20,7 +20,7 @@ const PATIENCE: f32 = 20.0;
 const SNAPSHOT_INTERVAL: f32 = 0.5;
 
 /// In the order of joining: the hosts that will go, a server or host that stays unless the player is
-/// to host, the player, and the second player, who only looks on.
+/// to host, the player, and the second player, who only looks on. A spectator watches them all.
 pub(super) struct Peers {
     kit: Kit,
     setup: Setup,
@@ -42,14 +42,23 @@ impl Peers {
         let builder = builder
             .seed(setup.seed)
             .conditions(conditions)
-            .settings(|settings| settings.timeout = TIMEOUT);
+            .settings(|settings| {
+                settings.timeout = TIMEOUT;
+                // The subject's scripts decide who sees it.
+                (settings.spectators, settings.spectators_see_all) = (2, true);
+            });
         let builder = match setup.machine {
             Machine::Alone => builder.alone().clients(0),
             Machine::Host | Machine::ClientOfHost => builder.host().clients(clients),
             Machine::ClientOfServer => builder.clients(clients),
         };
+        let mut kit = builder.start_with(assets);
+        if setup.machine != Machine::Alone {
+            kit.spectate();
+            kit.spectator = kit.peers.pop();
+        }
         Self {
-            kit: builder.start_with(assets),
+            kit,
             setup,
             player,
             first: 0,
@@ -59,6 +68,11 @@ impl Peers {
 
     pub(super) fn kit(&mut self) -> &mut Kit {
         &mut self.kit
+    }
+
+    /// `None` in play alone.
+    pub(super) fn spectator(&mut self) -> Option<&mut Peer> {
+        self.kit.spectator.as_mut()
     }
 
     pub(super) fn setup(&self) -> &Setup {
