@@ -19,10 +19,10 @@ fn main() -> ExitCode {
     let ipv6 = Trial::test("joins_over_ipv6", joins_over_ipv6)
         .with_kind("needs IPv6")
         .with_ignored_flag(UdpSocket::bind("[::1]:0").is_err());
-    let mut trials = vec![ipv6];
+    let trials = [ipv6].into_iter();
     #[cfg(target_os = "linux")]
-    trials.extend(lan::trials());
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    let trials = trials.chain(lan::trials());
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 
 fn joins_over_ipv6() -> Result<(), Failed> {
