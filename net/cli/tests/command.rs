@@ -2,8 +2,7 @@
 
 use std::{
     env::consts::{ARCH, EXE_SUFFIX, OS},
-    fs::{self, File},
-    io::Read,
+    fs,
     path::Path,
     process::Command,
 };
@@ -126,14 +125,15 @@ fn a_windows_package_is_a_zip_of_a_windowed_program() {
         "package --target windows --binary executor.exe",
     )
     .unwrap();
-    let mut zip = zip::ZipArchive::new(File::open(made.lines().last().unwrap()).unwrap()).unwrap();
+    let mut zip =
+        zip::ZipArchive::new(fs::File::open(made.lines().last().unwrap()).unwrap()).unwrap();
     assert!(
         zip.by_name("darts-windows-x86_64/data/levels/é.rgs")
             .is_ok()
     );
     let mut packaged = Vec::new();
     let mut entry = zip.by_name("darts-windows-x86_64/executor.exe").unwrap();
-    entry.read_to_end(&mut packaged).unwrap();
+    std::io::copy(&mut entry, &mut packaged).unwrap();
     program[0xdc] = 2;
     assert_eq!(packaged, program);
 

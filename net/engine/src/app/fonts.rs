@@ -158,7 +158,7 @@ fn load_if_useful(data: &[u8], letters: &BTreeSet<char>) -> Option<Font> {
     Font::from_memory(data, PAGE_SIZE, FontStyles::default(), Vec::new()).ok()
 }
 
-#[cfg(test)]
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
     use fyrox::{
@@ -168,7 +168,6 @@ mod tests {
 
     /// `./dev setup` installs a font that has all three scripts.
     #[test]
-    #[cfg(target_os = "linux")]
     fn a_name_that_was_drawn_as_boxes_gets_its_letters() {
         // The last is in no font.
         let name = "Жанна Ξένια 小明 \u{10fffd}";
