@@ -67,7 +67,7 @@ fn run(command: Command) -> Outcome {
         Command::New { folder, library } => {
             new_project(&folder, library.as_deref())?;
             vec![format!(
-                "Made {}. In that folder, run `cargo run --package editor`, open Utils > Network and press Start.",
+                "Made {}. In that folder, run `cargo run --package editor` and press Start in the Network panel.",
                 folder.display()
             )]
         }
