@@ -93,7 +93,14 @@ impl<'a> Packer<'a> {
 
     fn pack(&mut self, target: Target, program: &Path) -> Outcome<[PathBuf; 2]> {
         let name = format!("{}-{}", self.name, target.suffix());
-        let draft = tempfile::tempdir_in(&self.out).map_err(cannot("write in", &self.out))?;
+        // Always the same name, so that what an interrupted run has left goes at the next.
+        let hidden = format!(".{name}");
+        let _ = fs::remove_dir_all(self.out.join(&hidden));
+        let draft = tempfile::Builder::new()
+            .prefix(&hidden)
+            .rand_bytes(0)
+            .tempdir_in(&self.out);
+        let draft = draft.map_err(cannot("write in", &self.out))?;
         let folder = draft.path().join(&name);
         self.fill(target, program, &folder)?;
 
@@ -116,6 +123,7 @@ impl<'a> Packer<'a> {
 
         let made = [self.out.join(&name), self.out.join(&file)];
         if made[0].exists() {
+            keep_own_files(&made[0], &folder)?;
             fs::rename(&made[0], draft.path().join("old")).map_err(cannot("replace", &made[0]))?;
         }
         for (new, place) in [name, file].iter().zip(&made) {
@@ -136,7 +144,10 @@ impl<'a> Packer<'a> {
             return web::assemble(self.project, program, &data, folder, self.monitor);
         }
         files::copy_all(&data, root, folder)?;
-        let packaged = folder.join(program.file_name().unwrap_or_default());
+        let packaged = folder.join(match target.is_for_windows() {
+            true => "executor.exe",
+            false => "executor",
+        });
         files::copy(program, &packaged)?;
         if target.foreign_triple().is_none() {
             check_data(&packaged, folder, self.monitor)?;
@@ -162,6 +173,19 @@ impl<'a> Packer<'a> {
             config.replace("{program}", &program),
         )
     }
+}
+
+/// A server that has been run in its package has its key and its settings there. They go on in the
+/// new folder, and never into the archive.
+fn keep_own_files(old: &Path, new: &Path) -> Outcome {
+    let is_own = |file: &PathBuf| {
+        let is_rebuilt = ["data", "web", "snippets"]
+            .iter()
+            .any(|it| file.starts_with(it));
+        file == Path::new("server.toml") || !(is_rebuilt || new.join(file).exists())
+    };
+    let own = Vec::from_iter(files::list(old)?.into_iter().filter(is_own));
+    files::copy_all(&own, old, new)
 }
 
 fn licences(root: &Path) -> Outcome<Vec<PathBuf>> {

@@ -55,7 +55,10 @@ impl Project {
             .packages
             .iter()
             .find(|it| it.manifest_path == manifest);
-        let chosen = self.0.workspace_metadata["fyrox-naia"]["name"].as_str();
+        let chosen = match &self.0.workspace_metadata["fyrox-naia"]["name"] {
+            serde_json::Value::Null => None,
+            name => Some(name.as_str().ok_or("the game's name must be in quotes")?),
+        };
         let name = chosen.or(game.map(|it| it.name.as_str())).unwrap_or("game");
         // It starts the name of a folder that is replaced.
         let is_plain = |it: char| it.is_alphanumeric() || "-_ ".contains(it);

@@ -48,7 +48,10 @@ pub(crate) fn assemble(
         .manifest_path
         .with_file_name("web")
         .into_std_path_buf();
-    files::copy_all(&files::list(&page)?, &page, folder)
+    // The project's own files take the place of the library's.
+    let layers = [page, project.root().join("page")];
+    let mut layers = layers.iter().filter(|layer| layer.is_dir());
+    layers.try_for_each(|layer| files::copy_all(&files::list(layer)?, layer, folder))
 }
 
 /// Runs a small program on wasm-bindgen's library, whose version must be exactly that in the module.

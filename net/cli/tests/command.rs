@@ -98,6 +98,19 @@ fn a_package_has_only_what_plays_and_a_failure_keeps_the_older_one() {
     let server = files(&root.join(format!("dist/darts-server-{OS}-{ARCH}")));
     assert_eq!(server, [&desktop[..], &["server.toml"]].concat());
 
+    let served = root.join(format!("dist/darts-server-{OS}-{ARCH}"));
+    for file in ["server.key", "server.toml", "data/gone.rgs"] {
+        write(&served, file, "own");
+    }
+    write(root, &format!("dist/.darts-server-{OS}-{ARCH}/left"), "");
+    run(root, "package --target server").unwrap();
+    assert_eq!(
+        files(&served),
+        [&desktop[..], &["server.key", "server.toml"]].concat()
+    );
+    assert_eq!(fs::read(served.join("server.toml")).unwrap(), b"own");
+    assert_eq!(fs::read_dir(root.join("dist")).unwrap().count(), 4);
+
     let before = files(&root.join("dist"));
     write(root, "data/bad", "");
     let failure = run(root, "package").unwrap_err();

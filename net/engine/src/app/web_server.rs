@@ -142,11 +142,20 @@ fn certificates(options: &Browsers) -> Outcome<BrowserCertificates> {
 
 /// Where a server's package keeps it, or where packaging has left it in a project.
 fn find_package() -> Outcome<PathBuf> {
+    if Folder::is_package("web".as_ref()) {
+        return Ok("web".into());
+    }
     let packaged = fs::read_dir("dist").into_iter().flatten().flatten();
-    let mut places = Vec::from_iter(packaged.map(|entry| entry.path()));
-    places.sort();
-    places.insert(0, "web".into());
-    let found = places.into_iter().find(|place| Folder::is_package(place));
+    let mut places = packaged
+        .map(|it| it.path())
+        .filter(|it| Folder::is_package(it));
+    let found = places.next();
+    if let Some((one, other)) = found.as_ref().zip(places.next()) {
+        let (one, other) = (one.display(), other.display());
+        return Err(format!(
+            "--web finds both {one} and {other}; choose with --web-folder"
+        ));
+    }
     found.ok_or_else(|| {
         "--web finds no web package in web/ or dist/; make one with `fyrox-naia package --target web`, or name it with --web-folder".into()
     })

@@ -2,6 +2,7 @@
 //! to the system.
 
 use bytes::Bytes;
+use percent_encoding::percent_decode_str;
 use std::{collections::BTreeMap, fs, io, path::Path};
 use walkdir::WalkDir;
 
@@ -42,21 +43,37 @@ impl Folder {
             });
             files.insert(url, fs::read(entry.path())?.into());
         }
-        Ok(Self(files))
+        let folder = Self(files);
+        match folder.is_whole() {
+            Some(false) => Err(io::Error::other("a .pack file is missing or cut short")),
+            _ => Ok(folder),
+        }
+    }
+
+    /// `None` if `game.json` does not give the packs' size.
+    fn is_whole(&self) -> Option<bool> {
+        let manifest: serde_json::Value = serde_json::from_slice(self.0.get("/game.json")?).ok()?;
+        let sizes = ["/game.pack", "/data.pack"].map(|it| self.0.get(it).map_or(0, Bytes::len));
+        Some(manifest["bytes"].as_u64()? == sizes.iter().sum::<usize>() as u64)
     }
 
     /// The file's bytes and media type.
     pub(super) fn get(&self, url_path: &str) -> Option<(Bytes, &'static str)> {
-        let path = if url_path == "/" {
+        let decoded = percent_decode_str(url_path).decode_utf8().ok()?;
+        let path = if decoded == "/" {
             "/index.html"
         } else {
-            url_path
+            &decoded
         };
         let media_type = match path.rsplit('.').next() {
             Some("html") => "text/html; charset=utf-8",
             Some("js") => "text/javascript; charset=utf-8",
             Some("css") => "text/css; charset=utf-8",
             Some("json") => "application/json",
+            Some("png") => "image/png",
+            Some("jpg" | "jpeg") => "image/jpeg",
+            Some("ico") => "image/x-icon",
+            Some("woff2") => "font/woff2",
             Some("svg") => "image/svg+xml",
             _ => "application/octet-stream",
         };

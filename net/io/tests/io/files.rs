@@ -26,7 +26,13 @@ fn it_serves_the_package_and_nothing_beside_it() {
     let root = tempfile::tempdir().unwrap();
     let (secret, web) = (root.path().join("server.key"), root.path().join("web"));
     fs::create_dir_all(web.join("snippets")).unwrap();
-    for file in ["game.json", "game.pack", "index.html", "snippets/a.js"] {
+    for file in [
+        "game.json",
+        "game.pack",
+        "index.html",
+        "snippets/a.js",
+        "é 1.png",
+    ] {
         fs::write(web.join(file), format!("this is {file}")).unwrap();
     }
     fs::write(&secret, "secret").unwrap();
@@ -45,6 +51,14 @@ fn it_serves_the_package_and_nothing_beside_it() {
 
     assert!(ask(&server, "GET /?a=b").ends_with("this is index.html"));
     assert!(ask(&server, "GET /snippets/a.js").contains("text/javascript"));
+    assert!(ask(&server, "GET /%C3%A9%201.png").contains("image/png"));
+    fs::write(web.join("game.json"), r#"{"bytes": 1000}"#).unwrap();
+    assert!(
+        Folder::read(&web)
+            .unwrap_err()
+            .to_string()
+            .contains("cut short")
+    );
     assert!(ask(&server, "HEAD /game.pack").ends_with("\r\n\r\n"));
     assert!(ask(&server, "GET /trust.json").contains(&certificates.hashes()[1].to_string()));
     assert!(ask(&server, "PUT /game.pack").starts_with("HTTP/1.1 405"));
