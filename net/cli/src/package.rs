@@ -155,7 +155,7 @@ impl<'a> Packer<'a> {
         if target == Target::Server {
             self.add_server_files(folder)
         } else if target.is_for_windows() {
-            hide_console(&packaged)
+            hide_console(program, &packaged)
         } else {
             Ok(())
         }
@@ -203,7 +203,7 @@ fn licences(root: &Path) -> Outcome<Vec<PathBuf>> {
 
 /// Marks a Windows program as windowed, so that a game's `main.rs` needs no attribute, and one build
 /// makes the server's package too.
-fn hide_console(program: &Path) -> Outcome {
+fn hide_console(program: &Path, packaged: &Path) -> Outcome {
     const HEADER_POINTER: usize = 0x3c;
     /// From the header's signature.
     const SUBSYSTEM: usize = 0x5c;
@@ -221,5 +221,5 @@ fn hide_console(program: &Path) -> Outcome {
     };
     let name = program.file_name().unwrap_or_default().display();
     mark().ok_or_else(|| format!("{name} is not a Windows program"))?;
-    files::write(program, bytes)
+    files::write(packaged, bytes)
 }
