@@ -4,7 +4,7 @@
     reason = "docs/recording-format.md describes every field"
 )]
 
-use super::FeedError;
+use super::{FeedError, blocks::checksum};
 use crate::{Limits, pack, state::Value};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_bytes::ByteBuf;
@@ -191,12 +191,9 @@ impl Setting {
 impl Placed {
     /// For the object that has `namesakes` of the same name before it.
     pub fn new(id: u64, name: &str, namesakes: usize) -> Self {
-        let mut crc = flate2::Crc::new();
-        crc.update(format!("{name} {namesakes}").as_bytes());
-        Self {
-            id,
-            name: crc.sum(),
-        }
+        let sum = checksum(format!("{name} {namesakes}").as_bytes());
+        let name = u32::from_le_bytes(sum);
+        Self { id, name }
     }
 }
 
