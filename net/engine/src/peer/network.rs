@@ -179,6 +179,10 @@ impl Network {
     /// `path` is renamed, and any other file there is an error. If the disk fails later, that is
     /// logged, and only the recording ends.
     pub fn record(&mut self, path: impl AsRef<Path>) -> Result<(), NetError> {
+        // One that has no frame yet removes its file when it stops.
+        if self.recording() == Some(path.as_ref()) {
+            self.stop_recording();
+        }
         let next = Recording::start(path.as_ref(), &self.sim.catalog, &mut self.sim.log)?;
         self.stop_recording();
         self.recording = next;

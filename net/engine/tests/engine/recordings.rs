@@ -290,6 +290,17 @@ fn every_spawn_has_its_despawn_when_a_seek_changes_the_level() {
 }
 
 #[test]
+fn asking_twice_to_record_to_one_file_loses_nothing() {
+    let (_folder, path) = scratch();
+    let mut kit = lab().start();
+    (0..2).for_each(|_| kit[0].network.record(&path).unwrap());
+    kit.run(1.0);
+    kit[0].network.stop_recording();
+    let viewer = kit.watch(&path);
+    assert!(kit[viewer].viewer().length().unwrap() > Duration::from_millis(900));
+}
+
+#[test]
 fn a_file_of_another_game_or_none_is_refused_and_ends_no_match() {
     let (folder, path) = scratch();
     let mut kit = lab_of(named("other")).start();
