@@ -11,6 +11,7 @@ fn bad_flags() {
         ("serve", "serve"),
         ("client", "<ADDR>"),
         ("server --loss 101", "from 0 to 100"),
+        ("server --bandwidth 0", "--bandwidth"),
         ("server --latency NaN", "--latency"),
         ("server --seconds=-1", "--seconds"),
         ("host --window 400", "400x300"),

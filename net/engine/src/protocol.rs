@@ -9,6 +9,7 @@ use fyrox_naia_core::{Limits, Tick};
 use fyrox_naia_core::{
     pack,
     rooms::{MemberKey, Pass},
+    series,
     state::{MAX_INPUT_BYTES, Value},
 };
 use fyrox_naia_io::quic::Fingerprint;
@@ -16,11 +17,12 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_bytes::ByteBuf;
 use std::{
     collections::BTreeMap,
+    f32::consts::SQRT_2,
     net::{IpAddr, SocketAddr},
 };
 
 /// Raised by any change to this file's messages or to how a schema is laid out.
-pub(crate) const VERSION: u32 = 6;
+pub(crate) const VERSION: u32 = 7;
 
 /// The secret with which a player claims its place again.
 pub(crate) type Token = serde_bytes::ByteArray<16>;
@@ -216,6 +218,42 @@ pub(crate) const MAX_NEAR: usize = 24;
 /// One object's input in a tick and its known changes after that, each with how many ticks later it begins.
 pub(crate) type InputRuns = Vec<(u8, Vec<ByteBuf>)>;
 
+/// The most ticks later that a run begins. An honest client's inputs are rarely further ahead.
+pub(crate) const MAX_AHEAD: u8 = 12;
+/// Runs that have not changed are sent again after this long.
+pub(crate) const RUNS_REFRESH_SECONDS: f32 = 0.15;
+
+/// The runs of several objects, each as its difference from the one before.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct PackedRuns(ByteBuf);
+
+impl PackedRuns {
+    pub(crate) fn new(objects: &[(NetId, &InputRuns)]) -> Self {
+        let entries = objects.iter().flat_map(|(id, runs)| {
+            runs.iter().map(|(ahead, values)| series::Entry {
+                key: id.0,
+                place: *ahead,
+                bytes: encode(values),
+            })
+        });
+        Self(series::pack(&entries.collect::<Vec<_>>()).into())
+    }
+
+    pub(crate) fn unpack(&self, limits: &Limits) -> Option<Vec<(NetId, InputRuns)>> {
+        let entries = series::unpack(&self.0, MAX_NEAR * usize::from(MAX_AHEAD + 2))?;
+        let run = |it: &series::Entry| Some((it.place, pack::decode(&it.bytes, limits).ok()?));
+        let objects = entries.chunk_by(|a, b| a.key == b.key);
+        objects
+            .map(|its| {
+                Some((
+                    NetId(its[0].key),
+                    its.iter().map(run).collect::<Option<_>>()?,
+                ))
+            })
+            .collect()
+    }
+}
+
 /// What two peers must agree on to play a level: each script and prefab, with its description.
 pub(crate) type Manifest = Vec<(String, Vec<String>)>;
 
@@ -292,42 +330,49 @@ pub(crate) struct AskedSpawn {
     pub(crate) data: Vec<u8>,
 }
 
-/// A pose in 20 bytes, or 12 if it is not turned: three `f32` and four `i16`, little-endian.
+/// A pose in 18 bytes, or 12 if it is not turned: three `f32`, and the quaternion's three smallest parts in
+/// 15 bits each, with the place of the largest. All is little-endian.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct PackedPose(ByteBuf);
 
 impl PackedPose {
+    const PART_BITS: usize = 15;
+    /// The parts are from -1/√2 to 1/√2, and travel as so many steps either side of the middle.
+    const MIDDLE: f32 = ((1 << (Self::PART_BITS - 1)) - 1) as f32;
+
     pub(crate) fn new(pose: Pose) -> Self {
         let [x, y, z, rotation @ ..] = <[f32; 7]>::from(pose);
         let mut bytes = [x, y, z].map(f32::to_le_bytes).concat();
         if pose.rotation != Pose::default().rotation {
-            bytes.extend(
-                rotation
-                    .iter()
-                    .flat_map(|part| ((part * f32::from(i16::MAX)).round() as i16).to_le_bytes()),
-            );
+            let largest = pose.rotation.coords.iamax();
+            let scale = Self::MIDDLE * SQRT_2.copysign(rotation[largest]);
+            let mut bits = largest as u64;
+            for index in 0..3 {
+                let part = rotation[(largest + 1 + index) % 4] * scale + Self::MIDDLE;
+                bits |= (part.round() as u64) << (2 + index * Self::PART_BITS);
+            }
+            bytes.extend(&bits.to_le_bytes()[..6]);
         }
         Self(bytes.into())
     }
 
     pub(crate) fn unpack(&self) -> Option<Pose> {
-        let (position, rotation) = self.0.split_at_checked(12)?;
+        let (position, packed) = self.0.split_first_chunk::<12>()?;
         let mut parts = <[f32; 7]>::from(Pose::default());
-        let position = position
-            .as_chunks()
-            .0
-            .iter()
-            .copied()
-            .map(f32::from_le_bytes);
-        let rotation = rotation
-            .as_chunks()
-            .0
-            .iter()
-            .map(|part| f32::from(i16::from_le_bytes(*part)));
-        parts
-            .iter_mut()
-            .zip(position.chain(rotation))
-            .for_each(|(part, value)| *part = value);
+        for (part, bytes) in parts.iter_mut().zip(position.as_chunks().0) {
+            *part = f32::from_le_bytes(*bytes);
+        }
+        if let &[a, b, c, d, e, f] = packed {
+            let bits = u64::from_le_bytes([a, b, c, d, e, f, 0, 0]);
+            let (rotation, largest, mut rest) = (&mut parts[3..], (bits & 3) as usize, 1.0);
+            for index in 0..3 {
+                let steps = bits >> (2 + index * Self::PART_BITS) & ((1 << Self::PART_BITS) - 1);
+                let part = (steps as f32 / Self::MIDDLE - 1.0) / SQRT_2;
+                rotation[(largest + 1 + index) % 4] = part;
+                rest -= part * part;
+            }
+            rotation[largest] = f32::sqrt(rest);
+        }
         Some(Pose::from(parts)).filter(Pose::is_finite)
     }
 }
@@ -456,7 +501,7 @@ pub(crate) enum Down {
     Awaited(Vec<PlayerId>),
     #[serde(rename = "s")]
     Successors(Vec<Successor>),
-    /// For a successor, which decodes it only if it takes over.
+    /// For a successor: how the snapshot's parts have changed since the last.
     #[serde(rename = "h")]
     Snapshot(ByteBuf),
     #[serde(rename = "w")]
@@ -466,7 +511,7 @@ pub(crate) enum Down {
     Despawning,
     /// For the objects that the player has named in [`Up::Near`].
     #[serde(rename = "i")]
-    Inputs(Vec<(NetId, InputRuns)>),
+    Inputs(PackedRuns),
     /// For the timeline of a recording.
     #[serde(rename = "m")]
     Marker(String),
@@ -538,17 +583,17 @@ mod tests {
     #[test]
     fn packed_pose_is_close_and_never_infinite() {
         use fyrox::core::algebra::{UnitQuaternion, Vector3};
-        for (angle, bytes) in [(0.0, 12), (0.3, 20), (3.1, 20)] {
+        for (angle, bytes) in [(0.0, 12), (0.3, 18), (-1.6, 18), (3.1, 18), (-4.0, 18)] {
             let pose = Pose::new(
                 Vector3::new(1.5, -2.0, 900.25),
-                UnitQuaternion::new(Vector3::y() * angle),
+                UnitQuaternion::new(Vector3::new(0.3, 0.9, -0.2) * angle),
             );
             let packed = PackedPose::new(pose);
             let unpacked = packed.unpack().unwrap();
             assert_eq!((packed.0.len(), unpacked.position), (bytes, pose.position));
-            assert!((unpacked.forward() - pose.forward()).norm() < 1e-4);
+            assert!((unpacked.forward() - pose.forward()).norm() < 2e-4);
         }
-        for bytes in [vec![0; 11], vec![0xff; 20]] {
+        for bytes in [vec![0; 11], vec![0xff; 18]] {
             assert_eq!(PackedPose(bytes.into()).unpack(), None);
         }
     }

@@ -3,20 +3,28 @@
 //! A successor plays a snapshot as the client that it is: the objects that it has keep their nodes and
 //! take the snapshot's values, and the others appear or go, with the usual callbacks. So whatever its
 //! scripts have painted or built stays. Only then does it become the server.
+//!
+//! It travels as [`Parts`], one for each object, of which only the changes are sent. Most of those would
+//! be poses and velocities, which the successor gets in its updates anyway. So while its link loses
+//! nothing they are left out, and it takes them from the update of the snapshot's tick.
 
 use crate::{
     api::{NetId, Player, PlayerId, Settings, plain_text},
-    protocol::{ColliderId, Header, Pause, Successor, Token},
-    schema::State,
+    protocol::{ColliderId, Header, Pause, Successor, Token, decode, encode},
+    schema::{PartKind, Schema, State},
     script::{Notice, Scripts, Situation},
     sim::{
         Contact, Home, SavedState, Stage, authority, carrying, collider_handle, collider_id,
         lifecycle::{self, Start},
     },
 };
-use fyrox_naia_core::Tick;
+use fyrox_naia_core::{
+    Limits, Tick,
+    parts::{Parts, SECRET},
+    session::Client,
+};
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, ops::Range, time::Duration};
 
 /// The host's settings that belong to the match, and so outlive it.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -67,10 +75,13 @@ pub(crate) struct SavedPlayer {
     pub(crate) ever_entered: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct SavedObject {
     header: Header,
     state: State,
+    /// The lanes that a client gets as its motion, and whether they have been left out.
+    motion: Vec<Range<usize>>,
+    lacks_motion: bool,
     touching: Vec<ColliderId>,
     /// The play tick at which its lifetime ends.
     end: Option<Tick>,
@@ -91,9 +102,12 @@ pub(crate) struct Snapshot {
     round_in_progress: bool,
     next_object: NetId,
     next_player: PlayerId,
+    #[serde(skip)]
     players: Vec<SavedPlayer>,
     /// Those of them who can be reached, and so could succeed the next host too.
+    #[serde(skip)]
     candidates: Vec<Successor>,
+    #[serde(skip)]
     objects: BTreeMap<NetId, SavedObject>,
     match_state: SavedState,
     viewpoints: Vec<(PlayerId, NetId)>,
@@ -119,6 +133,8 @@ impl Snapshot {
             let saved = SavedObject {
                 header: object.header().clone(),
                 state: object.state().clone(),
+                motion: motion_lanes(object.schema()),
+                lacks_motion: false,
                 touching: touching
                     .filter_map(|contact| collider_id(&sim.objects, graph, contact.collider()))
                     .collect(),
@@ -146,6 +162,23 @@ impl Snapshot {
             match_state: sim.match_state.save(),
             viewpoints: sim.players.iter().filter_map(viewpoint).collect(),
         }
+    }
+
+    /// For a successor whose update of this tick has the motion of the objects that it `is_sent`.
+    pub(crate) fn to_parts(&self, is_sent: impl Fn(NetId) -> bool) -> Parts {
+        let mut parts = Parts::from([
+            (NetId::NONE.0, encode(self).into()),
+            (SECRET, encode(&(&self.players, &self.candidates)).into()),
+        ]);
+        for (id, saved) in &self.objects {
+            let mut saved = saved.clone();
+            saved.lacks_motion = is_sent(*id);
+            if saved.lacks_motion {
+                (saved.motion.iter()).for_each(|lanes| saved.state.lanes[lanes.clone()].fill(0));
+            }
+            parts.insert(id.0, encode(&saved).into());
+        }
+        parts
     }
 
     pub(crate) fn host(&self) -> PlayerId {
@@ -266,6 +299,92 @@ impl Snapshot {
     }
 }
 
+fn motion_lanes(schema: &Schema) -> Vec<Range<usize>> {
+    let is_motion = |kind: &PartKind| matches!(kind, PartKind::Pose(_) | PartKind::Velocity(_));
+    let parts = schema.parts.iter();
+    let sent = parts.filter(|it| is_motion(&it.kind) && it.slot.is_none() && it.reaches(false));
+    sent.map(|part| part.lanes.clone()).collect()
+}
+
+/// A snapshot as a successor holds it, which is decoded only if that takes over.
+pub(crate) struct HeldSnapshot {
+    parts: Parts,
+    /// Of the connection that brought it.
+    limits: Limits,
+    tick: Tick,
+    /// Each object's lanes at that tick, or at the last before it that has come.
+    lanes: BTreeMap<NetId, Vec<i32>>,
+    /// The update of that tick can no longer be on its way.
+    is_complete: bool,
+}
+
+impl HeldSnapshot {
+    /// For the parts that were sent at `tick`.
+    pub(crate) fn new(parts: Parts, tick: Tick, core: &Client) -> Self {
+        let mut held = Self {
+            parts,
+            limits: core.limits().clone(),
+            tick,
+            lanes: BTreeMap::new(),
+            is_complete: false,
+        };
+        held.take_lanes(core);
+        held
+    }
+
+    fn take_lanes(&mut self, core: &Client) {
+        for (id, track) in core
+            .tracks()
+            .filter(|(id, _)| self.parts.contains_key(&id.0))
+        {
+            let span = track.around(self.tick.0.into());
+            let lanes = if span.fraction < 1.0 {
+                span.from
+            } else {
+                span.to
+            };
+            self.lanes.insert(NetId(id.0), lanes.to_vec());
+        }
+    }
+
+    /// Takes in the pieces of its update that came after it. Call it only with the same connection.
+    pub(crate) fn complete(&mut self, core: &Client, now: Duration) {
+        if !self.is_complete && core.view_time(now) >= self.tick.0.into() {
+            self.is_complete = true;
+            self.take_lanes(core);
+        }
+    }
+
+    /// The connection that brought it has ended.
+    pub(crate) fn seal(&mut self) {
+        self.is_complete = true;
+    }
+
+    /// `None` if it cannot be read.
+    pub(crate) fn decode(&self) -> Option<Snapshot> {
+        let head = self.parts.get(&NetId::NONE.0)?;
+        let mut snapshot: Snapshot = decode(head, &self.limits).ok()?;
+        (snapshot.players, snapshot.candidates) =
+            decode(self.parts.get(&SECRET)?, &self.limits).ok()?;
+        for (&id, part) in self.parts.range(NetId::NONE.0 + 1..SECRET) {
+            let mut saved: SavedObject = decode(part, &self.limits).ok()?;
+            if !saved.lacks_motion || self.fill_in(NetId(id), &mut saved).is_some() {
+                snapshot.objects.insert(NetId(id), saved);
+            }
+        }
+        Some(snapshot)
+    }
+
+    /// `None` if the object was long gone when the snapshot came.
+    fn fill_in(&self, id: NetId, saved: &mut SavedObject) -> Option<()> {
+        for range in &saved.motion {
+            let known = self.lanes.get(&id)?.get(range.clone())?;
+            (saved.state.lanes.get_mut(range.clone())?).copy_from_slice(known);
+        }
+        Some(())
+    }
+}
+
 /// Returns whether the object fits the level.
 fn restore_object(stage: &mut Stage, id: NetId, saved: &SavedObject) -> bool {
     let (header, state) = (saved.header.clone(), saved.state.clone());
@@ -286,8 +405,8 @@ fn restore_object(stage: &mut Stage, id: NetId, saved: &SavedObject) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::protocol::{Origin, decode, encode};
-    use fyrox_naia_core::{Limits, state::Value};
+    use crate::protocol::Origin;
+    use fyrox_naia_core::state::Value;
 
     #[test]
     fn snapshot_holds_a_value_of_the_full_depth_and_not_much_more() {
@@ -300,15 +419,13 @@ mod tests {
                     lanes: Vec::new(),
                     slots: vec![value],
                 },
+                motion: Vec::new(),
+                lacks_motion: false,
                 touching: Vec::new(),
                 end: None,
                 home: None,
             };
-            let snapshot = Snapshot {
-                objects: [(NetId(1), object)].into(),
-                ..Snapshot::default()
-            };
-            decode::<Snapshot>(&encode(&snapshot), &limits).is_ok()
+            decode::<SavedObject>(&encode(&object), &limits).is_ok()
         };
         assert!(decodes(limits.message_depth));
         assert!(!decodes(limits.message_depth + 4));

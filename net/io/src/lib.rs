@@ -25,3 +25,4 @@ pub mod task;
 pub mod text_file;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod web;
+pub mod workers;

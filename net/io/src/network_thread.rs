@@ -2,9 +2,10 @@
 
 use fyrox_naia_core::socket::SocketError;
 use std::{
+    cell::Cell,
     sync::{OnceLock, mpsc},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 use tokio::{
     runtime::{Builder, Handle},
@@ -21,11 +22,31 @@ impl Drop for Job {
     }
 }
 
+/// Being woken for each packet would be a third of a busy server's network thread. So once it has run
+/// out of work several times within a millisecond, it sleeps for one, and then takes all that has come.
+fn let_packets_gather() {
+    const NAP: Duration = Duration::from_millis(1);
+    const BUSY_WAKES: u32 = 5;
+    thread_local!(static WAKES: Cell<(Instant, u32)> = Cell::new((Instant::now(), 0)));
+    let (now, (since, count)) = (Instant::now(), WAKES.get());
+    WAKES.set(match count {
+        _ if now > since + NAP => (now, 0),
+        // Being so busy, it naps again as soon as it has dealt with what gathered.
+        BUSY_WAKES.. => {
+            thread::sleep(NAP);
+            (Instant::now(), BUSY_WAKES - 1)
+        }
+        _ => (since, count + 1),
+    });
+}
+
 /// The network thread, which starts on first use and sleeps while there is no traffic.
 pub(crate) fn runtime() -> Result<&'static Handle, SocketError> {
     static RUNTIME: OnceLock<std::io::Result<Handle>> = OnceLock::new();
     let started = RUNTIME.get_or_init(|| {
-        let runtime = Builder::new_current_thread().enable_all().build()?;
+        let runtime = (Builder::new_current_thread().enable_all())
+            .on_thread_park(let_packets_gather)
+            .build()?;
         let handle = runtime.handle().clone();
         thread::Builder::new()
             .name("network".into())

@@ -41,12 +41,15 @@ pub(crate) fn expand(arguments: TokenStream, mut item: ItemStruct) -> syn::Resul
 
         impl ComponentProvider for #name {
             fn query_component_ref(&self, id: ::std::any::TypeId) -> Option<&dyn ::std::any::Any> {
-                use ::fyrox_naia::macro_support::LocalFields;
+                use ::fyrox_naia::macro_support::{LocalFields, OnlyTicks};
                 static LOCAL: LocalFields<#name> = LocalFields(|_a, _b| {
                     #(::std::mem::swap(&mut _a.#local, &mut _b.#local);)*
                 });
                 if id == ::std::any::TypeId::of::<LocalFields<Self>>() {
                     return Some(&LOCAL);
+                }
+                if id == ::std::any::TypeId::of::<OnlyTicks>() {
+                    return Some(&OnlyTicks);
                 }
                 (id == ::std::any::TypeId::of::<Self>()).then_some(self)
             }

@@ -4,10 +4,13 @@
 mod cubes;
 #[path = "../harness/mod.rs"]
 mod harness;
+#[path = "../../tests/session/slow_link.rs"]
+mod slow_link;
 
 use fyrox_naia_core::socket::Conditions;
 use harness::motion::{self, Motion};
-use harness::{Bench, print, rig::link};
+use harness::{Bench, print, rig, rig::link};
+use slow_link::SlowLink;
 
 const UPDATES_PER_SECOND: u32 = 20;
 const TICKS_PER_UPDATE: u32 = 60 / UPDATES_PER_SECOND;
@@ -60,6 +63,57 @@ fn per_object(name: &str, motion: impl Fn() -> Motion) {
     }
 }
 
+/// 700 moving objects behind a router's queue. With `upload`, the player has too much to send as well.
+fn slow_links(suffix: &str, route: Conditions, upload: usize) {
+    let start = |conditions| {
+        let mut game = SlowLink::new(conditions);
+        game.upload = upload;
+        game
+    };
+    let mut free = start(route);
+    free.play(3.0);
+    let full = free.play(2.0).rates;
+    for kbit in [64, 256, 1000] {
+        let mut game = start(route.with_bandwidth_kbit(kbit));
+        let (joining, outcome) = (game.play(15.0), game.play(60.0));
+        let ms = |time: std::time::Duration| time.as_secs_f64() * 1e3;
+        let used = outcome.rates[1] / full[1].min(f64::from(kbit) * 125.0);
+        for (name, value, unit) in [
+            (
+                "queue_ms",
+                ms(outcome.queues[0].max(outcome.queues[1])),
+                "ms",
+            ),
+            (
+                "joining_queue_ms",
+                ms(joining.queues[0].max(joining.queues[1])),
+                "ms",
+            ),
+            ("near_age_ms", ms(outcome.near_age), "ms"),
+            ("missed_inputs", outcome.missed_inputs as f64, "ticks"),
+            ("used_percent", 100.0 * used, "%"),
+            ("recovery_s", game.recover(route, full), "s"),
+        ] {
+            print(&format!("slow_{kbit}{suffix}_{name}"), value, unit);
+        }
+    }
+}
+
+fn stall() {
+    let route = link(40, 0, 0.0);
+    let mut rig = rig::Rig::with_player(route);
+    rig.players[0].sends_input = true;
+    rig.idle(300);
+    let usual = slow_link::lead(&rig);
+    slow_link::stall(&mut rig, route);
+    rig.idle(60);
+    print(
+        "stall_extra_lead_after_1s",
+        slow_link::lead(&rig) - usual,
+        "ticks",
+    );
+}
+
 fn main() {
     per_object("bytes_y", || motion::sine_on_y(500));
     per_object("bytes_all_axes", || motion::sine_on_all_axes(500));
@@ -72,4 +126,8 @@ fn main() {
         bytes_per_second(motion::at_rest(10_000), link(20, 0, 0.0)).0,
         "bytes/s",
     );
+    slow_links("", link(40, 0, 0.0), 0);
+    slow_links("_both_ways", link(40, 0, 0.0), 2400);
+    slow_links("_uneven", link(100, 10, 1.0), 0);
+    stall();
 }

@@ -169,6 +169,11 @@ impl Client {
         self.replica.as_ref()?.track(id)
     }
 
+    /// Every [`track`](Self::track), in the order of their ids.
+    pub fn tracks(&self) -> impl Iterator<Item = (NetId, &Track)> {
+        self.replica.iter().flat_map(Replica::tracks)
+    }
+
     /// The objects whose tracks have had news since the last call.
     pub fn take_updated(&mut self) -> Vec<NetId> {
         self.replica

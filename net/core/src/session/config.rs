@@ -2,6 +2,7 @@
 
 use crate::ids::Tick;
 use crate::limits::Limits;
+use crate::state::Workers;
 use std::time::Duration;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -24,6 +25,8 @@ pub struct ServerConfig {
     pub limits: Limits,
     /// The tick before the first that is run.
     pub first_tick: Tick,
+    /// Shares out the writing of a large match's packets. The default does it all on the caller's thread.
+    pub workers: Workers,
 }
 
 impl Default for ServerConfig {
@@ -36,6 +39,7 @@ impl Default for ServerConfig {
             password: None,
             limits: Limits::default(),
             first_tick: Tick(0),
+            workers: |work| work(),
         }
     }
 }

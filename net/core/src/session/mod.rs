@@ -8,7 +8,7 @@ mod objects;
 mod server;
 mod stats;
 
-pub use crate::state::{ClientEvent, Message, PlayerInput, SessionError};
+pub use crate::state::{ClientEvent, Haste, Message, PlayerInput, SessionError};
 pub use client::Client;
 pub use config::{ClientConfig, ServerConfig};
 pub use server::{JoinRequest, Server, ServerEvent};

@@ -2,7 +2,7 @@
 
 use super::Server;
 use crate::ids::{NetId, PlayerId};
-use crate::state::{Interest, Layout, LayoutId, Message, ObjectInfo, SessionError, Value};
+use crate::state::{Haste, Interest, Layout, LayoutId, Message, ObjectInfo, SessionError, Value};
 
 /// Spawns, despawns, info, reliable slots and reliable messages reach a client in the order of the
 /// calls. Calls that return nothing ignore an id that does not exist.
@@ -81,6 +81,11 @@ impl Server {
         self.state.sees(player, id)
     }
 
+    /// Whether a connected player has been sent an object's spawn, and not its despawn.
+    pub fn has_shown(&self, player: PlayerId, id: NetId) -> bool {
+        self.state.has_shown(player, id)
+    }
+
     /// Sends a message. One about an object that the player may not see is left out.
     pub fn send(&mut self, player: PlayerId, message: Message) -> Result<(), SessionError> {
         self.state.send(player, message)
@@ -91,19 +96,8 @@ impl Server {
         &mut self,
         addressed: impl Fn(PlayerId) -> bool,
         message: &Message,
+        haste: Haste,
     ) -> Result<(), SessionError> {
-        self.state.send_to_each(addressed, message, true)
-    }
-
-    /// As [`send_to_each`](Self::send_to_each), but a reliable message waits for each player's next
-    /// update, and so costs no packet of its own. For what is shown along with the state of its tick.
-    pub fn send_with_update(
-        &mut self,
-        addressed: impl Fn(PlayerId) -> bool,
-        message: &Message,
-    ) -> Result<(), SessionError> {
-        // An unreliable one would be dropped as stale if updates are rare.
-        self.state
-            .send_to_each(addressed, message, !message.reliable)
+        self.state.send_to_each(addressed, message, haste)
     }
 }

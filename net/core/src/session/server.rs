@@ -68,6 +68,7 @@ impl Server {
             password,
             limits,
             first_tick,
+            workers,
         } = config;
         let send_rate = send_rate.min(budget_bytes_per_s / MIN_UPDATE_BYTES);
         let rates = Rates::new(tick_rate.min(MAX_TICK_RATE), send_rate);
@@ -83,6 +84,7 @@ impl Server {
                 rates,
                 budget_bytes_per_s,
                 limits,
+                workers,
             }),
             asking: BTreeSet::new(),
             players: BTreeMap::new(),
@@ -289,6 +291,13 @@ impl Server {
         self.state.is_update_due(player, self.tick())
     }
 
+    /// Whether the player is all but sure to get the whole state of this tick: an update is due, and
+    /// lately none was cut short or lost.
+    pub fn is_in_step(&self, player: PlayerId) -> bool {
+        let viewer = self.state.viewers.get(&player);
+        self.is_update_due(player) && viewer.is_some_and(|it| it.gets_whole_updates(self.now))
+    }
+
     /// [`encode`](Self::encode), then [`flush`](Self::flush).
     pub fn end_tick(&mut self, now: Duration) {
         self.encode(now);
@@ -322,7 +331,7 @@ impl Server {
             updates_deferred: viewer.deferred,
             inputs_used: inputs.used,
             inputs_missed: inputs.missed,
-            input_wait_ticks: (inputs.waited_ticks / inputs.used.max(1) as f64) as f32,
+            input_wait_ticks: inputs.mean_wait() as f32,
             ..self.link.stats(*self.peers.get(&player)?)?.into()
         })
     }

@@ -21,16 +21,17 @@ pub struct Stats {
     pub relayed: bool,
     /// On a client: how long a state usually waits between arriving and being shown.
     pub interpolation_delay: Duration,
-    /// Ticks for which the player's input was in time.
+    /// Ticks that ran with the player's input: it was in time, or had not changed.
     pub inputs_used: u64,
-    /// Ticks for which it was not. It does not count a pause of over a second in which the client
+    /// Ticks that did not. It does not count a pause of over a second in which the client
     /// was heard from.
     pub inputs_missed: u64,
     /// On a client: how often its clocks had to wait for a server that was silent or had lost time.
     pub clock_resyncs: u64,
     /// On a server: the mean ticks from an input's first arrival to its use.
     pub input_wait_ticks: f32,
-    /// On a server: how often a changed object was left out of an update to keep to the budget.
+    /// On a server: how often a changed object was left out of an update to keep to the budget or
+    /// to a slow link.
     pub updates_deferred: u64,
 }
 

@@ -14,6 +14,9 @@ pub struct Conditions {
     pub loss: f32,
     /// The share of packets that arrive twice, from 0 to 1.
     pub duplication: f32,
+    /// What the link carries each way, in kilobits a second with all headers; 0 for no limit. The rest
+    /// waits, for up to ten seconds, as in a router's queue.
+    pub bandwidth_kbit: u32,
     /// The same seed gives the same faults.
     pub seed: u64,
 }
@@ -25,6 +28,7 @@ impl Conditions {
         jitter: Duration::ZERO,
         loss: 0.0,
         duplication: 0.0,
+        bandwidth_kbit: 0,
         seed: 0,
     };
 
@@ -52,6 +56,12 @@ impl Conditions {
         self
     }
 
+    /// Sets what the link carries each way.
+    pub const fn with_bandwidth_kbit(mut self, kilobits_per_second: u32) -> Self {
+        self.bandwidth_kbit = kilobits_per_second;
+        self
+    }
+
     /// Sets the seed.
     pub const fn with_seed(mut self, seed: u64) -> Self {
         self.seed = seed;
@@ -73,23 +83,65 @@ pub fn longest_delay(conditions: &Conditions) -> Duration {
 
 /// Decides the fate of the packets in one direction of one link.
 #[derive(Debug)]
-pub struct Dice(fastrand::Rng);
+pub struct Dice {
+    random: fastrand::Rng,
+    /// When the router will have sent all that waits.
+    busy_until: Duration,
+}
 
 impl Dice {
+    const DEEPEST_QUEUE: Duration = Duration::from_secs(10);
+
     /// Each `stream` of a seed rolls differently.
     pub fn new(seed: u64, stream: u64) -> Self {
         let seed = fastrand::Rng::with_seed(seed).u64(..);
-        Self(fastrand::Rng::with_seed(seed ^ stream).fork())
+        Self {
+            random: fastrand::Rng::with_seed(seed ^ stream).fork(),
+            busy_until: Duration::ZERO,
+        }
     }
 
-    /// The delay of each copy of one packet that arrives: none, one or two.
-    pub fn roll(&mut self, conditions: &Conditions) -> impl Iterator<Item = Duration> + use<> {
-        let arrives = self.0.f32() >= conditions.loss;
-        let doubles = arrives && self.0.f32() < conditions.duplication;
+    /// The delay of each copy that arrives of a packet of `bytes` on the wire: none, one or two.
+    pub fn roll(
+        &mut self,
+        conditions: &Conditions,
+        bytes: usize,
+        now: Duration,
+    ) -> impl Iterator<Item = Duration> + use<> {
+        let queued = self.enqueue(conditions, bytes, now);
+        let arrives = self.random.f32() >= conditions.loss;
+        let doubles = arrives && self.random.f32() < conditions.duplication;
         [arrives, doubles]
-            .map(|copy| copy.then(|| conditions.delay(self.0.f64())))
+            .map(|copy| Some(queued.filter(|_| copy)? + conditions.delay(self.random.f64())))
             .into_iter()
             .flatten()
+    }
+
+    /// How long until the router has sent the packet; `None` if its queue is full.
+    pub(super) fn enqueue(
+        &mut self,
+        conditions: &Conditions,
+        bytes: usize,
+        now: Duration,
+    ) -> Option<Duration> {
+        let sending =
+            Duration::from_millis(8 * bytes as u64).checked_div(conditions.bandwidth_kbit);
+        let waiting = self.queue(now);
+        if waiting > Self::DEEPEST_QUEUE {
+            return None;
+        }
+        let queued = waiting + sending.unwrap_or_default();
+        self.busy_until = if queued.is_zero() {
+            queued
+        } else {
+            now + queued
+        };
+        Some(queued)
+    }
+
+    /// How long a packet would wait in the router.
+    pub fn queue(&self, now: Duration) -> Duration {
+        self.busy_until.saturating_sub(now)
     }
 }
 

@@ -213,6 +213,7 @@ impl End {
         &mut self,
         wire: &MemoryWire,
         event: SocketEvent,
+        time: Duration,
         mut arrive: impl FnMut(Duration, SocketEvent),
     ) {
         let Cable {
@@ -222,15 +223,16 @@ impl End {
             return;
         }
         if let SocketEvent::Datagram(datagram) = &event {
-            self.traffic.bytes_out += datagram.len() as u64 + DATAGRAM_OVERHEAD;
-            for delay in self.dice.roll(&conditions).filter(|_| !cut) {
+            let bytes = datagram.len() + DATAGRAM_OVERHEAD as usize;
+            self.traffic.bytes_out += bytes as u64;
+            for delay in self.dice.roll(&conditions, bytes, time).filter(|_| !cut) {
                 arrive(delay, event.clone());
             }
         } else {
             self.closed = true;
             // QUIC repeats a close, so only a cut loses it.
             if !cut {
-                arrive(longest_delay(&conditions), event);
+                arrive(self.dice.queue(time) + longest_delay(&conditions), event);
             }
         }
     }
@@ -251,6 +253,7 @@ impl End {
         if time >= self.next_ack {
             self.next_ack = time.saturating_add(ACK_DELAY.max(lock(&wire.0).conditions.latency));
             self.traffic.bytes_out += ACK_BYTES;
+            (self.dice).enqueue(&lock(&wire.0).conditions, ACK_BYTES as usize, time);
             sender.traffic.bytes_in += ACK_BYTES;
         }
     }
@@ -294,7 +297,7 @@ impl MemoryServer {
                 to_client,
                 ..
             } = &mut *lock(connection);
-            server.send(wire, event, |delay, copy| {
+            server.send(wire, event, time, |delay, copy| {
                 to_client.push(time + delay, copy)
             });
         }
@@ -369,6 +372,11 @@ pub struct MemoryClient {
 }
 
 impl MemoryClient {
+    /// Reads the queues of this connection's routers, after the client has been given away.
+    pub fn gauge(&self) -> QueueGauge {
+        QueueGauge(self.clock.network.clone(), self.connection.clone())
+    }
+
     fn transmit(&mut self, event: SocketEvent, now: Duration) {
         let time = self.clock.network_time(now);
         if self.server.is_none() {
@@ -377,7 +385,7 @@ impl MemoryClient {
         }
         let server = self.server.as_ref().and_then(Weak::upgrade);
         let Connection { client, wire, .. } = &mut *lock(&self.connection);
-        client.send(wire, event, |delay, copy| {
+        client.send(wire, event, time, |delay, copy| {
             if let Some(queue) = &server {
                 lock(queue).push(time + delay, (self.connection.clone(), copy));
             }
@@ -417,5 +425,17 @@ impl ClientSocket for MemoryClient {
 
     fn traffic(&self) -> Traffic {
         lock(&self.connection).client.traffic
+    }
+}
+
+/// See [`MemoryClient::gauge`].
+#[derive(Debug)]
+pub struct QueueGauge(MemoryNetwork, Arc<Mutex<Connection>>);
+
+impl QueueGauge {
+    /// How long the newest packet has yet to wait: on the way to the server, and to the client.
+    pub fn read(&self) -> [Duration; 2] {
+        let (time, connection) = (lock(&self.0.0).time, lock(&self.1));
+        [&connection.client, &connection.server].map(|end| end.dice.queue(time))
     }
 }

@@ -10,7 +10,7 @@ mod memory;
 
 pub use conditions::Conditions;
 pub use error::SocketError;
-pub use memory::{MemoryClient, MemoryNetwork, MemoryServer, MemoryWire};
+pub use memory::{MemoryClient, MemoryNetwork, MemoryServer, MemoryWire, QueueGauge};
 
 use crate::disconnect::DisconnectReason;
 use std::{

@@ -82,6 +82,7 @@ fn play(
         rates,
         budget_bytes_per_s: 1 << 20,
         limits,
+        workers: |work| work(),
     });
     server.add_viewer(PLAYER, rates.duration(0.0));
     server

@@ -21,7 +21,7 @@ pub use client::{ClientEvent, Span, Track};
 pub use error::SessionError;
 pub use layout::{Delivery, Lane, LaneKind, Layout, LayoutId, MAX_LANES, Slot};
 pub use object::{Interest, Message, ObjectInfo};
-pub use server::PlayerInput;
+pub use server::{Haste, PlayerInput, Workers};
 pub use value::Value;
 
 /// The most bytes in one tick's input.

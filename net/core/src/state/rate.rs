@@ -31,6 +31,10 @@ impl Rates {
         self.tick.div_ceil(self.send)
     }
 
+    pub(crate) fn send_period(self) -> Duration {
+        self.duration(self.send_interval().into())
+    }
+
     /// The most ticks that a server runs at once, after a stall.
     pub(crate) fn longest_step(self) -> f64 {
         self.ticks(MOST_CATCH_UP) + 1.0
@@ -61,6 +65,12 @@ impl Bucket {
             per_second,
             filled_at: now,
         }
+    }
+
+    /// Changes the rate from the last refill on. Tokens that no longer fit are lost.
+    pub(crate) fn resize(&mut self, per_second: f64, capacity: f64) {
+        (self.per_second, self.capacity) = (per_second, capacity);
+        self.tokens = self.tokens.min(capacity);
     }
 
     /// Adds what is due, and returns the tokens that did not fit.

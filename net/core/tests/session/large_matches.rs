@@ -65,8 +65,13 @@ fn a_message_sent_with_the_update_costs_no_packet() {
         assert_eq!(rig.players[0].events.len(), 101);
         rig.server.stats(PlayerId(0)).unwrap().bytes_out
     };
-    let at_once = bytes(|server, message| server.send_to_each(|_| true, message).unwrap());
-    let later = bytes(|server, message| server.send_with_update(|_| true, message).unwrap());
+    let at_once =
+        bytes(|server, message| server.send_to_each(|_| true, message, Haste::Now).unwrap());
+    let later = bytes(|server, message| {
+        server
+            .send_to_each(|_| true, message, Haste::WithUpdate)
+            .unwrap()
+    });
     // Fifty datagrams' headers.
     assert!(later + 50 * 69 <= at_once, "{later} and {at_once}");
 }

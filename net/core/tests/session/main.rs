@@ -1,6 +1,7 @@
 //! A server and its clients over the in-memory network, on virtual time.
 
 mod budget;
+mod crowds;
 mod decoders;
 mod events;
 mod inputs;
@@ -12,9 +13,13 @@ mod limits;
 mod long_run;
 mod overload;
 mod pack;
+mod parts;
 mod quantise;
+mod quiet;
 mod random_match;
 mod rig;
 mod slots;
+mod slow_link;
+mod slow_links;
 mod stalls;
 mod timeline;

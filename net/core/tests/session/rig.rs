@@ -1,7 +1,7 @@
 //! A server and clients in one process. The benchmarks use it too.
 
 use fyrox_naia_core::session::*;
-use fyrox_naia_core::socket::{Conditions, MemoryNetwork, MemoryWire};
+use fyrox_naia_core::socket::{Conditions, MemoryNetwork, MemoryWire, QueueGauge};
 use fyrox_naia_core::state::*;
 use fyrox_naia_core::{NetId, PlayerId, Tick};
 use std::time::Duration;
@@ -48,9 +48,12 @@ pub(crate) struct Player {
     pub(crate) id: PlayerId,
     pub(crate) client: Client,
     pub(crate) wire: MemoryWire,
+    pub(crate) queues: QueueGauge,
     pub(crate) events: Vec<ClientEvent>,
     /// Whether it sends an input, the tick's number, on each tick.
     pub(crate) sends_input: bool,
+    /// What it sends in place of the tick's number.
+    pub(crate) input: Option<Vec<u8>>,
     /// Its clock's speed, where the server's is 1.
     pub(crate) clock_speed: f64,
     /// It does nothing, as if its process were stopped.
@@ -71,7 +74,7 @@ impl Player {
             if self.sends_input {
                 self.client.send_input(
                     tick,
-                    &tick.0.to_le_bytes(),
+                    self.input.as_deref().unwrap_or(&tick.0.to_le_bytes()),
                     self.client.view_time(self.now),
                 );
             }
@@ -123,6 +126,7 @@ impl Rig {
         let socket = self
             .network
             .connect(self.server.local_addr().unwrap(), &wire);
+        let queues = socket.gauge();
         let hello = player.0.to_le_bytes().to_vec();
         let client = Client::new(Box::new(socket), ClientConfig::default(), hello, self.now);
         let (events, now) = (Vec::new(), self.now);
@@ -130,8 +134,10 @@ impl Rig {
             id: player,
             client,
             wire,
+            queues,
             events,
             sends_input: false,
+            input: None,
             clock_speed: 1.0,
             stalled: false,
             now,

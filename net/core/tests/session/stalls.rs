@@ -135,7 +135,8 @@ fn a_client_that_stalls_alone_is_in_step_at_once() {
         run(&mut rig, 1);
         let player = &rig.players[0];
         let behind = f64::from(rig.server.tick().0) - player.client.view_time(player.now);
-        assert!(behind < 10.0, "the view is {behind} behind");
+        // The server sends less to a client that does not answer, so its newest word may be two ticks older.
+        assert!(behind < 12.0, "the view is {behind} behind");
         assert_in_step_after(&mut rig, 10);
         assert_eq!(rig.players[0].client.stats().clock_resyncs, 0);
     }

@@ -3,6 +3,7 @@
 use super::{
     Outcome, asset_errors, assets, check,
     console::Console,
+    dormancy::Dormancy,
     frame_limiter::FrameLimiter,
     frame_skipper::FrameSkipper,
     load_bots::LoadBots,
@@ -40,6 +41,7 @@ pub(super) struct AppLoop {
     stop: Stop,
     console: Console,
     limiter: FrameLimiter,
+    dormancy: Dormancy,
     services: Services,
     measurements: Option<Measurements>,
     /// Until the window opens, and only if it is to have the stock menu.
@@ -67,6 +69,7 @@ impl AppLoop {
             console: Console::open(&options, &stop)?,
             stop,
             limiter: FrameLimiter::new(options.window.fps),
+            dormancy: Dormancy::default(),
             services: Services::new(&options)?,
             measurements: options
                 .testing
@@ -95,6 +98,13 @@ impl AppLoop {
 
     pub(super) fn skipper(&self) -> FrameSkipper {
         self.limiter.skipper()
+    }
+
+    /// Call it after the last plugin's update, just before Fyrox's own.
+    pub(super) fn end_update(&mut self, context: &mut PluginContext) {
+        if let Some(network) = self.plugin.network().filter(|_| !self.options.has_window()) {
+            self.dormancy.begin(&network, context.scenes);
+        }
     }
 
     /// How the run ended.
@@ -356,6 +366,7 @@ impl Plugin for AppLoopPlugin {
 
     fn update(&mut self, context: &mut PluginContext) -> GameResult {
         let app_loop = &mut *self.0.borrow_mut();
+        app_loop.dormancy.end(context.scenes);
         if !app_loop.options.has_window() {
             app_loop.limiter.run_update(&app_loop.plugin, context);
         }

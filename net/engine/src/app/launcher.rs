@@ -202,7 +202,7 @@ impl Launcher {
         for add in self.plugins {
             add_scripts(&context.script_constructors, || add(&mut executor))?;
         }
-        executor.add_plugin(Closer(self.network.clone()));
+        executor.add_plugin(Closer(self.network.clone(), Some(app_loop.clone())));
         executor.add_plugin(skipper);
         executor.run();
         app_loop.borrow_mut().outcome()

@@ -8,6 +8,7 @@ pub(crate) mod check;
 mod closer;
 mod config;
 mod console;
+mod dormancy;
 mod editor_link;
 mod files;
 #[cfg(not(target_arch = "wasm32"))]

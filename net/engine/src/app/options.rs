@@ -360,6 +360,10 @@ pub(super) struct Testing {
     #[arg(long, global = true, value_name = "PERCENT", value_parser = values::percent, default_value = "0")]
     #[serde(deserialize_with = "de::percent")]
     pub(super) duplication: f32,
+    /// Limits each way to this many kilobits a second, behind a router's queue
+    #[arg(long, global = true, value_name = "KBIT", value_parser = values::bandwidth)]
+    #[serde(deserialize_with = "de::bandwidth")]
+    pub(super) bandwidth: Option<u32>,
     /// Seeds the match's randomness and the simulated network
     #[arg(long, global = true, value_name = "N")]
     pub(super) seed: Option<u64>,

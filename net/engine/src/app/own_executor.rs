@@ -42,7 +42,7 @@ impl NetworkPlugin {
         }
         // The skipper must be last and the limiter first, or a plugin could find the window gone.
         executor.plugins_mut().rotate_left(count_before);
-        executor.add_plugin(Closer(self.clone()));
+        executor.add_plugin(Closer(self.clone(), None));
         executor.add_plugin(skipper);
         executor.run();
     }

@@ -30,6 +30,7 @@ pub(super) fn from_options(options: &Options, game: &Game) -> Outcome<Settings> 
     conditions.jitter = testing.jitter;
     conditions.loss = testing.loss;
     conditions.duplication = testing.duplication;
+    conditions.bandwidth_kbit = testing.bandwidth.unwrap_or(0);
     conditions.seed = testing.seed.unwrap_or_else(|| fastrand::u64(..));
     let mut room = defaults.room.clone();
     room.visible = connection.public;

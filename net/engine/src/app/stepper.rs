@@ -16,6 +16,8 @@ const UNDRAWN: Duration = Duration::from_millis(250);
 /// A dedicated server rests this long after a step, unless a tick is due. Fyrox asks for several
 /// steps in each update, and each costs naia some work for every client.
 const SERVER_REST: Duration = Duration::from_millis(8);
+/// With more players than this it steps only for its ticks, at the cost of less exact pings.
+const MANY_PLAYERS: usize = 64;
 
 pub(super) struct Stepper {
     origin: Instant,
@@ -41,7 +43,8 @@ impl Stepper {
     pub(super) fn step(&self, network: &mut Network, context: &mut PluginContext) {
         let now = self.now();
         let resting = network.role() == Some(Role::Server)
-            && now < self.stepped.get() + SERVER_REST
+            && (now < self.stepped.get() + SERVER_REST
+                || network.players().nth(MANY_PLAYERS).is_some())
             && !network.until_next_tick(now).is_zero();
         if !resting {
             network.step_by_clock(&mut surroundings(context), || self.now());

@@ -21,7 +21,7 @@ macro_rules! parsed {
 
 parsed!(number: seconds -> Duration, timeout -> Duration, milliseconds -> Duration);
 parsed!(number: percent -> f32, fps -> u32, send_rate -> u32, budget -> u32);
-parsed!(number: spectators -> u32, delay -> Duration);
+parsed!(number: spectators -> u32, bandwidth -> u32, delay -> Duration);
 parsed!(text: address -> SocketAddr, fingerprint -> Fingerprint, lobby -> String);
 parsed!(text: host -> String, size -> (u32, u32), position -> (i32, i32));
 

@@ -43,6 +43,11 @@ pub(super) fn delay(text: &str) -> Outcome<Duration> {
     number(text, 0.0..=600.0).map(Duration::from_secs_f64)
 }
 
+/// In kilobits a second.
+pub(super) fn bandwidth(text: &str) -> Outcome<u32> {
+    whole_number(text, 16..=10_000_000)
+}
+
 pub(super) fn budget(text: &str) -> Outcome<u32> {
     whole_number(text, 1000..=u32::MAX)
 }

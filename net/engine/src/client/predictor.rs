@@ -22,7 +22,7 @@ use super::{
 use crate::{
     api::{NetId, Pose},
     physics::body::{self, Velocity},
-    protocol::{Header, InputRuns, Inputs, Ties},
+    protocol::{Header, InputRuns, Inputs, RUNS_REFRESH_SECONDS, Ties},
     script::{
         Scripts,
         tick::{self, Pass},
@@ -152,7 +152,8 @@ impl Predictor {
             .get(id)?
             .is_steered_by_another(sim.local.player())
         {
-            return self.relayed.at(id, tick, oldest_replayable(sim, tick));
+            let oldest = oldest_replayable(sim, tick) - sim.clock.ticks_in(RUNS_REFRESH_SECONDS);
+            return self.relayed.at(id, tick, oldest);
         }
         let own = self.inputs.get(&tick).and_then(|inputs| inputs.get(&id));
         Some(own.map_or(&[], Vec::as_slice))

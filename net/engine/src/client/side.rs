@@ -11,11 +11,13 @@ use crate::{
     protocol::{Down, Inputs, LevelOffer, Origin, Successor, Up, Welcome, encode},
     script::Scripts,
     sim::{Group, Mode, Sim, Speech, Stage, picture},
+    snapshot::HeldSnapshot,
     stopwatch::Stopwatch,
 };
 use fyrox_naia_core::{
     DisconnectReason, Tick,
     feed::Frame,
+    parts,
     session::{Client, ClientEvent},
     socket::Conditions,
 };
@@ -34,7 +36,8 @@ pub(crate) struct ClientSide {
     awaited: Vec<PlayerId>,
     /// The newest list of successors and the newest snapshot, until they are taken.
     successors: Option<Vec<Successor>>,
-    snapshot: Option<ByteBuf>,
+    snapshot: Option<HeldSnapshot>,
+    snapshot_parts: parts::Receiver,
     events: Events,
     replicas: Replicas,
     /// Kept from the first `take_sent_calls` on.
@@ -42,7 +45,7 @@ pub(crate) struct ClientSide {
     /// While this peer records.
     recorded: Option<ClientTap>,
     /// On a spectator, the pieces of frames that have yet to be taken.
-    feed: Vec<(ByteBuf, bool)>,
+    feed: Vec<(ByteBuf, bool, Tick)>,
 }
 
 impl ClientSide {
@@ -62,6 +65,7 @@ impl ClientSide {
             offer: None,
             awaited: Vec::new(),
             snapshot: None,
+            snapshot_parts: parts::Receiver::default(),
             events: Events::default(),
             replicas: Replicas::new(scripts.clone()),
             sent_calls: None,
@@ -87,8 +91,8 @@ impl ClientSide {
         self.offer.as_ref()
     }
 
-    /// The successors and the encoded snapshot, each if the host has sent one since the last call.
-    pub(crate) fn take_succession(&mut self) -> (Option<Vec<Successor>>, Option<ByteBuf>) {
+    /// The successors and the snapshot, each if the host has sent one since the last call.
+    pub(crate) fn take_succession(&mut self) -> (Option<Vec<Successor>>, Option<HeldSnapshot>) {
         (self.successors.take(), self.snapshot.take())
     }
 
@@ -121,12 +125,13 @@ impl ClientSide {
             }
             match self.events.push(event, self.core.limits()) {
                 Ok(Some((_, Down::Successors(successors)))) => self.successors = Some(successors),
-                Ok(Some((_, Down::Snapshot(snapshot)))) => self.snapshot = Some(snapshot),
+                Ok(Some((tick, Down::Snapshot(changes)))) => self.read_snapshot(tick, &changes),
                 Ok(Some((tick, Down::Inputs(inputs)))) => {
+                    let inputs = inputs.unpack(self.core.limits()).unwrap_or_default();
                     self.replicas.receive_inputs(tick, inputs, self.core.tick())
                 }
-                Ok(Some((_, Down::Feed(piece, is_last)))) if self.welcome.spectates => {
-                    self.feed.push((piece, is_last))
+                Ok(Some((tick, Down::Feed(piece, is_last)))) if self.welcome.spectates => {
+                    self.feed.push((piece, is_last, tick))
                 }
                 Ok(_) => {}
                 Err(error) => self.fail(error.to_string()),
@@ -141,6 +146,14 @@ impl ClientSide {
                 Ok(offer) => self.offer = offer,
                 Err(cause) => self.fail(cause),
             }
+        }
+    }
+
+    fn read_snapshot(&mut self, tick: Tick, changes: &[u8]) {
+        let most_bytes = self.core.limits().message_bytes as usize;
+        match self.snapshot_parts.read(changes, most_bytes) {
+            Some(parts) => self.snapshot = Some(HeldSnapshot::new(parts.clone(), tick, &self.core)),
+            None => self.fail("a snapshot cannot be read".to_owned()),
         }
     }
 
@@ -381,9 +394,13 @@ impl ClientSide {
         }
     }
 
-    /// On a spectator, the pieces of frames since the last call, each with whether it ends one.
-    pub(crate) fn take_feed(&mut self) -> Vec<(ByteBuf, bool)> {
-        std::mem::take(&mut self.feed)
+    /// On a spectator, the pieces of frames since the last call, each with whether it ends one, and the
+    /// seconds since the server sent it.
+    pub(crate) fn take_feed(&mut self, now: Duration) -> Vec<(ByteBuf, bool, f64)> {
+        let (present, rate) = (self.core.server_time(now), self.core.tick_rate());
+        let age = |tick: Tick| (present - f64::from(tick.0)) / f64::from(rate);
+        let pieces = self.feed.drain(..);
+        (pieces.map(|(piece, is_last, tick)| (piece, is_last, age(tick)))).collect()
     }
 
     pub(crate) fn set_conditions(&mut self, conditions: Conditions) {

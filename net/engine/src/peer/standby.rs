@@ -7,16 +7,15 @@ use super::{dialer::Dialer, transport::Transport};
 use crate::{
     api::{PlayerId, Settings},
     client::ClientSide,
-    protocol::{self, Successor, Up},
-    snapshot::Snapshot,
+    protocol::{Successor, Up},
+    snapshot::{HeldSnapshot, Snapshot},
 };
 use fyrox_naia_core::{
-    DisconnectReason, Limits,
+    DisconnectReason,
     rooms::NOT_HOSTING,
     socket::{NoSocket, ServerSocket, SocketEvent},
 };
 use fyrox_naia_io::quic::{Fingerprint, ServerKey, short_lived_key};
-use serde_bytes::ByteBuf;
 use std::{
     net::{IpAddr, SocketAddr},
     time::Duration,
@@ -28,8 +27,8 @@ const MAX_SUCCESSORS: usize = 4;
 #[derive(Default)]
 pub(super) struct Standby {
     successors: Vec<Successor>,
-    /// The newest, still encoded, with the limits of the connection that brought it.
-    snapshot: Option<(ByteBuf, Limits)>,
+    /// The newest.
+    snapshot: Option<HeldSnapshot>,
     /// Where the other players know to look for this one, and with which key.
     place: Option<(SocketAddr, ServerKey)>,
     /// `None` while this peer hosts on it.
@@ -48,23 +47,24 @@ impl Standby {
     /// The newest snapshot, if there is one that can be read.
     pub(super) fn snapshot(&self) -> Option<Snapshot> {
         let can_host = self.socket.is_some() || self.in_room;
-        let (bytes, limits) = self.snapshot.as_ref().filter(|_| can_host)?;
-        protocol::decode(bytes, limits).ok()
+        self.snapshot.as_ref().filter(|_| can_host)?.decode()
     }
 
     /// Takes what the host has sent since the last call.
-    pub(super) fn listen_to(&mut self, client: &mut ClientSide) {
+    pub(super) fn listen_to(&mut self, client: &mut ClientSide, now: Duration) {
         let (successors, snapshot) = client.take_succession();
-        if let Some(snapshot) = snapshot {
-            self.snapshot = Some((snapshot, client.core().limits().clone()));
+        self.snapshot = snapshot.or(self.snapshot.take());
+        if let Some(snapshot) = &mut self.snapshot {
+            snapshot.complete(client.core(), now);
         }
         if let Some(successors) = successors {
             self.name(successors, client.player());
         }
     }
 
-    /// Puts these before the successors that it knows, unless it knows them.
-    pub(super) fn add_earlier(&mut self, earlier: &[Successor]) {
+    /// There is a new connection. Puts its `earlier` successors before the known ones, unless they are known.
+    pub(super) fn begin_connection(&mut self, earlier: &[Successor]) {
+        self.snapshot.iter_mut().for_each(HeldSnapshot::seal);
         let is_new = |new: &&Successor| self.successors.iter().all(|it| it.player != new.player);
         let room = (2 * MAX_SUCCESSORS).saturating_sub(self.successors.len());
         let new = Vec::from_iter(earlier.iter().filter(is_new).take(room).cloned());

@@ -65,7 +65,7 @@ impl Network {
         }
         if let State::Connected(connected) = &mut self.state {
             connected.client.receive(now, connected.in_level);
-            self.standby.listen_to(&mut connected.client);
+            self.standby.listen_to(&mut connected.client, now);
         }
         if let Err(reason) = self.poll_level(at, now) {
             self.end(reason);
@@ -92,7 +92,7 @@ impl Network {
             (State::Watching(watching), mut stage) => {
                 let played = watching.step(stage.as_mut(), now);
                 if let Some((client, _)) = &mut watching.link {
-                    self.standby.listen_to(client);
+                    self.standby.listen_to(client, now);
                 }
                 if let Err(reason) = played {
                     self.end(reason);
@@ -302,7 +302,7 @@ impl Network {
         {
             membership.member().enter(pass);
         }
-        self.standby.add_earlier(&client.welcome().earlier);
+        self.standby.begin_connection(&client.welcome().earlier);
         if spectates {
             let mut watching = Watching::live(client, target, &self.scripts);
             let followed = self

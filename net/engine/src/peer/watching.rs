@@ -90,7 +90,7 @@ impl Watching {
         };
         client.receive(now, true);
         client.idle(now);
-        let mut pieces = client.take_feed().into_iter();
-        pieces.try_for_each(|(piece, is_last)| self.viewer.receive(&piece, is_last))
+        let mut pieces = client.take_feed(now).into_iter();
+        pieces.try_for_each(|(piece, is_last, age)| self.viewer.receive(&piece, is_last, age))
     }
 }

@@ -8,6 +8,9 @@ pub use serde;
 /// fields need not implement `Reflect`.
 pub struct LocalFields<T>(pub fn(&mut T, &mut T));
 
+/// A script offers this as a component if Fyrox's own callbacks do nothing in it.
+pub struct OnlyTicks;
+
 /// The type of a field of a `#[net_input]`.
 #[diagnostic::on_unimplemented(
     message = "a field of a `#[net_input]` is an `Axis` or a `bool`, not `{Self}`"

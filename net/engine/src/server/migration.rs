@@ -7,17 +7,17 @@
 use super::{candidates::Candidates, roster::Roster};
 use crate::{
     api::{PlayerId, Settings},
-    protocol::{Down, JoinInfo, Place, Successor, encode},
+    protocol::{Down, JoinInfo, Place, Successor},
     sim::Stage,
     snapshot::{Rules, Snapshot},
 };
 use fyrox_naia_core::{
-    DisconnectReason,
+    DisconnectReason, parts,
     rooms::{CHANGING_HOSTS, MemberKey},
     session::Server,
 };
 use fyrox_naia_io::quic::Fingerprint;
-use std::{net::SocketAddr, time::Duration};
+use std::{collections::BTreeMap, net::SocketAddr, time::Duration};
 
 /// Two, so that the match survives losing the host and its first successor together.
 const SUCCESSORS: usize = 2;
@@ -50,6 +50,8 @@ pub(super) struct Succession {
     /// When the next snapshot is wanted, and when the budget allows it.
     due: Duration,
     affordable: Duration,
+    /// What each successor has been sent over its present connection.
+    senders: BTreeMap<PlayerId, parts::Sender>,
     /// The last snapshot did not fit a message, so nobody can take over.
     too_large: bool,
     /// While this host may yet step down, the successors that rank before it. Its players keep the old
@@ -117,6 +119,7 @@ impl Succession {
     /// before it sends anything else.
     pub(super) fn welcome(&mut self, player: PlayerId) -> Option<Vec<Successor>> {
         self.candidates.expect_offer(player);
+        self.senders.remove(&player);
         self.told.retain(|told| *told != player);
         self.silent.retain(|(silent, _)| silent.player != player);
         // The player's token must reach the successors at once, or it could not claim its place there.
@@ -226,18 +229,24 @@ impl Succession {
             });
         }
         let online: Vec<_> = roster.online().collect();
-        let chosen = self.choose(roster, &online, now);
+        let mut chosen = self.choose(roster, &online, now);
         let named = if self.too_large {
             Vec::new()
         } else {
             chosen.clone()
         };
-        let untold = self.name(named, online);
+        let untold = self.name(named, online.clone());
         // A new successor needs a snapshot at once.
         if !untold.is_empty() {
             self.due = now;
         }
-        if !chosen.is_empty() && now >= self.due.max(self.affordable) {
+        // Along with an update, a snapshot can leave out what that has.
+        let is_in_step = |it: &Successor| core.is_in_step(it.player.core());
+        let early = match chosen.iter().any(is_in_step) {
+            true => Duration::from_secs(1).mul_f32(0.9) / core.send_rate(),
+            false => Duration::ZERO,
+        };
+        if !chosen.is_empty() && now + early >= self.due && now >= self.affordable {
             let (players, next_player) = roster.save(stage.sim);
             let snapshot = Snapshot::take(
                 stage,
@@ -247,11 +256,8 @@ impl Succession {
                 self.candidates.reached(),
                 next_level.cloned(),
             );
-            if let Some(message) = self.afford(stage, &snapshot, now) {
-                for successor in &chosen {
-                    roster.tell_encoded(core, successor.player, message.clone());
-                }
-            }
+            chosen.retain(|it| online.binary_search(&it.player).is_ok());
+            self.send(core, stage, roster, (&snapshot, &chosen), now);
         }
         for player in untold {
             roster.tell(core, player, &Down::Successors(self.named.clone()));
@@ -288,19 +294,36 @@ impl Succession {
         players
     }
 
-    /// The snapshot as a message, if it fits one. The next must wait until this one is paid for.
-    fn afford(&mut self, stage: &mut Stage, snapshot: &Snapshot, now: Duration) -> Option<Vec<u8>> {
-        let message = encode(&Down::Snapshot(encode(snapshot).into()));
+    /// Sends the snapshot, if it fits a message. The next must wait until this one is paid for.
+    fn send(
+        &mut self,
+        core: &mut Server,
+        stage: &mut Stage,
+        roster: &Roster,
+        (snapshot, successors): (&Snapshot, &[Successor]),
+        now: Duration,
+    ) {
         let bytes_per_second = f64::from(self.budget_bytes_per_second.max(1)) * BUDGET_SHARE;
+        let whole = snapshot.to_parts(|_| false);
         self.due = now + INTERVAL;
-        self.affordable = now + Duration::from_secs_f64(message.len() as f64 / bytes_per_second);
-        self.too_large = stage.sim.local.check_size(message.len()).is_err();
+        self.too_large = stage.sim.local.check_size(parts::size(&whole)).is_err();
         if self.too_large {
-            stage.sim.log.mistake(
+            self.affordable =
+                now + Duration::from_secs_f64(parts::size(&whole) as f64 / bytes_per_second);
+            return stage.sim.log.mistake(
                 "the match is too large for host migration; raise `message_bytes`".to_owned(),
             );
-            return None;
         }
-        Some(message)
+        (self.senders).retain(|player, _| successors.iter().any(|it| it.player == *player));
+        for Successor { player, .. } in successors {
+            let parts = match core.is_in_step(player.core()) {
+                true => snapshot.to_parts(|id| core.has_shown(player.core(), id.core())),
+                false => whole.clone(),
+            };
+            let changes = self.senders.entry(*player).or_default().write(parts);
+            let paid = now + Duration::from_secs_f64(changes.len() as f64 / bytes_per_second);
+            self.affordable = self.affordable.max(paid);
+            roster.tell(core, *player, &Down::Snapshot(changes.into()));
+        }
     }
 }

@@ -46,7 +46,7 @@ impl Pings {
         let pings: Vec<_> = news.into_iter().map(|(_, id, ms)| (id, ms)).collect();
         if !pings.is_empty() {
             sim.players.set_pings(&pings);
-            roster.broadcast(core, &Down::Pings(pings));
+            roster.broadcast_with_update(core, &Down::Pings(pings));
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 use fyrox::{fxhash::FxHashSet, graph::SceneGraph};
 use fyrox_naia_core::{
     Tick,
-    session::{Message, Server, SessionError},
+    session::{Haste, Message, Server, SessionError},
     state::{LayoutId, ObjectInfo},
 };
 use std::collections::{BTreeMap, BTreeSet};
@@ -98,8 +98,11 @@ impl Publisher {
             }
             core.set_position(id.core(), object.pose(graph).position.into());
         }
-        sim.smoothing
-            .advance(id, object.teleports(), graph, sim.clock.tick_seconds());
+        // A dedicated server has no frames.
+        if sim.local.player().is_some() {
+            sim.smoothing
+                .advance(id, object.teleports(), graph, sim.clock.tick_seconds());
+        }
         if !has_nodes {
             lifecycle::despawn(sim, id);
             return true;
@@ -180,7 +183,7 @@ impl Publisher {
 
     /// Sends the tick's messages, and then its despawns.
     pub(super) fn publish_events(&mut self, core: &mut Server, stage: &mut Stage, roster: &Roster) {
-        let online: Vec<_> = roster.online().collect();
+        let online: FxHashSet<_> = roster.online().collect();
         for outgoing in stage.sim.outbox.take() {
             let message = Message {
                 object: Some(outgoing.object.core()),
@@ -189,13 +192,15 @@ impl Publisher {
             };
             let addressed = |player: fyrox_naia_core::PlayerId| {
                 let player = PlayerId(player.0);
-                outgoing.is_for(player) && online.binary_search(&player).is_ok()
+                outgoing.is_for(player) && online.contains(&player)
+            };
+            let haste = match outgoing.message {
+                Down::Effect { .. } => Haste::Fleeting,
+                Down::Despawning => Haste::WithUpdate,
+                _ => Haste::Now,
             };
             // Its size was checked when it was queued. It fails only for an object that is gone.
-            let _ = match outgoing.message {
-                Down::Effect { .. } => core.send_with_update(addressed, &message),
-                _ => core.send_to_each(addressed, &message),
-            };
+            let _ = core.send_to_each(addressed, &message, haste);
         }
         for id in std::mem::take(&mut self.finished) {
             core.despawn(id.core());

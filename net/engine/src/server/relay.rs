@@ -2,10 +2,13 @@
 //!
 //! Each update takes along the input that its state was made with, and the changes that have arrived
 //! early for the ticks after it. A lost one is not repeated, since the next state makes it needless.
+//! While a link loses nothing, what the client would assume anyway is mostly left out.
 
 use crate::{
     api::{NetId, PlayerId},
-    protocol::{Down, InputRuns, Inputs, MAX_NEAR, encode},
+    protocol::{
+        Down, InputRuns, Inputs, MAX_AHEAD, MAX_NEAR, PackedRuns, RUNS_REFRESH_SECONDS, encode,
+    },
     sim::Sim,
 };
 use fyrox_naia_core::{
@@ -17,15 +20,19 @@ use std::collections::BTreeMap;
 
 /// A client repeats its list several times in this long.
 const LEASE_SECONDS: f32 = 1.5;
-/// An honest client's inputs are rarely further ahead, in ticks.
-const MAX_AHEAD: u8 = 12;
 /// For one player's update. It keeps one player's large inputs from using up another's budget.
 const MAX_BYTES: usize = 800;
 
+/// What one player has asked for.
+struct Subscription {
+    /// Nearest first, each with the tick at which it was last sent, and the runs then.
+    objects: Vec<(NetId, Option<(Tick, InputRuns)>)>,
+    lapses: Tick,
+}
+
 #[derive(Default)]
 pub(super) struct Relay {
-    /// What each player has asked for, and the tick at which that lapses.
-    wanted: BTreeMap<PlayerId, (Vec<NetId>, Tick)>,
+    wanted: BTreeMap<PlayerId, Subscription>,
     /// This tick's input, for each object that somebody wants.
     current: BTreeMap<NetId, Vec<ByteBuf>>,
 }
@@ -41,8 +48,11 @@ impl Relay {
         for id in &ids {
             self.current.entry(*id).or_default();
         }
-        let end = sim.clock.tick() + sim.clock.ticks_in(LEASE_SECONDS);
-        self.wanted.insert(player, (ids, end));
+        let subscription = Subscription {
+            objects: ids.into_iter().map(|id| (id, None)).collect(),
+            lapses: sim.clock.tick() + sim.clock.ticks_in(LEASE_SECONDS),
+        };
+        self.wanted.insert(player, subscription);
     }
 
     /// Takes the input that an object's `tick` has just run with.
@@ -54,36 +64,49 @@ impl Relay {
 
     /// Call it at the end of each tick.
     pub(super) fn send(&mut self, core: &mut Server, sim: &Sim) {
-        self.wanted.retain(|_, (_, end)| *end > sim.clock.tick());
+        let (tick, refresh) = (sim.clock.tick(), sim.clock.ticks_in(RUNS_REFRESH_SECONDS));
+        let mut wanted = std::mem::take(&mut self.wanted);
+        wanted.retain(|_, subscription| subscription.lapses > tick);
         let mut known = BTreeMap::new();
-        for (player, (ids, _)) in &self.wanted {
+        for (player, Subscription { objects, .. }) in &mut wanted {
             if !core.is_update_due(player.core()) {
                 continue;
             }
             let (mut inputs, mut room) = (Vec::new(), MAX_BYTES);
-            for &id in ids.iter().filter(|id| core.sees(player.core(), id.core())) {
-                let (runs, bytes) = known.entry(id).or_insert_with(|| {
-                    let runs = self.runs(core, sim, id);
-                    let bytes = encode(&(id, &runs)).len();
+            let is_in_step = core.is_in_step(player.core());
+            for (id, told) in objects {
+                if !core.sees(player.core(), id.core()) {
+                    *told = None;
+                    continue;
+                }
+                let (runs, bytes) = known.entry(*id).or_insert_with(|| {
+                    let runs = self.runs(core, sim, *id);
+                    let bytes = encode(&(*id, &runs)).len();
                     (runs, bytes)
                 });
-                if let Some(left) = room.checked_sub(*bytes) {
+                let is_known = told.as_ref().is_some_and(|(at, old)| {
+                    tick < *at + refresh && foretell(old, tick.since(*at), runs)
+                });
+                if !(is_known && is_in_step)
+                    && let Some(left) = room.checked_sub(*bytes)
+                {
                     room = left;
-                    inputs.push((id, runs.clone()));
+                    inputs.push((*id, &told.insert((tick, runs.clone())).1));
                 }
             }
             if !inputs.is_empty() {
                 let message = Message {
                     object: None,
                     reliable: false,
-                    bytes: encode(&Down::Inputs(inputs)),
+                    bytes: encode(&Down::Inputs(PackedRuns::new(&inputs))),
                 };
                 // It fails only for a player who has just gone, or under a tiny limit on messages.
                 let _ = core.send(player.core(), message);
             }
         }
-        let ids = self.wanted.values().flat_map(|(ids, _)| ids);
-        self.current = ids.map(|id| (*id, Vec::new())).collect();
+        let objects = wanted.values().flat_map(|it| &it.objects);
+        self.current = objects.map(|(id, _)| (*id, Vec::new())).collect();
+        self.wanted = wanted;
     }
 
     fn runs(&self, core: &Server, sim: &Sim, id: NetId) -> InputRuns {
@@ -104,4 +127,12 @@ impl Relay {
         }
         runs
     }
+}
+
+/// Whether runs that were sent `age` ticks ago say the same as the `new` ones.
+fn foretell(old: &InputRuns, age: i64, new: &InputRuns) -> bool {
+    let begun = old.partition_point(|(ahead, _)| i64::from(*ahead) <= age);
+    let left = old[begun.saturating_sub(1)..].iter();
+    left.map(|(ahead, values)| ((i64::from(*ahead) - age).max(0), values))
+        .eq(new.iter().map(|(ahead, values)| ((*ahead).into(), values)))
 }

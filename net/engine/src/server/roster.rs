@@ -13,7 +13,7 @@ use crate::{
 };
 use fyrox_naia_core::{
     DisconnectReason, Tick,
-    session::{Message, Server, Stats},
+    session::{Haste, Message, Server, Stats},
 };
 use std::{
     collections::BTreeMap, net::SocketAddr, ops::RangeInclusive, task::Poll, time::Duration,
@@ -173,6 +173,20 @@ impl Roster {
         for player in self.online() {
             self.tell_encoded(core, player, bytes.clone());
         }
+    }
+
+    /// For a short message that is not worth a packet of its own.
+    pub(super) fn broadcast_with_update(&self, core: &mut Server, message: &Down) {
+        let message = Message {
+            object: None,
+            reliable: true,
+            bytes: encode(message),
+        };
+        let is_online = |player: fyrox_naia_core::PlayerId| {
+            (self.seats.get(&PlayerId(player.0))).is_some_and(|seat| seat.online)
+        };
+        // It fails only under a tiny limit on messages, and can be done without.
+        let _ = core.send_to_each(is_online, &message, Haste::WithUpdate);
     }
 
     /// The host is the match's first player.

@@ -92,6 +92,7 @@ impl ServerSide {
             password: settings.password.clone(),
             limits,
             first_tick: sim.clock.tick() + 1,
+            workers: fyrox_naia_io::workers::share,
         };
         let can_be_succeeded = settings.host_migration && sim.local.player().is_some();
         Self {
@@ -543,7 +544,7 @@ impl ServerSide {
                     Order::ChangeLevel(path) => self.level_change.request(path),
                     Order::Mark(text) => {
                         self.taps().for_each(|tap| tap.mark(&text));
-                        self.roster.broadcast(&mut self.core, &Down::Marker(text));
+                        (self.roster).broadcast_with_update(&mut self.core, &Down::Marker(text));
                     }
                 }
             }

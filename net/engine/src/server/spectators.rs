@@ -9,7 +9,7 @@ use crate::{
 use fyrox_naia_core::{
     DisconnectReason,
     feed::{Frame, World},
-    session::{Message, Server},
+    session::{Haste, Message, Server},
 };
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -194,7 +194,7 @@ fn tell(core: &mut Server, spectators: &[PlayerId], message: &Down) {
     };
     let addressed =
         |id: fyrox_naia_core::PlayerId| spectators.binary_search(&PlayerId(id.0)).is_ok();
-    if let Err(error) = core.send_to_each(addressed, &message) {
+    if let Err(error) = core.send_to_each(addressed, &message, Haste::Now) {
         let cause = DisconnectReason::OverLimit(error.to_string());
         (spectators.iter()).for_each(|id| core.disconnect(id.core(), cause.clone()));
     }

@@ -53,10 +53,12 @@ impl SpawnPoints {
             distances.fold(f32::MAX, f32::min)
         };
         let (mut best, mut best_room) = (Pose::default(), -1.0);
+        let enough = self.clearance.max(self.stack_spacing);
         for pose in self.nodes.iter().map(|node| Pose::world(graph, *node)) {
-            let room = room(&pose).min(self.clearance.max(self.stack_spacing));
-            if room > best_room {
-                (best, best_room) = (pose, room);
+            // In a crowd most points are ruled out by the first few who are near them.
+            let is_near = |other: &Vector3<f32>| (other - pose.position).norm() <= best_room;
+            if best_room < enough && !taken.iter().any(is_near) {
+                (best, best_room) = (pose, room(&pose));
             }
         }
         // Each of `taken` can be in the way twice. The bound is for heights at which a step is lost.

@@ -13,6 +13,8 @@ const MARGIN_DECAY: f64 = 0.01;
 const MOST_ADJUSTMENT: f64 = 0.1;
 /// With this many seconds more in hand, as after a stall, they are skipped.
 const SKIPPED_SECONDS: f64 = 2.0;
+/// Frames that were that long on their way are skipped too, until they take less than this.
+const CAUGHT_UP_SECONDS: f64 = 1.0;
 const MAX_WAITING_BYTES: usize = 4 * MAX_FRAME_BYTES;
 
 #[derive(Default)]
@@ -27,9 +29,23 @@ pub(super) struct Live {
     interval: f64,
     margin: f64,
     has_run_out: bool,
+    /// A backlog is still coming in, and some of it has since play last moved.
+    is_behind: bool,
+    must_skip: bool,
 }
 
 impl Live {
+    /// Takes the seconds since the server sent the piece that has just come.
+    pub(super) fn note_age(&mut self, age: f64) {
+        self.must_skip |= self.is_behind || age > SKIPPED_SECONDS;
+        self.is_behind = age
+            > if self.is_behind {
+                CAUGHT_UP_SECONDS
+            } else {
+                SKIPPED_SECONDS
+            };
+    }
+
     /// Returns the time of the very first frame, when that is whole.
     pub(super) fn receive(
         &mut self,
@@ -75,6 +91,10 @@ impl Live {
         let least = (LEAST_MARGIN + self.interval).min(MOST_MARGIN);
         self.margin = (self.margin * (1.0 - MARGIN_DECAY * elapsed.as_secs_f64())).max(least);
         let in_hand = newest.saturating_sub(position).as_secs_f64();
+        if std::mem::take(&mut self.must_skip) && in_hand > 0.0 {
+            self.has_run_out = true;
+            return (newest, true);
+        }
         if in_hand > self.margin + SKIPPED_SECONDS {
             return (newest - Duration::from_secs_f64(self.margin), true);
         }

@@ -160,9 +160,15 @@ impl Viewer {
         }
     }
 
-    /// Takes a piece of a live frame.
-    pub(crate) fn receive(&mut self, piece: &[u8], is_last: bool) -> Result<(), FeedError> {
+    /// Takes a piece of a live frame, which the server sent `age` seconds ago.
+    pub(crate) fn receive(
+        &mut self,
+        piece: &[u8],
+        is_last: bool,
+        age: f64,
+    ) -> Result<(), FeedError> {
         if let Source::Live(live) = &mut self.source {
+            live.note_age(age);
             self.position = live.receive(piece, is_last)?.unwrap_or(self.position);
         }
         Ok(())

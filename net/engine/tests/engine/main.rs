@@ -47,4 +47,5 @@ mod spectators;
 mod tasks;
 mod tick_order;
 mod timers;
+mod traffic;
 mod world_space;

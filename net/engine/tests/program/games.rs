@@ -21,6 +21,7 @@ pub(crate) fn launcher(name: &str) -> Launcher {
             .value::<HashMap<String, f32>>()
             .level("field", "./data/field.rgs")
             .level("annex", r"data\annex.rgs"),
+        "updating" => return crate::updates::launcher(),
         _ => panic!("no game {name}"),
     });
     if name == "plugin" {

@@ -10,6 +10,7 @@ mod project;
 #[path = "../released/game.rs"]
 mod released;
 mod slips;
+mod updates;
 
 use libtest_mimic::{Arguments, Trial};
 use std::{env, process::ExitCode};
@@ -48,6 +49,7 @@ fn main() -> ExitCode {
         slips::a_networked_root_is_blamed_itself,
         slips::a_disabled_manager_is_a_mistake,
         slips::bodies_and_spawn_points,
+        updates::a_server_updates_whatever_needs_it,
     ];
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

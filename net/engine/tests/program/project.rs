@@ -84,7 +84,7 @@ impl Project {
     }
 
     /// No run may change anything under `data/`.
-    fn run(&self, arguments: &str) -> Run {
+    pub(crate) fn run(&self, arguments: &str) -> Run {
         let before = self.files();
         let file = |name| File::create(self.folder.path().join(name)).unwrap();
         let mut child = Command::new(env::current_exe().unwrap())

@@ -113,12 +113,12 @@ fn a_sample_of_pairs_has_every_pair() {
             pairs.extend(words[..index].iter().map(|b| format!("{b} {a}")));
         }
     }
-    let values = [4, 4, 2, 3, 2, 3, 7, 2, 3, 2];
+    let values = [4, 4, 2, 3, 2, 3, 7, 3, 3, 2];
     let all: usize = (0..values.len())
         .map(|a| values[a] * values[..a].iter().sum::<usize>())
         .sum();
-    // Play alone has no bad link and five histories fewer, and a dedicated server two fewer.
-    assert_eq!(pairs.len(), all - 8);
+    // Play alone has no bad or slow link and five histories fewer, and a dedicated server two fewer.
+    assert_eq!(pairs.len(), all - 9);
     assert!(played.len() < 45, "{}", played.len());
 }
 
@@ -127,7 +127,7 @@ fn a_sample_that_cannot_be_read_says_why() {
     let error = |text: &str| text.parse::<Sample>().unwrap_err();
     assert_eq!(
         error("link=good"),
-        "`link` is one of clean, bad, not `good`"
+        "`link` is one of clean, bad, slow, not `good`"
     );
     assert_eq!(
         error("random=many"),

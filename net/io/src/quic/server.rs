@@ -1,7 +1,12 @@
 //! The server's QUIC socket.
 
 use super::{
-    key::ServerKey, outbox::Outbox, peer::Peer, remote::Remote, settings, udp::ShapedSocket,
+    key::ServerKey,
+    outbox::Outbox,
+    peer::{Inbox, Peer},
+    remote::Remote,
+    settings,
+    udp::ShapedSocket,
 };
 use crate::network_thread::{finish, runtime};
 use fyrox_naia_core::{
@@ -41,6 +46,7 @@ pub struct QuicServer {
     accepted: mpsc::Receiver<Remote>,
     refused: Arc<AtomicU64>,
     peers: BTreeMap<PeerId, Peer>,
+    inbox: Arc<Inbox>,
     outbox: Outbox,
     next_peer: u64,
     /// The events of the round of polling that is under way.
@@ -75,6 +81,7 @@ impl QuicServer {
             accepted,
             refused,
             peers: BTreeMap::new(),
+            inbox: Arc::default(),
             outbox: Outbox::default(),
             next_peer: 0,
             round: None,
@@ -88,12 +95,16 @@ impl QuicServer {
         while self.closing.try_join_next().is_some() {}
         while let Ok(remote) = self.accepted.try_recv() {
             self.next_peer += 1;
-            self.peers
-                .insert(PeerId(self.next_peer), Peer::new(remote, self.runtime));
-            events.push_back((PeerId(self.next_peer), SocketEvent::Opened));
+            let id = PeerId(self.next_peer);
+            let peer = Peer::new(id, remote, self.inbox.clone(), self.runtime);
+            self.peers.insert(id, peer);
+            events.push_back((id, SocketEvent::Opened));
         }
-        for (id, peer) in &mut self.peers {
-            events.extend(peer.events().map(|event| (*id, event)));
+        for (id, event, traffic) in self.inbox.take() {
+            if let Some(peer) = self.peers.get_mut(&id) {
+                peer.traffic = traffic;
+                events.push_back((id, event));
+            }
         }
         events
     }
@@ -188,7 +199,10 @@ impl ServerSocket for QuicServer {
     }
 
     fn traffic(&self, peer: PeerId) -> Traffic {
-        self.peers.get(&peer).map(Peer::traffic).unwrap_or_default()
+        self.peers
+            .get(&peer)
+            .map(|it| it.traffic)
+            .unwrap_or_default()
     }
 
     fn refused(&self) -> u64 {

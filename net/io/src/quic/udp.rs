@@ -63,7 +63,12 @@ struct Packet {
 
 impl Lane {
     fn push(&mut self, packet: Packet, conditions: &Conditions, now: Duration) {
-        for delay in self.dice.roll(conditions) {
+        /// Of UDP and IPv4.
+        const HEADER_BYTES: usize = 28;
+        for delay in self
+            .dice
+            .roll(conditions, packet.bytes.len() + HEADER_BYTES, now)
+        {
             self.queue.push(now + delay, packet.clone());
         }
     }

@@ -2,7 +2,9 @@
 
 use crate::state::codec::cursor::{Cursor, Put};
 use crate::state::codec::{Decoded, Fault};
+use smallvec::SmallVec;
 use std::ops::Range;
+use std::time::Duration;
 
 /// Packets further than this behind the newest are dropped.
 pub(super) const WINDOW: u64 = 4096;
@@ -39,6 +41,8 @@ pub(super) struct Arrivals {
     end: u64,
     /// One past the newest packet accepted.
     accepted_end: u64,
+    /// When that packet was read.
+    accepted_at: Duration,
     /// The oldest packet accepted before each of the last acknowledgements, newest first.
     floors: [u64; REPEATS],
     expected: f32,
@@ -52,6 +56,7 @@ impl Arrivals {
             window,
             end: 0,
             accepted_end: 0,
+            accepted_at: Duration::ZERO,
             floors: [u64::MAX; REPEATS],
             expected: 0.0,
             lost: 0.0,
@@ -84,17 +89,23 @@ impl Arrivals {
         Some(sequence)
     }
 
-    pub(super) fn accept(&mut self, sequence: u64) {
+    pub(super) fn accept(&mut self, sequence: u64, now: Duration) {
         *self.at(sequence) = Arrival::Accepted;
-        self.accepted_end = self.accepted_end.max(sequence + 1);
+        if sequence >= self.accepted_end {
+            (self.accepted_end, self.accepted_at) = (sequence + 1, now);
+        }
         self.floors[0] = self.floors[0].min(sequence);
+    }
+
+    pub(super) fn accepted_end(&self) -> u64 {
+        self.accepted_end
     }
 
     pub(super) fn loss(&self) -> f32 {
         self.lost / self.expected.max(1.0)
     }
 
-    /// Writes the newest accepted packet, then the lengths of the runs and gaps below it.
+    /// Writes the newest accepted packet and when it arrived, then the lengths of the runs and gaps below it.
     /// Returns false if there is nothing to tell.
     pub(super) fn write(&mut self, out: &mut Vec<u8>) -> bool {
         let floor = self
@@ -110,6 +121,7 @@ impl Arrivals {
         }
         let start = out.len();
         out.u24(shorten(self.accepted_end - 1));
+        out.extend((self.accepted_at.as_millis() as u16).to_le_bytes());
         let mut next = self.accepted_end;
         let mut run = |accepted: bool| {
             let from = next;
@@ -134,15 +146,24 @@ impl Arrivals {
     }
 }
 
-/// The acknowledged packets, newest first. `sent` packets have been sent.
-pub(super) fn read(cursor: &mut Cursor, sent: u64) -> Decoded<Vec<Range<u64>>> {
+pub(super) struct Acks {
+    /// The acknowledged packets, newest first.
+    pub(super) ranges: SmallVec<[Range<u64>; 4]>,
+    pub(super) newest: u64,
+    /// When the newest arrived, by a clock of the other side's that wraps.
+    pub(super) arrived_ms: u16,
+}
+
+/// `sent` packets have been sent.
+pub(super) fn read(cursor: &mut Cursor, sent: u64) -> Decoded<Acks> {
     const UNSENT: Fault = Fault::Malformed("a packet that was never sent is acknowledged");
     let head = cursor.u24()?;
-    let mut end = widen(head, sent) + 1;
-    if end > sent {
+    let arrived_ms = u16::from_le_bytes([cursor.byte()?, cursor.byte()?]);
+    let newest = widen(head, sent);
+    if newest >= sent {
         return Err(UNSENT);
     }
-    let mut ranges = Vec::new();
+    let (mut ranges, mut end) = (SmallVec::new(), newest + 1);
     for index in 0..=head >> SEQUENCE_BITS {
         if index > 0 {
             end = end.checked_sub(cursor.varint()?).ok_or(UNSENT)?;
@@ -151,5 +172,9 @@ pub(super) fn read(cursor: &mut Cursor, sent: u64) -> Decoded<Vec<Range<u64>>> {
         ranges.push(start..end);
         end = start;
     }
-    Ok(ranges)
+    Ok(Acks {
+        ranges,
+        newest,
+        arrived_ms,
+    })
 }

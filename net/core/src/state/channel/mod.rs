@@ -2,6 +2,7 @@
 //! unreliable messages and chunks of state. Server and client use the same one.
 
 mod acks;
+mod congestion;
 mod fragments;
 mod packet;
 mod stream;
@@ -12,6 +13,7 @@ pub(crate) use stream::StreamSender;
 use super::codec::cursor::Cursor;
 use super::codec::{Decoded, Fault};
 use acks::Arrivals;
+use congestion::Congestion;
 use fragments::Reassembly;
 use packet::{CHUNK, FRAGMENT, HAS_ACKS, MAX_ITEMS, PIECE, Packer, SentPackets, UNRELIABLE};
 use std::borrow::Cow;
@@ -25,6 +27,15 @@ const PIECE_HEADER_BYTES: usize = 3;
 const MIN_PIECE: usize = 48;
 /// An unreliable message that would wait behind others for longer than this is dropped.
 const UNRELIABLE_PATIENCE: Duration = Duration::from_millis(500);
+/// On a congested link the wait would never end, and so would make every message old.
+const CONGESTED_PATIENCE: Duration = Duration::from_millis(60);
+/// A link counts as lossy for this long after a packet was lost or overtaken, and at its start.
+const LOSS_MEMORY: Duration = Duration::from_secs(10);
+const UNPROVEN: Duration = Duration::from_secs(2);
+/// This much is acknowledged whatever it holds, since the sender's pace depends on that.
+const ACK_BYTES: usize = 600;
+/// No piece is cut shorter than this to fit an allowance.
+const SHORT_PIECE: usize = 96;
 
 struct QueuedItem {
     kind: usize,
@@ -44,7 +55,12 @@ pub(crate) struct Channel<R> {
     split_messages: u32,
     reassembly: Reassembly,
     max_unreliable_bytes: usize,
-    owes_ack: bool,
+    /// Bytes read since the last acknowledgement; at least [`ACK_BYTES`] if one is owed.
+    unanswered: usize,
+    congestion: Congestion,
+    /// One past the newest packet that was acknowledged.
+    acknowledged_end: u64,
+    lossy_until: Duration,
     /// From sending to the acknowledgement, so with the other side's delay in answering.
     round_trip: Duration,
     round_trip_spread: Duration,
@@ -59,7 +75,8 @@ pub(crate) struct Incoming<'a> {
 }
 
 impl<R> Channel<R> {
-    pub(crate) fn new(max_unreliable_bytes: usize) -> Self {
+    /// The other side acknowledges within `ack_period`.
+    pub(crate) fn new(max_unreliable_bytes: usize, ack_period: Duration, now: Duration) -> Self {
         Self {
             outgoing: StreamSender::default(),
             incoming: StreamReceiver::default(),
@@ -70,7 +87,10 @@ impl<R> Channel<R> {
             split_messages: 0,
             reassembly: Reassembly::default(),
             max_unreliable_bytes,
-            owes_ack: false,
+            unanswered: 0,
+            congestion: Congestion::new(ack_period),
+            acknowledged_end: 0,
+            lossy_until: now + UNPROVEN,
             round_trip: Duration::from_millis(150),
             round_trip_spread: Duration::from_millis(30),
             buffer: Vec::new(),
@@ -80,6 +100,38 @@ impl<R> Channel<R> {
     /// The share of the other side's packets that were lost lately.
     pub(crate) fn loss(&self) -> f32 {
         self.arrivals.loss()
+    }
+
+    /// Whether this side's packets may be getting lost, so that sending things twice is worth its bytes.
+    pub(crate) fn is_lossy(&self, now: Duration) -> bool {
+        now < self.lossy_until
+    }
+
+    pub(crate) fn round_trip(&self) -> Duration {
+        self.round_trip
+    }
+
+    /// See [`Congestion::limit`].
+    pub(crate) fn link_rate(&self) -> Option<f64> {
+        self.congestion.limit()
+    }
+
+    /// Whether less than `rate` may be sent until more has been acknowledged, as at the start and in a stall.
+    pub(crate) fn awaits_acks(&self, rate: f64, now: Duration) -> bool {
+        self.congestion.headroom(now) < rate.min(self.link_rate().unwrap_or(rate))
+    }
+
+    /// The bytes a second that the link takes now, of `budget`.
+    pub(crate) fn rate(&self, budget: f64, now: Duration) -> f64 {
+        let most = budget.min(self.link_rate().unwrap_or(budget));
+        most.min(self.congestion.headroom(now))
+    }
+
+    /// Whether a packet is about to go, for an acknowledgement or for what is queued.
+    pub(crate) fn has_business(&self) -> bool {
+        self.unanswered >= ACK_BYTES
+            || self.outgoing.unsent_bytes() > 0
+            || !self.unreliable.is_empty()
     }
 
     /// Queues an unreliable message that goes out with the next packet, whatever the allowance.
@@ -93,6 +145,10 @@ impl<R> Channel<R> {
     }
 
     pub(crate) fn drop_stale_unreliable(&mut self, now: Duration) {
+        let patience = match self.link_rate() {
+            Some(_) => CONGESTED_PATIENCE,
+            None => UNRELIABLE_PATIENCE,
+        };
         let start_of = |wanted: &dyn Fn(Duration) -> bool| {
             let position = self
                 .unreliable
@@ -100,8 +156,7 @@ impl<R> Channel<R> {
                 .position(|message| message.queued_at.is_some_and(wanted));
             position.unwrap_or(self.unreliable.len())
         };
-        let stale =
-            start_of(&|_| true)..start_of(&|queued_at| queued_at + UNRELIABLE_PATIENCE > now);
+        let stale = start_of(&|_| true)..start_of(&|queued_at| queued_at + patience > now);
         self.unreliable.drain(stale);
     }
 
@@ -148,8 +203,11 @@ impl<R> Channel<R> {
                 PIECE => self.incoming.insert(item.u24()?, item.0)?,
                 _ => incoming.chunk = Some(item.0),
             }
-            self.owes_ack |= matches!(tag & 3, PIECE | CHUNK);
+            if matches!(tag & 3, PIECE | CHUNK) {
+                self.unanswered = ACK_BYTES;
+            }
         }
+        self.unanswered = (self.unanswered + packet.len()).min(ACK_BYTES);
         if !cursor.0.is_empty() {
             return Err(Fault::Malformed("a packet has too many items"));
         }
@@ -163,7 +221,14 @@ impl<R> Channel<R> {
         acknowledged: &mut impl FnMut(R),
     ) -> Decoded<()> {
         let mut newest = None;
-        for range in acks::read(cursor, self.sent.count())?.into_iter().rev() {
+        let acks = acks::read(cursor, self.sent.count())?;
+        self.congestion
+            .acknowledge(acks.newest, acks.arrived_ms, now);
+        for range in acks.ranges.into_iter().rev() {
+            if range.start > self.acknowledged_end {
+                self.lossy_until = now + LOSS_MEMORY;
+            }
+            self.acknowledged_end = self.acknowledged_end.max(range.end);
             for contents in self.sent.take(range) {
                 contents
                     .pieces
@@ -182,8 +247,13 @@ impl<R> Channel<R> {
         Ok(())
     }
 
-    pub(crate) fn accept(&mut self, sequence: u64) {
-        self.arrivals.accept(sequence);
+    /// How many packets lie between the newest that was accepted and this one.
+    pub(crate) fn missing_before(&self, sequence: u64) -> u64 {
+        sequence.saturating_sub(self.arrivals.accepted_end())
+    }
+
+    pub(crate) fn accept(&mut self, sequence: u64, now: Duration) {
+        self.arrivals.accept(sequence, now);
     }
 
     /// Starts a batch of packets, each of which is passed to `emit`.
@@ -194,9 +264,11 @@ impl<R> Channel<R> {
     ) -> Batch<'a, R> {
         self.sent.forget_old(now);
         Batch {
+            is_lossy: self.is_lossy(now),
             timeout: self.round_trip + (self.round_trip_spread * 3).max(Duration::from_millis(25)),
             packer: Packer::new(
                 &mut self.sent,
+                &mut self.congestion,
                 &mut self.arrivals,
                 &mut self.buffer,
                 emit,
@@ -205,7 +277,7 @@ impl<R> Channel<R> {
             stream: &mut self.outgoing,
             urgent: &mut self.urgent,
             unreliable: &mut self.unreliable,
-            owes_ack: &mut self.owes_ack,
+            unanswered: &mut self.unanswered,
             now,
         }
     }
@@ -240,7 +312,8 @@ pub(crate) struct Batch<'a, R> {
     packer: Packer<'a, R>,
     urgent: &'a mut VecDeque<QueuedItem>,
     unreliable: &'a mut VecDeque<QueuedItem>,
-    owes_ack: &'a mut bool,
+    unanswered: &'a mut usize,
+    is_lossy: bool,
     timeout: Duration,
     now: Duration,
 }
@@ -252,7 +325,7 @@ impl<R> Batch<'_, R> {
     }
 
     /// Adds unreliable messages, then pieces to repeat, then new pieces, until `allowance` bytes are passed.
-    /// A small piece is repeated as soon as `eager_after`, if that is given.
+    /// On a lossy link a small piece is repeated as soon as `eager_after`, if that is given.
     pub(crate) fn events(&mut self, allowance: f64, eager_after: Option<Duration>) {
         for message in self.urgent.drain(..) {
             self.packer.put(message.kind, &[], &message.bytes);
@@ -261,7 +334,7 @@ impl<R> Batch<'_, R> {
         self.queued_unreliable(start + allowance / 2.0);
         // However much the unreliable messages overshoot, the stream gets its half.
         let limit = (start + allowance).max(self.cost() + allowance / 2.0);
-        let mut from = 0;
+        let (mut from, eager_after) = (0, eager_after.filter(|_| self.is_lossy));
         while self.cost() < limit
             && let Some(piece) = self
                 .stream
@@ -274,7 +347,8 @@ impl<R> Batch<'_, R> {
             let room = self
                 .packer
                 .reserve(PIECE_HEADER_BYTES + self.stream.unsent_bytes().min(MIN_PIECE));
-            let piece = self.stream.cut(room - PIECE_HEADER_BYTES);
+            let left = ((limit - self.cost()) as usize).max(SHORT_PIECE);
+            let piece = self.stream.cut((room - PIECE_HEADER_BYTES).min(left));
             self.piece(piece);
         }
         self.queued_unreliable(start + allowance);
@@ -306,11 +380,13 @@ impl<R> Batch<'_, R> {
 
     /// With `must_ack`, an owed acknowledgement goes even if nothing else does. Returns the cost.
     pub(crate) fn finish(mut self, must_ack: bool) -> f64 {
-        if must_ack && *self.owes_ack && self.packer.packets == 0 {
+        if must_ack && *self.unanswered >= ACK_BYTES && self.packer.packets == 0 {
             self.packer.open();
         }
         self.packer.close();
-        *self.owes_ack &= self.packer.packets == 0;
+        if self.packer.packets > 0 {
+            *self.unanswered = 0;
+        }
         self.cost()
     }
 }

@@ -1,6 +1,7 @@
 //! Filling packets, and remembering what each one held.
 
 use super::acks::{self, Arrivals, SEQUENCE_BITS, WINDOW};
+use super::congestion::Congestion;
 use crate::link::{MAX_PAYLOAD, MAX_SERVER_PAYLOAD};
 use crate::socket::MAX_DATAGRAM;
 use crate::state::codec::cursor::Put;
@@ -78,6 +79,7 @@ impl<R> SentPackets<R> {
 /// Packs items into as few packets as hold them, in order.
 pub(super) struct Packer<'a, R> {
     sent: &'a mut SentPackets<R>,
+    congestion: &'a mut Congestion,
     emit: &'a mut dyn FnMut(&[u8]),
     bytes: &'a mut Vec<u8>,
     /// Taken when the first packet starts, which alone carries acknowledgements.
@@ -89,11 +91,14 @@ pub(super) struct Packer<'a, R> {
     datagram_bytes: usize,
     /// Bytes on the wire so far.
     pub(super) cost: usize,
+    /// Those of the closed packets.
+    closed_cost: usize,
 }
 
 impl<'a, R> Packer<'a, R> {
     pub(super) fn new(
         sent: &'a mut SentPackets<R>,
+        congestion: &'a mut Congestion,
         arrivals: &'a mut Arrivals,
         bytes: &'a mut Vec<u8>,
         emit: &'a mut dyn FnMut(&[u8]),
@@ -106,6 +111,7 @@ impl<'a, R> Packer<'a, R> {
         };
         Self {
             sent,
+            congestion,
             emit,
             bytes,
             arrivals: Some(arrivals),
@@ -114,6 +120,7 @@ impl<'a, R> Packer<'a, R> {
             packets: 0,
             datagram_bytes: 0,
             cost: 0,
+            closed_cost: 0,
         }
     }
 
@@ -170,6 +177,8 @@ impl<'a, R> Packer<'a, R> {
             self.datagram_bytes = size;
             self.cost += DATAGRAM_OVERHEAD;
         }
+        let cost = self.cost - std::mem::replace(&mut self.closed_cost, self.cost);
+        self.congestion.send(cost, self.contents.sent_at);
         self.bytes.clear();
         self.items = 0;
         let Contents {

@@ -1,247 +1,230 @@
-//! The client's inputs, and the clock that gets them to the server just in time.
+//! The client's inputs on their way to the server.
+//!
+//! The server goes on with a player's last input, so one that has not changed need not be sent. It
+//! rides along when a packet goes anyway, and goes alone only often enough not to lapse there.
 
-use super::clock::{Slew, SlewedClock};
-use super::link_times::LinkTimes;
-use super::stall_watch::Pacing;
 use crate::ids::Tick;
 use crate::state::channel::MAX_ITEM;
-use crate::state::codec::unreliable::{self, Input, MISSED_WRAP, Report, TICK_PARTS, VIEW_PARTS};
+use crate::state::codec::inputs::{BASELINES, Input, MAX_INPUTS, VIEW_PARTS};
+use crate::state::codec::unreliable::{self, MISSED_WRAP, Report};
 use crate::state::rate::Rates;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-/// A late input is worse than a skipped tick, so the clock jumps early.
-const SLEW: Slew = Slew {
-    gain: 0.05,
-    gentle: 0.08,
-    large_gap: 6.0,
-    jump_gap: 3.0,
-};
-/// The lead covers the slowest input of this long.
-const MEMORY: Duration = Duration::from_secs(3);
-/// An input that is this much earlier than the others shows that the server's clock fell behind.
-const SERVER_STALL: Duration = Duration::from_millis(500);
-/// Reports cannot raise the lead further than this over the link's estimate. The clock never goes
-/// back, so whatever it gained from one freak delay it would have to sit out.
-const MAX_EXTRA_LEAD: Duration = Duration::from_millis(400);
-/// The time to spare, in ticks, that the slowest input should have.
-const MARGIN: f64 = 1.25;
-/// An input is repeated in this many packets at most. Later than that it is of no use.
-const REPEATS: usize = 8;
-/// However large inputs are, each is sent this often.
-const MIN_REPEATS: usize = 3;
-/// After a stall, no more than this many ticks are run to catch up.
-const MAX_CATCH_UP: u32 = 8;
-/// Inputs whose sending time is remembered until a report names them.
-const REMEMBERED: usize = 256;
+/// How much is sent twice, which depends on whether the link loses packets.
+struct Redundancy {
+    /// A change makes a packet of its own in this many further ticks,
+    packets: u32,
+    /// and is listed in any packet for this many. Later than that it is of no use.
+    ticks: i64,
+    /// The longest between two packets. The server's stand-in must outlast the loss of some.
+    pause: Duration,
+}
 
-struct Pending {
-    tick: Tick,
-    view_lag: i32,
-    bytes: Vec<u8>,
+const CLEAN: Redundancy = Redundancy {
+    packets: 1,
+    ticks: 4,
+    pause: Duration::from_millis(100),
+};
+const LOSSY: Redundancy = Redundancy {
+    packets: 3,
+    ticks: 8,
+    pause: Duration::from_millis(34),
+};
+/// However large inputs are, this many are listed.
+const MIN_LISTED: usize = 3;
+/// A view's lag that is this far from the last one sent is a change. Less is the frames' jitter.
+const LAG_TOLERANCE: u32 = VIEW_PARTS as u32 / 2;
+/// An input's `steady` counts no further, which is more than the ticks between two packets.
+const MOST_STEADY: u32 = 30;
+/// Inputs that are remembered until a report names them.
+const REMEMBERED: usize = 256;
+/// About what a packet with inputs takes on the wire.
+const PACKET_BYTES: f64 = 95.0;
+
+struct Given {
+    input: Input,
+    /// In local ticks.
+    at: f64,
+    is_change: bool,
+}
+
+/// What the channel knows of the way to the server.
+#[derive(Clone, Copy)]
+pub(super) struct Uplink {
+    pub(super) is_lossy: bool,
+    /// A packet is about to go in any case.
+    pub(super) has_business: bool,
+    /// In bytes a second, if it is congested.
+    pub(super) rate: Option<f64>,
 }
 
 pub(super) struct InputSender {
     rates: Rates,
-    clock: SlewedClock,
-    pub(super) tick: Tick,
-    pending: VecDeque<Pending>,
+    /// Those that were sent, the changes that have yet to be, and the newest.
+    given: VecDeque<Given>,
+    /// The newest that was sent.
+    sent: Option<Tick>,
+    last_change: Tick,
+    /// The view's lag that the server goes by, unless it is told of another.
+    known_lag: i32,
     has_new: bool,
-    /// When each input was first sent, in local ticks.
-    sent_at: VecDeque<(Tick, f64)>,
-    /// For each recent report: when it came, and what the clock's offset from local time had to be
-    /// for its input to be just in time. Offsets do not depend on the lead at the time, so
-    /// correcting the lead cannot oscillate. Kept in falling order: only the highest matters.
-    needed: VecDeque<(f64, f64)>,
-    /// Reports on inputs that were sent before this local time say nothing about the lead.
-    timed_from: f64,
+    must_repeat: bool,
     /// When inputs were last sent, in local ticks.
     last_message: f64,
     /// Ticks given out since the last input.
     idle_ticks: u32,
     /// Ticks at which the server was to have an input.
-    pub(super) due: u64,
-    pub(super) missed: u64,
-    reported: Tick,
+    due: u64,
+    missed: u64,
+    /// The newest that the server is known to have.
+    reported: Option<Tick>,
 }
 
 impl InputSender {
-    pub(super) fn new(rates: Rates, local: f64, link: LinkTimes) -> Self {
-        let time = estimate(link);
+    pub(super) fn new(rates: Rates, local: f64) -> Self {
         Self {
             rates,
-            clock: SlewedClock::new(local, time, rates.longest_step()),
-            tick: Tick(time as u32),
-            pending: VecDeque::new(),
+            given: VecDeque::new(),
+            sent: None,
+            last_change: Tick(0),
+            known_lag: 0,
             has_new: false,
-            sent_at: VecDeque::new(),
-            needed: VecDeque::new(),
-            timed_from: local,
+            must_repeat: false,
             last_message: local,
             idle_ticks: 0,
             due: 0,
             missed: 0,
-            reported: Tick(0),
+            reported: None,
         }
     }
 
-    pub(super) fn steer(&mut self, local: f64, link: LinkTimes, pacing: Pacing) {
-        match pacing {
-            // With no new inputs, the old ones ask the server for an answer.
-            Pacing::Hold => self.has_new |= local - self.last_message >= 1.0,
-            Pacing::Resync => {
-                self.needed.clear();
-                self.timed_from = local;
-            }
-            Pacing::Follow | Pacing::CatchUp => {}
-        }
-        while self
-            .needed
-            .pop_front_if(|(at, _)| local - *at > self.rates.ticks(MEMORY))
-            .is_some()
-        {}
-        let target = self
-            .needed
-            .front()
-            .map_or_else(|| estimate(link), |&(_, offset)| local + offset + MARGIN);
-        let target = target.min(estimate(link) + self.rates.ticks(MAX_EXTRA_LEAD));
-        if self.clock.steer(local, target, &SLEW, pacing) {
-            self.tick = self.tick.max(Tick(target as u32) - MAX_CATCH_UP);
-        }
+    /// Ticks that ran with the player's input, and ticks that the server reports it had none for.
+    pub(super) fn counts(&self) -> (u64, u64) {
+        (self.due.saturating_sub(self.missed), self.missed)
     }
 
-    pub(super) fn next_tick(&mut self, local: f64) -> Option<Tick> {
-        let due = Tick(self.clock.time(local) as u32);
-        (due > self.tick).then(|| {
-            self.idle_ticks = self.idle_ticks.saturating_add(1);
-            self.tick = (self.tick + 1).max(due - MAX_CATCH_UP);
-            self.tick
-        })
+    pub(super) fn count_tick(&mut self) {
+        self.idle_ticks = self.idle_ticks.saturating_add(1);
     }
 
-    pub(super) fn fraction(&self, local: f64) -> f32 {
-        (self.clock.time(local) - f64::from(self.tick.0)).clamp(0.0, 1.0) as f32
-    }
-
-    pub(super) fn until_next_tick(&self, local: f64) -> f64 {
-        self.clock.until(local, f64::from(self.tick.0) + 1.0)
+    /// While the clock stands still there are no new inputs, so the old ones ask the server for an answer.
+    pub(super) fn ask_again(&mut self, local: f64) {
+        self.must_repeat |= local - self.last_message >= 1.0;
     }
 
     /// Keeps the first input given for each tick, in rising order.
     pub(super) fn push(&mut self, tick: Tick, bytes: &[u8], view_time: f64, local: f64) {
-        let last = self
-            .pending
-            .back()
-            .map(|input| input.tick)
-            .max(self.sent_at.back().map(|sent| sent.0));
-        if last.is_some_and(|last| tick <= last) {
+        let last = self.given.back().map(|last| last.input.clone());
+        if last.as_ref().is_some_and(|last| tick <= last.tick) {
             return;
         }
-        // Repeating an input from before a pause would look to the server like a long delay.
-        if self
-            .sent_at
-            .back()
-            .is_some_and(|&(_, at)| local - at > REPEATS as f64)
-            && !self.has_new
-        {
-            self.pending.clear();
-        }
-        if self.pending.len() == unreliable::MAX_INPUTS {
-            self.pending.pop_front();
-        }
-        let view_lag = ((f64::from(tick.0) - view_time) * VIEW_PARTS).round() as i32;
-        self.pending.push_back(Pending {
-            tick,
-            view_lag,
-            bytes: bytes.to_vec(),
-        });
-        self.has_new = true;
         // The server also misses the ticks that were skipped, unless the game had paused its input.
         let was_paused = std::mem::take(&mut self.idle_ticks) > self.rates.tick;
-        self.due += match last {
-            Some(last) if !was_paused => tick.since(last).unsigned_abs(),
+        self.due += match &last {
+            Some(last) if !was_paused => tick.since(last.tick).unsigned_abs(),
             _ => 1,
         };
+
+        let view_lag = ((f64::from(tick.0) - view_time) * VIEW_PARTS).round() as i32;
+        let before = last.filter(|last| last.tick + 1 == tick);
+        let steady = match before {
+            Some(_) => (tick.0 - self.last_change.0 - 1).min(MOST_STEADY),
+            None => 0,
+        };
+        let same = before.map(|it| it.bytes).filter(|it| **it == *bytes);
+        let is_change = same.is_none() || view_lag.abs_diff(self.known_lag) > LAG_TOLERANCE;
+        if is_change {
+            (self.last_change, self.known_lag) = (tick, view_lag);
+        }
+        (self.given).pop_back_if(|last| !last.is_change && Some(last.input.tick) > self.sent);
+        if self.given.len() == REMEMBERED {
+            self.given.pop_front();
+        }
+        self.given.push_back(Given {
+            input: Input {
+                tick,
+                steady,
+                view_lag,
+                bytes: same.unwrap_or_else(|| bytes.into()),
+            },
+            at: local,
+            is_change,
+        });
+        self.has_new = true;
     }
 
-    /// Whether an input went out so lately that another is about to.
+    /// Whether an input was given so lately that another is about to be.
     pub(super) fn is_flowing(&self, local: f64) -> bool {
-        self.sent_at.back().is_some_and(|&(_, at)| local - at < 1.5)
+        self.given.back().is_some_and(|last| local - last.at < 1.5)
     }
 
-    /// The message to send now, if there is a new input.
-    pub(super) fn take_message(&mut self, local: f64) -> Option<Vec<u8>> {
-        if !std::mem::take(&mut self.has_new) {
+    /// The message to send now, if any.
+    pub(super) fn take_message(&mut self, local: f64, uplink: Uplink) -> Option<Vec<u8>> {
+        let redundancy = if uplink.is_lossy { &LOSSY } else { &CLEAN };
+        let newest = self.given.back()?.input.clone();
+        let is_due = std::mem::take(&mut self.has_new) && self.is_due(&newest, redundancy, uplink);
+        if !(std::mem::take(&mut self.must_repeat) || is_due) {
             return None;
         }
+        let message = self.write(&newest, redundancy);
+        (self.sent, self.known_lag) = (Some(newest.tick), newest.view_lag);
         self.last_message = local;
-        let last_sent = self.sent_at.back().map(|&(tick, _)| tick);
-        let unsent = self
-            .pending
-            .iter()
-            .filter(|input| Some(input.tick) > last_sent);
-        let remembered = self.sent_at.len();
-        self.sent_at.extend(unsent.map(|input| (input.tick, local)));
-        let new = self.sent_at.len() - remembered;
-        self.sent_at
-            .drain(..self.sent_at.len().saturating_sub(REMEMBERED));
-        let inputs = self.pending.iter().rev().take(REPEATS.max(new));
-        let inputs: Vec<_> = inputs
-            .map(|input| Input {
-                tick: input.tick,
-                view_lag: input.view_lag,
-                bytes: &input.bytes,
-            })
-            .collect();
-        let fewest = MIN_REPEATS.max(new);
-        let mut messages = (1..=inputs.len())
-            .rev()
-            .map(|count| (count, unreliable::inputs(&inputs[..count])));
-        messages
-            .find(|(count, message)| message.len() <= MAX_ITEM / 2 || *count <= fewest)
-            .map(|(_, message)| message)
+        Some(message)
     }
 
-    pub(super) fn reported(&mut self, report: Report, local: f64) {
-        while self
-            .pending
-            .pop_front_if(|input| input.tick <= report.newest)
-            .is_some()
-        {}
-        if report.newest > self.reported {
-            self.reported = report.newest;
+    fn is_due(&self, newest: &Input, redundancy: &Redundancy, uplink: Uplink) -> bool {
+        let Some(sent) = self.sent else { return true };
+        let waited = newest.tick.since(sent) as f64;
+        let pause = self.rates.ticks(redundancy.pause).min(MOST_STEADY.into());
+        // A link that cannot carry a packet in every tick gets several inputs in one.
+        let packets_per_tick =
+            (uplink.rate).map_or(1.0, |rate| rate / PACKET_BYTES / f64::from(self.rates.tick));
+        let is_wanted = uplink.has_business || sent < self.last_change + redundancy.packets;
+        waited + 0.999 > pause || (is_wanted && waited * packets_per_tick >= 0.9)
+    }
+
+    fn write(&self, newest: &Input, redundancy: &Redundancy) -> Vec<u8> {
+        let is_unsent = |input: &Input| Some(input.tick) > self.sent;
+        let is_useful = |input: &&Input| {
+            let is_recent = newest.tick.since(input.tick) < redundancy.ticks;
+            is_unsent(input) || (is_recent && Some(input.tick) > self.reported)
+        };
+        let changes = self.given.iter().rev().skip(1).filter(|it| it.is_change);
+        let changes = changes.map(|it| &it.input).take_while(is_useful);
+        let mut listed: Vec<_> = [newest]
+            .into_iter()
+            .chain(changes)
+            .take(MAX_INPUTS)
+            .collect();
+        listed.reverse();
+        let fewest = MIN_LISTED.max(listed.iter().filter(|it| is_unsent(it)).count());
+
+        let baseline = self.reported.and_then(|tick| self.given_for(tick));
+        let baseline = baseline.map(|it| &it.input).filter(|baseline| {
+            baseline.tick < newest.tick && newest.tick.since(baseline.tick) < BASELINES as i64 / 2
+        });
+        let mut listed = &listed[..];
+        loop {
+            let baseline = baseline.filter(|baseline| baseline.tick < listed[0].tick);
+            let message = unreliable::inputs(listed, baseline);
+            if message.len() <= MAX_ITEM / 2 || listed.len() <= fewest {
+                return message;
+            }
+            listed = &listed[1..];
+        }
+    }
+
+    fn given_for(&self, tick: Tick) -> Option<&Given> {
+        self.given.iter().rfind(|it| it.input.tick == tick)
+    }
+
+    /// Returns when the report's tightest input was given, in local ticks.
+    pub(super) fn reported(&mut self, report: Report) -> Option<f64> {
+        if Some(report.newest) > self.reported {
+            self.reported = Some(report.newest);
             self.missed += u64::from(report.missed).wrapping_sub(self.missed) % MISSED_WRAP;
         }
-        let Some(&(_, sent_at)) = self
-            .sent_at
-            .iter()
-            .rfind(|&&(tick, _)| tick == report.tightest)
-        else {
-            return;
-        };
-        if sent_at < self.timed_from {
-            return;
-        }
-        let offset = f64::from(report.tightest.0) - sent_at - f64::from(report.spare) / TICK_PARTS;
-        if self
-            .needed
-            .front()
-            .is_some_and(|&(_, highest)| highest - offset > self.rates.ticks(SERVER_STALL))
-        {
-            self.needed.clear();
-        }
-        while self
-            .needed
-            .pop_back_if(|(_, other)| *other <= offset)
-            .is_some()
-        {}
-        if self.needed.len() < REMEMBERED {
-            self.needed.push_back((local, offset));
-        }
+        Some(self.given_for(report.tightest)?.at)
     }
-}
-
-/// Where the clock should be while the server has reported nothing.
-fn estimate(link: LinkTimes) -> f64 {
-    link.server_time + link.round_trip / 2.0 + 2.0 * link.jitter + MARGIN + 1.0
 }

@@ -2,6 +2,7 @@
 
 mod clock;
 mod inbox;
+mod input_clock;
 mod inputs;
 mod link_times;
 mod mirror;
@@ -25,9 +26,10 @@ use super::{Message, SessionError};
 use crate::ids::{NetId, PlayerId, Tick};
 use crate::limits::Limits;
 use inbox::Inbox;
-use inputs::InputSender;
+use input_clock::InputClock;
+use inputs::{InputSender, Uplink};
 use mirror::Mirror;
-use stall_watch::StallWatch;
+use stall_watch::{Pacing, StallWatch};
 use std::collections::VecDeque;
 use std::time::Duration;
 use timeline::Timeline;
@@ -45,6 +47,8 @@ pub(crate) struct Replica {
     limits: Limits,
 
     channel: Channel<()>,
+    /// In bytes a second, as the server allows it, and what there is to spend.
+    most_rate: f64,
     budget: Bucket,
     mirror: Mirror,
     inbox: Inbox,
@@ -53,6 +57,7 @@ pub(crate) struct Replica {
     events_read: u16,
     early_messages: VecDeque<(u16, Tick, Message)>,
     timeline: Timeline,
+    input_clock: InputClock,
     inputs: InputSender,
     stalls: StallWatch,
     link: LinkTimes,
@@ -70,16 +75,22 @@ impl Replica {
             rates,
             ack_only: false,
             player: terms.player,
-            channel: Channel::new(limits.message_bytes as usize + MESSAGE_OVERHEAD),
+            channel: Channel::new(
+                limits.message_bytes as usize + MESSAGE_OVERHEAD,
+                rates.send_period(),
+                now,
+            ),
             limits,
-            budget: Bucket::new(budget, (budget / 20.0).max(MAX_ITEM as f64), now),
+            most_rate: budget,
+            budget: Bucket::new(budget, burst(budget), now),
             mirror,
             inbox: Inbox::default(),
             event_tick: Tick(0),
             events_read: 0,
             early_messages: VecDeque::new(),
             timeline: Timeline::new(rates, rates.ticks(now), link),
-            inputs: InputSender::new(rates, rates.ticks(now), link),
+            input_clock: InputClock::new(rates, rates.ticks(now), link),
+            inputs: InputSender::new(rates, rates.ticks(now)),
             stalls: StallWatch::new(rates, rates.ticks(now), link),
             link,
             updated_at: rates.ticks(now),
@@ -98,7 +109,11 @@ impl Replica {
         );
         for bytes in &incoming.unreliable {
             match unreliable::read(bytes, &self.limits)? {
-                Unreliable::Report(report) => self.inputs.reported(report, local),
+                Unreliable::Report(report) => {
+                    if let Some(given_at) = self.inputs.reported(report) {
+                        self.input_clock.reported(report, given_at, local);
+                    }
+                }
                 Unreliable::Message {
                     tick,
                     after,
@@ -138,7 +153,7 @@ impl Replica {
                 return Ok(());
             }
         }
-        self.channel.accept(incoming.sequence);
+        self.channel.accept(incoming.sequence, now);
         Ok(())
     }
 
@@ -196,7 +211,10 @@ impl Replica {
         let pacing = self.stalls.update(local, self.link);
         self.timeline
             .steer(local, self.link, self.channel.loss(), pacing);
-        self.inputs.steer(local, self.link, pacing);
+        self.input_clock.steer(local, self.link, pacing);
+        if pacing == Pacing::Hold {
+            self.inputs.ask_again(local);
+        }
     }
 
     pub(crate) fn poll_event(&mut self) -> Decoded<Option<ClientEvent>> {
@@ -223,7 +241,12 @@ impl Replica {
             return Err(Fault::OverLimit("queue_bytes"));
         }
         let local = self.rates.ticks(now);
-        if let Some(message) = self.inputs.take_message(local) {
+        let uplink = Uplink {
+            is_lossy: self.channel.is_lossy(now),
+            has_business: self.channel.has_business(),
+            rate: self.channel.link_rate(),
+        };
+        if let Some(message) = self.inputs.take_message(local, uplink) {
             self.stalls.input_sent(local);
             self.channel.push_urgent(message, now);
         }
@@ -231,6 +254,8 @@ impl Replica {
         // are, goes alone at most twice a tick.
         let must_ack =
             !self.inputs.is_flowing(local) && now >= self.sent_at + self.rates.duration(0.5);
+        let rate = self.channel.rate(self.most_rate, now);
+        self.budget.resize(rate, burst(rate));
         self.budget.refill(now);
         self.channel.drop_stale_unreliable(now);
         let mut batch = self.channel.batch(now, emit);
@@ -238,27 +263,30 @@ impl Replica {
         let cost = batch.finish(must_ack);
         if cost > 0.0 {
             // Inputs go whatever the budget, and must not put it so deep in debt that nothing else does.
-            self.budget.tokens = (self.budget.tokens - cost).max(-self.budget.capacity);
+            let deepest = self.budget.capacity + MAX_ITEM as f64;
+            self.budget.tokens = (self.budget.tokens - cost).max(-deepest);
             self.sent_at = now;
         }
         Ok(())
     }
 
     pub(crate) fn next_tick(&mut self, now: Duration) -> Option<Tick> {
-        self.inputs.next_tick(self.rates.ticks(now))
+        let tick = self.input_clock.next_tick(self.rates.ticks(now))?;
+        self.inputs.count_tick();
+        Some(tick)
     }
 
     pub(crate) fn tick(&self) -> Tick {
-        self.inputs.tick
+        self.input_clock.tick()
     }
 
     pub(crate) fn tick_fraction(&self, now: Duration) -> f32 {
-        self.inputs.fraction(self.rates.ticks(now))
+        self.input_clock.fraction(self.rates.ticks(now))
     }
 
     pub(crate) fn until_next_tick(&self, now: Duration) -> Duration {
         self.rates
-            .duration(self.inputs.until_next_tick(self.rates.ticks(now)))
+            .duration(self.input_clock.until_next_tick(self.rates.ticks(now)))
     }
 
     pub(crate) fn view_time(&self, now: Duration) -> f64 {
@@ -273,12 +301,9 @@ impl Replica {
         self.channel.loss()
     }
 
-    /// Inputs that were in time, and ticks that the server reports it had none for.
+    /// See [`InputSender::counts`].
     pub(crate) fn input_counts(&self) -> (u64, u64) {
-        (
-            self.inputs.due.saturating_sub(self.inputs.missed),
-            self.inputs.missed,
-        )
+        self.inputs.counts()
     }
 
     pub(crate) fn clock_resyncs(&self) -> u64 {
@@ -287,6 +312,10 @@ impl Replica {
 
     pub(crate) fn track(&self, id: NetId) -> Option<&Track> {
         self.mirror.objects.get(&id).map(|object| &object.track)
+    }
+
+    pub(crate) fn tracks(&self) -> impl Iterator<Item = (NetId, &Track)> {
+        (self.mirror.objects.iter()).map(|(id, object)| (*id, &object.track))
     }
 
     pub(crate) fn take_updated(&mut self) -> Vec<NetId> {
@@ -299,4 +328,9 @@ impl Replica {
             .get(&id)
             .map_or(0, |object| object.state_bits / 8)
     }
+}
+
+/// The bytes that may be saved up at a rate in bytes a second: a slow frame's worth, or a small packet.
+fn burst(rate: f64) -> f64 {
+    (rate / 20.0).max(200.0)
 }

@@ -3,6 +3,7 @@
 pub(crate) mod bits;
 pub(crate) mod cursor;
 pub(crate) mod event;
+pub(crate) mod inputs;
 pub(crate) mod model;
 pub(crate) mod patch;
 pub(crate) mod record;

@@ -2,7 +2,7 @@
 
 use super::chunk::{Baseline, Chunk, Planned};
 use super::place::Place;
-use super::store::ObjectStore;
+use super::store::{ObjectStore, StoredObject};
 use crate::ids::{NetId, PlayerId, Tick};
 use crate::state::channel::StreamSender;
 
@@ -118,12 +118,18 @@ impl Baselines {
         }
     }
 
-    /// Lists every unsettled object in id order. Returns false if any had to be left out.
+    pub(super) fn count_unsettled(&self) -> usize {
+        self.unsettled.len()
+    }
+
+    /// Lists every unsettled object in id order, but for those that `can_wait`. Returns false if any
+    /// was left out.
     pub(super) fn plan(
         &mut self,
         store: &ObjectStore,
         tick: Tick,
         stream: &StreamSender,
+        can_wait: impl Fn(&StoredObject) -> bool,
         plan: &mut Vec<Planned>,
     ) -> bool {
         if std::mem::take(&mut self.needs_sort) {
@@ -153,7 +159,11 @@ impl Baselines {
             unsettled[kept] = (id, place);
             kept += 1;
             entry.delivered = entry.delivered || details().event_end <= delivered;
-            if (!entry.delivered && details().event_end > sent) || newer.tick >= tick {
+            let waits = match entry.delivered {
+                true => !entry.trusted && can_wait(object),
+                false => details().event_end > sent,
+            };
+            if waits || newer.tick >= tick {
                 whole = false;
             } else {
                 plan.push(Planned {

@@ -46,22 +46,24 @@ impl FrameEncoder {
         self.cache.clear(self.short / 2);
     }
 
-    /// `interval` is the ticks between updates: a shorter pause is not a rest.
+    /// `interval` is the ticks between updates: a shorter pause is not a rest. A frame that is not
+    /// shared has chunks of its own, each as long as a datagram allows.
     pub(super) fn encode(
         &mut self,
         store: &ObjectStore,
         tick: Tick,
         interval: u32,
         plan: &[Planned],
+        is_shared: bool,
     ) -> &Frame {
         self.frame.chunks.clear();
         self.frame.oversized.clear();
         let mut rest = plan;
         while !rest.is_empty() || self.frame.chunks.is_empty() {
             let room = MAX_CHUNK - ChunkHeader::max_bytes(tick, self.frame.chunks.len());
-            let chunk = match self.cache.start_of(rest, room) {
+            let chunk = match is_shared.then(|| self.cache.start_of(rest, room)).flatten() {
                 Some(shared) => shared.clone(),
-                None => self.write_chunk(store, tick, interval, rest, room),
+                None => self.write_chunk(store, tick, interval, rest, room, is_shared),
             };
             if let (0, [oversized, others @ ..]) = (chunk.records, rest) {
                 self.frame.oversized.push(oversized.place);
@@ -82,6 +84,7 @@ impl FrameEncoder {
         interval: u32,
         plan: &[Planned],
         room: usize,
+        is_shared: bool,
     ) -> Arc<Chunk> {
         self.buffer.resize(
             MAX_CHUNK + RecordCoder::max_bytes(MAX_LANES) + BitWriter::SLACK,
@@ -93,7 +96,7 @@ impl FrameEncoder {
         for planned in plan {
             // It ends early where a shared chunk can follow, so one record of a client's own costs
             // it one chunk and not all the later ones.
-            if records > 0 && self.cache.is_worth_a_break(&plan[records..]) {
+            if is_shared && records > 0 && self.cache.is_worth_a_break(&plan[records..]) {
                 break;
             }
             if let Some(later) = plan.get(records + LOOKAHEAD) {
@@ -103,7 +106,7 @@ impl FrameEncoder {
             }
             let object = store.object(planned.place);
             let shape = store.shape(object);
-            if shape.has_private {
+            if is_shared && shape.has_private {
                 limit = room.min(self.short);
             }
             let zeros = BaselineLanes {
@@ -142,7 +145,9 @@ impl FrameEncoder {
                 .map(|planned| (planned.place, planned.version))
                 .collect(),
         });
-        self.cache.insert(written, &chunk);
+        if is_shared {
+            self.cache.insert(written, &chunk);
+        }
         chunk
     }
 }

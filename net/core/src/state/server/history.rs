@@ -2,6 +2,7 @@
 
 use crate::ids::Tick;
 use prefetch_index::prefetch_index;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Over a second of constant change at 60 updates a second, counting both send phases'. A client whose
 /// baseline is older gets whole values.
@@ -16,8 +17,9 @@ pub(super) struct History {
     rows: Vec<i32>,
     stride: usize,
     version: Version,
-    /// A client may have been sent the newest row, so a change needs a new one.
-    sealed: bool,
+    /// A client may have been sent the newest row, so a change needs a new one. The threads that write
+    /// packets set it.
+    sealed: AtomicBool,
 }
 
 impl History {
@@ -27,7 +29,7 @@ impl History {
             stride: rows.len(),
             rows,
             version: private.into(),
-            sealed: false,
+            sealed: false.into(),
         }
     }
 
@@ -72,7 +74,7 @@ impl History {
         if self.newest() == lanes {
             return false;
         }
-        if std::mem::take(&mut self.sealed) {
+        if std::mem::take(self.sealed.get_mut()) {
             let start = self.start(self.version);
             self.rows[start] = ended.0 as i32;
             self.version = self.version.wrapping_add(2);
@@ -85,7 +87,7 @@ impl History {
         true
     }
 
-    pub(super) fn seal(&mut self) {
-        self.sealed = true;
+    pub(super) fn seal(&self) {
+        self.sealed.store(true, Ordering::Relaxed);
     }
 }

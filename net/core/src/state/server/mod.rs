@@ -1,10 +1,14 @@
 //! The server's half: one store of objects, and what each client is told of it.
 
+mod audience;
 mod baselines;
+mod budget;
 mod chunk;
 mod chunk_cache;
+mod crowd;
 mod frame;
 mod grid;
+mod group;
 mod history;
 mod inputs;
 mod place;
@@ -13,20 +17,23 @@ mod store;
 mod viewer;
 mod visibility;
 
+pub(crate) use budget::MIN_UPDATE_BYTES;
 pub use inputs::PlayerInput;
 pub(crate) use settings::Settings;
-pub(crate) use viewer::{Dropped, MIN_UPDATE_BYTES, Viewer};
+pub use settings::Workers;
+pub(crate) use viewer::{Dropped, Viewer};
 
 use super::codec::{Decoded, event};
 use super::{Delivery, Interest, Layout, LayoutId, Message, ObjectInfo, SessionError, Value};
 use crate::ids::{NetId, PlayerId, Tick};
+use audience::Audience;
+use group::{Groups, Round};
 use place::Place;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 use store::{ObjectStore, SEND_PHASES};
-use viewer::Scratch;
-use visibility::{Outgoing, PatchCache};
+use visibility::Outgoing;
 
 /// Spawns per tick for all joining clients together, so that joins cannot make a tick late.
 const ADMISSIONS_PER_TICK: usize = 1024;
@@ -35,15 +42,25 @@ const ADMISSIONS_PER_TICK: usize = 1024;
 /// chunks, so two cost more in all, and are worth it only to keep a large match's ticks short.
 const ONE_PHASE: usize = 64;
 
+/// How soon a message must leave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Haste {
+    /// In this tick, in a packet of its own if need be.
+    Now,
+    /// With the player's next update.
+    WithUpdate,
+    /// Likewise, or never if a slow link would bring it late. For what is only shown.
+    Fleeting,
+}
+
 /// `Server` documents these methods.
 pub(crate) struct Replicator {
     pub(crate) settings: Settings,
     pub(crate) viewers: BTreeMap<PlayerId, Viewer>,
     pub(crate) dropped: Dropped,
     store: ObjectStore,
-    /// Players without a connection have them too.
-    viewpoints: BTreeMap<PlayerId, [f32; 3]>,
-    scratch: Scratch,
+    audience: Audience,
+    groups: Groups,
 }
 
 impl Replicator {
@@ -53,13 +70,13 @@ impl Replicator {
             viewers: BTreeMap::new(),
             dropped: Dropped::default(),
             store: ObjectStore::default(),
-            viewpoints: BTreeMap::new(),
-            scratch: Scratch::default(),
+            audience: Audience::default(),
+            groups: Groups::default(),
         }
     }
 
     pub(crate) fn add_viewer(&mut self, player: PlayerId, now: Duration) {
-        let viewpoint = self.viewpoints.get(&player).copied();
+        let viewpoint = self.audience.viewpoint(player);
         let [first, second] = self.phase_sizes();
         let phase = usize::from(
             first >= ONE_PHASE && first > second && self.settings.rates.send_interval() > 1,
@@ -84,7 +101,7 @@ impl Replicator {
 
     pub(crate) fn remove_viewer(&mut self, player: PlayerId) {
         self.viewers.remove(&player);
-        self.viewpoints.remove(&player);
+        self.audience.set_viewpoint(player, None);
     }
 
     pub(crate) fn forget_player(&mut self, player: PlayerId) {
@@ -153,10 +170,27 @@ impl Replicator {
         }
     }
 
+    /// Visits every client that an object may concern, or all of them if there is none.
+    fn visit(&mut self, place: Option<Place>, mut visit: impl FnMut(&ObjectStore, &mut Viewer)) {
+        let players = place.and_then(|place| self.audience.take(&self.store, place));
+        let Some((place, players)) = place.zip(players) else {
+            return (self.viewers.values_mut()).for_each(|viewer| visit(&self.store, viewer));
+        };
+        for player in players {
+            if let Some(viewer) = self.viewers.get_mut(&player) {
+                visit(&self.store, viewer);
+                self.audience.follow(&mut viewer.visibility);
+                if viewer.visibility.knows(place) {
+                    self.audience.add(place, player);
+                }
+            }
+        }
+    }
+
     fn review(&mut self, place: Place) {
-        self.viewers
-            .values_mut()
-            .for_each(|viewer| viewer.visibility.review(&self.store, place));
+        self.visit(Some(place), |store, viewer| {
+            viewer.visibility.review(store, place)
+        });
     }
 
     pub(crate) fn set_info(&mut self, id: NetId, info: ObjectInfo) {
@@ -167,16 +201,12 @@ impl Replicator {
         if old == self.store.object(place).info {
             return;
         }
-        for (&player, viewer) in self
-            .viewers
-            .iter_mut()
-            .filter(|(_, viewer)| viewer.visibility.has(place))
-        {
-            viewer
-                .visibility
-                .info_changed(&self.store, place, old.trusts(player));
-        }
-        self.review(place);
+        self.visit(Some(place), |store, Viewer { visibility, .. }| {
+            if visibility.has(place) {
+                visibility.info_changed(store, place, old.trusts(visibility.player));
+            }
+            visibility.review(store, place);
+        });
     }
 
     #[inline]
@@ -211,19 +241,21 @@ impl Replicator {
         let old = std::mem::replace(&mut object.slots[index], Arc::new(value));
         let base = (slot.delivery == Delivery::ReliableDelta).then_some(&*old);
         let mut shared: Option<Arc<[u8]>> = None;
-        for (&player, viewer) in &mut self.viewers {
-            if !viewer.visibility.has(place) || (slot.owner_only && !object.info.trusts(player)) {
-                continue;
+        self.visit(Some(place), |store, Viewer { visibility, .. }| {
+            let object = store.object(place);
+            let is_hidden = slot.owner_only && !object.info.trusts(visibility.player);
+            if !visibility.has(place) || is_hidden {
+                return;
             }
             if slot.delivery == Delivery::Unreliable {
-                viewer.visibility.mark_stale(place, index, &old);
+                visibility.mark_stale(place, index, &old);
             } else {
                 let event = shared.get_or_insert_with(|| {
                     event::slot(id, index, base, &object.slots[index]).into()
                 });
-                viewer.visibility.push(event.clone());
+                visibility.push(event.clone());
             }
-        }
+        });
         Ok(())
     }
 
@@ -239,10 +271,7 @@ impl Replicator {
     }
 
     pub(crate) fn set_viewpoint(&mut self, player: PlayerId, viewpoint: Option<[f32; 3]>) {
-        match viewpoint {
-            Some(point) => self.viewpoints.insert(player, point),
-            None => self.viewpoints.remove(&player),
-        };
+        self.audience.set_viewpoint(player, viewpoint);
         if let Some(viewer) = self.viewers.get_mut(&player) {
             viewer.visibility.viewpoint = viewpoint;
         }
@@ -263,7 +292,13 @@ impl Replicator {
         };
         if changed && let Some(viewer) = self.viewers.get_mut(&player) {
             viewer.visibility.review(&self.store, place);
+            self.audience.follow(&mut viewer.visibility);
         }
+    }
+
+    pub(crate) fn has_shown(&self, player: PlayerId, id: NetId) -> bool {
+        let found = self.viewers.get(&player).zip(self.store.place(id));
+        found.is_some_and(|(viewer, place)| viewer.visibility.has(place))
     }
 
     pub(crate) fn sees(&self, player: PlayerId, id: NetId) -> bool {
@@ -273,7 +308,7 @@ impl Replicator {
                 Some(viewer) => viewer.visibility.may_see(&self.store, place),
                 None => self.store.object(place).is_visible(
                     player,
-                    self.viewpoints.get(&player).copied(),
+                    self.audience.viewpoint(player),
                     false,
                 ),
             })
@@ -288,6 +323,7 @@ impl Replicator {
         viewer.hurry |= viewer
             .visibility
             .send(&self.store, place, Outgoing::message(&message));
+        self.audience.follow(&mut viewer.visibility);
         Ok(())
     }
 
@@ -295,17 +331,18 @@ impl Replicator {
         &mut self,
         addressed: impl Fn(PlayerId) -> bool,
         message: &Message,
-        hurry: bool,
+        haste: Haste,
     ) -> Result<(), SessionError> {
         let place = self.check_message(message)?;
         let outgoing = Outgoing::message(message);
-        for (_, viewer) in self
-            .viewers
-            .iter_mut()
-            .filter(|(player, _)| addressed(**player))
-        {
-            viewer.hurry |= viewer.visibility.send(&self.store, place, outgoing.clone()) && hurry;
-        }
+        // An unreliable one would be dropped as stale if updates are rare.
+        let hurry = haste == Haste::Now || !message.reliable;
+        self.visit(place, |store, viewer| {
+            let is_too_late = haste == Haste::Fleeting && viewer.is_behind();
+            if addressed(viewer.visibility.player) && !is_too_late {
+                viewer.hurry |= viewer.visibility.send(store, place, outgoing.clone()) && hurry;
+            }
+        });
         Ok(())
     }
 
@@ -333,9 +370,8 @@ impl Replicator {
         {
             viewer
                 .visibility
-                .post(&mut self.store, tick, &mut viewer.channel, now);
-            viewer.hurry = true;
-            viewer.send_events(now, emit);
+                .post(&self.store, tick, &mut viewer.channel, now);
+            viewer.send_events_now(now, emit);
         }
     }
 
@@ -354,7 +390,7 @@ impl Replicator {
         &mut self,
         tick: Tick,
         now: Duration,
-        mut emit: impl FnMut(PlayerId, &[u8]),
+        emit: impl FnMut(PlayerId, &[u8]),
     ) -> Vec<PlayerId> {
         let due: [_; SEND_PHASES] = std::array::from_fn(|phase| self.is_due(phase, tick));
         let sizes = self.phase_sizes();
@@ -362,38 +398,27 @@ impl Replicator {
             .iter()
             .zip(due)
             .filter_map(|(size, due)| due.then_some(size));
-        self.scratch.frames.begin_tick(updated.sum());
         let mut admissions = ADMISSIONS_PER_TICK;
-        let mut patches = PatchCache::new();
-        let mut overflowed = Vec::new();
-        for (&player, viewer) in &mut self.viewers {
-            let (room, is_update) = (viewer.refill(now), due[viewer.phase]);
-            if is_update {
-                viewer
-                    .visibility
-                    .update(&self.store, viewer.phase, &viewer.channel, &mut patches);
-            }
+        for viewer in self.viewers.values_mut() {
+            let room = viewer.refill(now);
             if viewer.connected {
                 viewer.visibility.admit(&self.store, room, &mut admissions);
             }
-            viewer
-                .visibility
-                .post(&mut self.store, tick, &mut viewer.channel, now);
-            let emit = &mut |packet: &[u8]| emit(player, packet);
-            if viewer.channel.outgoing.queued_bytes() > self.settings.limits.queue_bytes.into() {
-                overflowed.push(player);
-            } else if viewer.connected && is_update {
-                viewer.send_update(
-                    &self.store,
-                    tick,
-                    &self.settings,
-                    &mut self.scratch,
-                    now,
-                    emit,
-                );
-            } else if viewer.connected {
-                viewer.send_events(now, emit);
-            }
+        }
+        let round = Round {
+            store: &self.store,
+            settings: &self.settings,
+            tick,
+            now,
+            due,
+            updated: updated.sum(),
+            clients: self.viewers.len(),
+        };
+        (self.groups).write(self.viewers.values_mut().collect(), &round, emit);
+        let mut overflowed = Vec::new();
+        for (&player, viewer) in &mut self.viewers {
+            self.audience.follow(&mut viewer.visibility);
+            overflowed.extend(viewer.has_overflowed(&self.settings).then_some(player));
         }
 
         for (phase, size) in sizes.into_iter().enumerate() {

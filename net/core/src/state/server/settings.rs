@@ -3,8 +3,12 @@
 use crate::limits::Limits;
 use crate::state::rate::Rates;
 
+/// Runs `work` on any number of threads at once, at least one, and returns when all have finished.
+pub type Workers = fn(work: &(dyn Fn() + Sync));
+
 pub(crate) struct Settings {
     pub(crate) rates: Rates,
     pub(crate) budget_bytes_per_s: u32,
     pub(crate) limits: Limits,
+    pub(crate) workers: Workers,
 }

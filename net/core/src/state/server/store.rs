@@ -21,8 +21,9 @@ pub(super) const SEND_PHASES: usize = 2;
 /// What has happened since a send phase's last update.
 #[derive(Default)]
 pub(super) struct DirtyList {
-    /// Objects whose lanes changed.
+    /// Objects whose lanes changed: those without a radius, and those with one.
     pub(super) changed: Vec<Place>,
+    pub(super) changed_local: Vec<Place>,
     /// Objects with a radius that moved.
     pub(super) moved: Vec<Place>,
 }
@@ -36,7 +37,7 @@ pub(super) struct StoredObject {
     /// Only if the layout has owner-only lanes.
     private: Option<Box<History>>,
     /// Whether it is in each send phase's [`DirtyList`].
-    changed: [bool; SEND_PHASES],
+    pub(super) changed: [bool; SEND_PHASES],
     moved: [bool; SEND_PHASES],
     pub(super) position: Option<[f32; 3]>,
     pub(super) interest: Interest,
@@ -59,14 +60,22 @@ impl StoredObject {
         self.history(version & 1 == 1).get(version)
     }
 
-    pub(super) fn seal(&mut self) {
+    pub(super) fn seal(&self) {
         self.public.seal();
-        self.private.iter_mut().for_each(|history| history.seal());
+        self.private.iter().for_each(|history| history.seal());
     }
 
     pub(super) fn distance_squared(&self, viewpoint: Option<[f32; 3]>) -> Option<f32> {
-        let (a, b) = (self.position?, viewpoint?);
-        Some((0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum())
+        Some(distance_squared(viewpoint?, self.position?))
+    }
+
+    /// In metres, if that is what decides who sees it.
+    #[inline]
+    pub(super) fn radius(&self) -> Option<f32> {
+        match self.interest {
+            Interest::Radius(radius) => Some(radius.max(0.0)),
+            _ => None,
+        }
     }
 
     pub(super) fn is_visible(
@@ -89,11 +98,13 @@ impl StoredObject {
     }
 
     fn cell(&self) -> Option<Cell> {
-        let Interest::Radius(radius) = self.interest else {
-            return None;
-        };
-        Some(Cell::new(self.position?, radius))
+        Some(Cell::new(self.position?, self.radius()?))
     }
+}
+
+#[inline]
+pub(super) fn distance_squared(a: [f32; 3], b: [f32; 3]) -> f32 {
+    (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum()
 }
 
 /// Ids are the server's own, so they need no defence against chosen collisions, and the default
@@ -253,9 +264,13 @@ impl ObjectStore {
                 private.set(lanes, self.ended)
             }
         };
+        let is_local = object.radius().is_some();
         for (listed, dirty) in object.changed.iter_mut().zip(&mut self.dirty) {
             if changed && !std::mem::replace(listed, true) {
-                dirty.changed.push(place);
+                match is_local {
+                    true => dirty.changed_local.push(place),
+                    false => dirty.changed.push(place),
+                }
             }
         }
     }
@@ -283,14 +298,15 @@ impl ObjectStore {
 
     /// The send phase's update is over. `sent` says that it has clients, who may now have the changes.
     pub(super) fn end_update(&mut self, phase: SendPhase, sent: bool) {
-        for place in self.dirty[phase].changed.drain(..) {
+        let dirty = &mut self.dirty[phase];
+        for place in dirty.changed.drain(..).chain(dirty.changed_local.drain(..)) {
             let object = &mut self.objects[place as usize];
             object.changed[phase] = false;
             if sent {
                 object.seal();
             }
         }
-        for place in self.dirty[phase].moved.drain(..) {
+        for place in dirty.moved.drain(..) {
             self.objects[place as usize].moved[phase] = false;
         }
     }

@@ -1,26 +1,33 @@
 //! The server's end of one connection: reads its packets, and spends its budget.
 
+use super::budget::Budget;
 use super::chunk::{Baseline, Chunk, Planned};
+use super::crowd::Crowd;
 use super::frame::FrameEncoder;
+use super::group::Round;
 use super::inputs::InputBuffer;
 use super::settings::Settings;
-use super::store::{ObjectStore, SendPhase};
+use super::store::SendPhase;
 use super::visibility::Visibility;
-use crate::ids::{PlayerId, Tick};
+use crate::ids::PlayerId;
+use crate::state::Message;
 use crate::state::channel::{Channel, MAX_CHUNK};
 use crate::state::codec::event::{self, MESSAGE_OVERHEAD};
+use crate::state::codec::inputs::MAX_MESSAGE_BYTES;
 use crate::state::codec::record::ChunkHeader;
-use crate::state::codec::unreliable::{self, MAX_INPUTS, Unreliable};
+use crate::state::codec::unreliable::{self, Unreliable};
 use crate::state::codec::{Decoded, Fault};
 use crate::state::rate::Bucket;
-use crate::state::{MAX_INPUT_BYTES, Message};
 use std::sync::Arc;
 use std::time::Duration;
 
-/// With less for each update, headers and input reports would leave nothing for events.
-pub(crate) const MIN_UPDATE_BYTES: u32 = 256;
-/// A budget can always save up for one full datagram.
-const MIN_BURST_BYTES: f64 = 1200.0;
+/// Inputs that are in good time are reported on this often, and this often in a world at rest.
+const REPORT_PERIOD: Duration = Duration::from_millis(95);
+const RESTING_REPORT_PERIOD: Duration = Duration::from_millis(280);
+/// For this long after its input has changed, a client hears in every update that nothing else has.
+const ATTENTION: Duration = Duration::from_millis(500);
+/// What is only shown is of no use once it would wait this many seconds for a slow link.
+const STALE_SHOW: f64 = 0.2;
 /// Seconds of allowance that a client may use at once, as after a stall.
 const BURST_SECONDS: f64 = 2.0;
 
@@ -34,6 +41,7 @@ pub(crate) struct Dropped {
 pub(crate) struct Viewer {
     pub(super) visibility: Visibility,
     pub(super) phase: SendPhase,
+    pub(super) crowd: Crowd,
     pub(crate) channel: Channel<Arc<Chunk>>,
     pub(crate) inputs: InputBuffer,
     /// Records left out of updates for want of budget.
@@ -42,12 +50,10 @@ pub(crate) struct Viewer {
     pub(crate) connected: bool,
     /// A message should not wait for the next update.
     pub(super) hurry: bool,
-    /// Events and state each have half of the budget, and whatever the other leaves.
-    event_budget: Bucket,
-    state_budget: Bucket,
+    budget: Budget,
     messages: Bucket,
     input_messages: Bucket,
-    bytes_per_record: f64,
+    reported_at: Option<Duration>,
     /// The last update left objects or events out.
     short_of_budget: bool,
 }
@@ -68,28 +74,25 @@ impl Viewer {
         settings: &Settings,
         now: Duration,
     ) -> Self {
-        let budget = f64::from(
-            settings
-                .budget_bytes_per_s
-                .max(MIN_UPDATE_BYTES * settings.rates.send),
-        );
-        let burst = (budget * 1.25 / f64::from(settings.rates.send)).max(MIN_BURST_BYTES);
         let bucket = |per_second: f64| Bucket::new(per_second, per_second * BURST_SECONDS, now);
-        let max_unreliable =
-            (settings.limits.message_bytes as usize).max(MAX_INPUTS * MAX_INPUT_BYTES);
+        let max_unreliable = (settings.limits.message_bytes as usize).max(MAX_MESSAGE_BYTES);
         Self {
             visibility: Visibility::new(player, viewpoint),
             phase,
-            channel: Channel::new(max_unreliable + MESSAGE_OVERHEAD),
+            crowd: Crowd::new(player),
+            channel: Channel::new(
+                max_unreliable + MESSAGE_OVERHEAD,
+                settings.rates.duration(1.5),
+                now,
+            ),
             inputs: InputBuffer::default(),
             deferred: 0,
             connected: false,
             hurry: false,
-            event_budget: Bucket::new(budget / 2.0, burst, now),
-            state_budget: Bucket::new(budget / 2.0, burst, now),
+            budget: Budget::new(settings, now),
             messages: bucket(settings.limits.rpcs_per_second.into()),
             input_messages: bucket(4.0 * f64::from(settings.rates.tick)),
-            bytes_per_record: 8.0,
+            reported_at: None,
             short_of_budget: false,
         }
     }
@@ -114,7 +117,8 @@ impl Viewer {
         if incoming.chunk.is_some() {
             return Err(Fault::Malformed("a client sent state"));
         }
-        self.channel.accept(incoming.sequence);
+        let lost = self.channel.missing_before(incoming.sequence);
+        self.channel.accept(incoming.sequence, now);
         self.messages.refill(now);
         self.input_messages.refill(now);
         let limits = &settings.limits;
@@ -139,7 +143,9 @@ impl Viewer {
                 continue;
             }
             match unreliable::read(bytes, limits)? {
-                Unreliable::Inputs(inputs) => self.inputs.receive(&inputs, time),
+                Unreliable::Inputs(inputs) => {
+                    self.inputs.receive(inputs, lost, settings.rates, time)?
+                }
                 Unreliable::Message { message, .. } => messages.push(message),
                 Unreliable::Report(_) => return Err(Fault::Malformed("a client sent a report")),
             }
@@ -150,35 +156,85 @@ impl Viewer {
     /// Tops up the budget, and returns how many more bytes of events it could send now.
     pub(super) fn refill(&mut self, now: Duration) -> usize {
         self.channel.drop_stale_unreliable(now);
-        let (from_events, from_state) =
-            (self.event_budget.refill(now), self.state_budget.refill(now));
-        self.state_budget.add(from_events);
-        self.event_budget.add(from_state);
-        (self.event_budget.tokens as usize).saturating_sub(self.channel.outgoing.unsent_bytes())
+        let rate = self.channel.rate(self.budget.per_second(), now);
+        self.budget.refill(rate, now);
+        (self.budget.for_events() as usize).saturating_sub(self.channel.outgoing.unsent_bytes())
+    }
+
+    pub(super) fn has_overflowed(&self, settings: &Settings) -> bool {
+        self.channel.outgoing.queued_bytes() > settings.limits.queue_bytes.into()
+    }
+
+    /// Whether its link is too slow for the events that are waiting already.
+    pub(super) fn is_behind(&self) -> bool {
+        let waiting = self.channel.outgoing.unsent_bytes() as f64;
+        (self.channel.link_rate()).is_some_and(|rate| waiting > rate / 2.0 * STALE_SHOW)
+    }
+
+    pub(crate) fn gets_whole_updates(&self, now: Duration) -> bool {
+        let is_cut_short = self.short_of_budget || self.crowd.is_thinned();
+        !is_cut_short && !self.channel.is_lossy(now) && self.budget.affords_extra_packets()
     }
 
     /// Sends what cannot wait for the next update.
     pub(super) fn send_events(&mut self, now: Duration, emit: &mut dyn FnMut(&[u8])) {
-        if std::mem::take(&mut self.hurry) || self.channel.outgoing.unsent_bytes() > MAX_CHUNK {
-            let mut batch = self.channel.batch(now, emit);
-            batch.events(self.event_budget.tokens, None);
-            self.event_budget.tokens -= batch.finish(false);
+        // On a slow link, the headers of a packet of their own would cost more than the wait.
+        let is_pressing = self.hurry || self.channel.outgoing.unsent_bytes() > MAX_CHUNK;
+        if is_pressing && self.budget.affords_extra_packets() {
+            self.send_events_now(now, emit);
         }
+    }
+
+    pub(super) fn send_events_now(&mut self, now: Duration, emit: &mut dyn FnMut(&[u8])) {
+        self.hurry = false;
+        let mut batch = self.channel.batch(now, emit);
+        batch.events(self.budget.for_events(), None);
+        self.budget.spend_on_events(batch.finish(false));
+    }
+
+    /// Queues a report on the inputs, if one is due. Returns whether it did.
+    fn report(&mut self, is_lively: bool, round: &Round) -> bool {
+        let is_past = |period| self.reported_at.is_none_or(|at| round.now >= at + period);
+        // Just after an input, the packet also carries the acknowledgement that QUIC would send alone.
+        let is_fresh = (self.inputs).has_come_within(round.settings.rates.send_interval());
+        let is_due = match is_lively {
+            true => is_past(REPORT_PERIOD),
+            false => is_past(RESTING_REPORT_PERIOD * if is_fresh { 1 } else { 2 }),
+        };
+        if !(is_due || self.inputs.is_tight()) {
+            return false;
+        }
+        let Some(report) = self.inputs.take_report() else {
+            return false;
+        };
+        (self.channel).push_urgent(unreliable::report(report), round.now);
+        self.reported_at = Some(round.now);
+        true
     }
 
     pub(super) fn send_update(
         &mut self,
-        store: &ObjectStore,
-        tick: Tick,
-        settings: &Settings,
+        round: &Round,
         scratch: &mut Scratch,
-        now: Duration,
         emit: &mut dyn FnMut(&[u8]),
     ) {
-        self.hurry = false;
-        if let Some(report) = self.inputs.take_report() {
-            self.channel.push_urgent(unreliable::report(report), now);
+        let Round {
+            store,
+            settings,
+            tick,
+            now,
+            ..
+        } = *round;
+        let awaits_acks = self.channel.awaits_acks(self.budget.per_second(), now);
+        let unsettled = self.visibility.baselines.count_unsettled();
+        if !self.budget.affords_an_update() {
+            self.deferred += if awaits_acks { 0 } else { unsettled as u64 };
+            return;
         }
+        self.hurry = false;
+        let is_attentive =
+            (tick.since(self.inputs.changed()) as f64) < settings.rates.ticks(ATTENTION);
+        let has_reported = self.report(is_attentive || unsettled > 0, round);
         // A predicting client needs to hear that its objects are unchanged. A whole frame says so
         // by leaving them out; a partial one has to name them.
         let predicting = self.inputs.current(settings.rates).is_some();
@@ -195,14 +251,22 @@ impl Viewer {
                 .for_each(|&place| baselines.confirm(store, place, tick));
         }
         let mut batch = self.channel.batch(now, emit);
-        batch.events(self.event_budget.tokens, Some(settings.rates.duration(0.5)));
+        batch.events(self.budget.for_events(), Some(settings.rates.duration(0.5)));
         let event_cost = batch.cost();
 
         let plan = &mut scratch.plan;
-        let mut whole = baselines.plan(store, tick, batch.stream, plan);
-        let affordable = (self.state_budget.tokens / self.bytes_per_record) as usize;
-        if plan.len() > affordable {
-            self.deferred += (plan.len() - affordable) as u64;
+        let is_far = |object: &_| self.crowd.skips(object, *viewpoint);
+        let mut whole = baselines.plan(store, tick, batch.stream, is_far, plan);
+        self.crowd.measure(store, plan, *viewpoint);
+        let affordable = self.budget.affordable_records();
+        let is_cut_short = plan.len() > affordable;
+        if is_cut_short {
+            let left_out = if awaits_acks {
+                0
+            } else {
+                plan.len() - affordable
+            };
+            self.deferred += left_out as u64;
             baselines.prioritise(store, *player, *viewpoint, affordable, plan);
             whole = false;
         }
@@ -210,10 +274,11 @@ impl Viewer {
         if !plan.is_sorted_by_key(|planned| planned.tentative) {
             plan.sort_by_key(|planned| planned.tentative);
         }
-        if !plan.is_empty() || (predicting && whole) {
-            let frame = scratch
-                .frames
-                .encode(store, tick, settings.rates.send_interval(), plan);
+        if !plan.is_empty() || (predicting && whole && (is_attentive || has_reported)) {
+            // Few others would need the same records as a client that has its own choice of them.
+            let is_shared = !(is_cut_short || self.crowd.is_thinned());
+            let interval = settings.rates.send_interval();
+            let frame = (scratch.frames).encode(store, tick, interval, plan, is_shared);
             whole &= frame.oversized.is_empty();
             // The last chunk is the one that is not full, so it goes first, beside the events.
             let last = frame.chunks.len() - 1;
@@ -246,17 +311,11 @@ impl Viewer {
                 );
             }
         }
-        self.short_of_budget = !whole || batch.stream.unsent_bytes() > 0;
+        // In a crowd, the next whole frame is never far off.
+        let is_partial = is_cut_short || (!whole && !self.crowd.is_thinned());
+        self.short_of_budget = is_partial || batch.stream.unsent_bytes() > 0;
         let state_cost = batch.finish(true) - event_cost;
-        self.event_budget.tokens -= event_cost;
-        self.state_budget.tokens -= state_cost;
-        if !plan.is_empty() {
-            // Weighted by records, so that the headers of a tiny frame say little about a large one.
-            let weight = (plan.len() as f64 / 64.0).min(0.5);
-            self.bytes_per_record +=
-                (state_cost / plan.len() as f64 - self.bytes_per_record) * weight;
-            // Above this no record could be afforded, and so none would correct the estimate.
-            self.bytes_per_record = self.bytes_per_record.min(self.state_budget.capacity);
-        }
+        self.budget.spend_on_events(event_cost);
+        self.budget.spend_on_records(state_cost, plan.len());
     }
 }

@@ -3,17 +3,21 @@
 use super::baselines::Baselines;
 use super::chunk::Baseline;
 use super::place::Place;
-use super::store::{ObjectStore, SendPhase};
+use super::store::{ObjectStore, SendPhase, distance_squared};
 use crate::ids::{NetId, PlayerId, Tick};
 use crate::state::channel::Channel;
 use crate::state::codec::{event, unreliable};
-use crate::state::{Interest, Message, Value};
+use crate::state::{Message, Value};
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
 /// The outbox keeps room for this many after a burst.
 const OUTBOX_KEPT: usize = 128;
+/// With this many more objects that moved than it has near, a client's grid search is the quicker.
+const FEW_MOVED: usize = 32;
+/// A viewpoint that has moved this many metres is searched from at once, even in a brief update.
+const JUMP: f32 = 5.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Seen {
@@ -54,7 +58,11 @@ pub(super) struct Visibility {
     seen: Vec<Seen>,
     /// The visible objects that have a radius.
     nearby: BTreeSet<Place>,
+    /// The objects with a radius that it has come to know of, until they are taken.
+    sighted: Vec<Place>,
     searched_from: Option<[f32; 3]>,
+    /// Objects have moved since, and have not been looked at.
+    owes_search: bool,
     /// Objects to spawn a few at a time. `None` until the objects have been listed.
     waiting: Option<VecDeque<(NetId, Place)>>,
     known_layouts: BTreeSet<u32>,
@@ -77,7 +85,9 @@ impl Visibility {
             controlled: BTreeSet::new(),
             seen: Vec::new(),
             nearby: BTreeSet::new(),
+            sighted: Vec::new(),
             searched_from: None,
+            owes_search: false,
             waiting: None,
             known_layouts: BTreeSet::new(),
             stale_slots: BTreeMap::new(),
@@ -98,13 +108,28 @@ impl Visibility {
         self.seen[place as usize] = seen;
     }
 
+    fn sight(&mut self, store: &ObjectStore, place: Place, seen: Seen) {
+        self.set_seen(place, seen);
+        self.sighted
+            .extend(store.object(place).radius().map(|_| place));
+    }
+
+    pub(super) fn take_sighted(&mut self) -> impl Iterator<Item = Place> {
+        self.sighted.drain(..)
+    }
+
+    /// Whether the client has the object, or is about to get it.
+    pub(super) fn knows(&self, place: Place) -> bool {
+        self.seen(place) != Seen::No
+    }
+
     /// Whether the client has been sent the object's spawn.
     pub(super) fn has(&self, place: Place) -> bool {
         self.seen(place) == Seen::Yes
     }
 
     pub(super) fn may_see(&self, store: &ObjectStore, place: Place) -> bool {
-        let was_visible = self.seen(place) != Seen::No;
+        let was_visible = self.knows(place);
         !self.is_blind && (store.object(place)).is_visible(self.player, self.viewpoint, was_visible)
     }
 
@@ -118,7 +143,7 @@ impl Visibility {
             (Seen::No, true, Some(waiting)) if waiting.is_empty() => self.show(store, place),
             (Seen::No, true, Some(waiting)) => {
                 waiting.push_back((store.object(place).id, place));
-                self.set_seen(place, Seen::Soon);
+                self.sight(store, place, Seen::Soon);
             }
             (Seen::Soon, false, _) => self.set_seen(place, Seen::No),
             (Seen::Yes, false, _) => self.hide(store, place),
@@ -143,8 +168,8 @@ impl Visibility {
         });
         let event = event::spawn(object.id, object.layout, &object.info, slots);
         self.outbox.push(Outgoing::Spawn { place, event });
-        self.set_seen(place, Seen::Yes);
-        if let Interest::Radius(_) = object.interest {
+        self.sight(store, place, Seen::Yes);
+        if object.radius().is_some() {
             self.nearby.insert(place);
         }
         if object.info.controller == Some(self.player) {
@@ -258,44 +283,55 @@ impl Visibility {
     }
 
     /// Catches up with everything that changed since the last update. Unreliable slots wait until
-    /// their last values are on their way, so a slow client skips values and builds no queue.
+    /// their last values are on their way, so a slow client skips values and builds no queue. In a brief
+    /// update, what is at the edge of its radius can wait.
     pub(super) fn update<R>(
         &mut self,
         store: &ObjectStore,
         phase: SendPhase,
+        is_brief: bool,
         channel: &Channel<R>,
         patches: &mut PatchCache,
     ) {
         let dirty = &store.dirty[phase];
-        if std::mem::replace(&mut self.searched_from, self.viewpoint) == self.viewpoint {
-            dirty
-                .moved
-                .iter()
-                .for_each(|&place| self.review(store, place));
+        self.look_around(store, &dirty.moved, is_brief);
+        // The shorter of the two lists, so that a client's work does not grow with the whole match.
+        let mut unsettle = |&place: &Place| self.baselines.unsettle(store, place);
+        if dirty.changed_local.len() <= self.nearby.len() {
+            dirty.changed_local.iter().for_each(&mut unsettle);
         } else {
-            let leaving: Vec<_> = self
-                .nearby
-                .iter()
-                .copied()
-                .filter(|&place| !self.may_see(store, place))
-                .collect();
-            let around = self
-                .viewpoint
-                .into_iter()
-                .flat_map(|point| store.grid.around(point));
-            leaving
-                .into_iter()
-                .chain(around)
-                .for_each(|place| self.review(store, place));
+            let has_changed = |place: &&Place| store.object(**place).changed[phase];
+            (self.nearby.iter().filter(has_changed)).for_each(&mut unsettle);
         }
-        dirty
-            .changed
-            .iter()
-            .for_each(|&place| self.baselines.unsettle(store, place));
+        dirty.changed.iter().for_each(unsettle);
         if channel.outgoing.sent() >= self.stale_slots_end && !self.stale_slots.is_empty() {
             let stale = std::mem::take(&mut self.stale_slots);
             self.refresh_slots(store, stale, patches);
             self.stale_slots_end = u64::MAX;
+        }
+    }
+
+    /// Reviews the objects with a radius that may have come into it or left it.
+    fn look_around(&mut self, store: &ObjectStore, moved: &[Place], is_brief: bool) {
+        let is_settled = self.searched_from == self.viewpoint && !self.owes_search;
+        if is_settled && moved.len() <= self.nearby.len() + FEW_MOVED {
+            return moved.iter().for_each(|&place| self.review(store, place));
+        }
+        let way = (self.searched_from.zip(self.viewpoint)).map(|(a, b)| distance_squared(a, b));
+        self.owes_search = is_brief && way.is_some_and(|it| it < JUMP * JUMP);
+        if self.owes_search {
+            return;
+        }
+        self.searched_from = self.viewpoint;
+        let known = self.nearby.iter().copied();
+        let leaving: Vec<_> = known.filter(|&place| !self.may_see(store, place)).collect();
+        for place in leaving {
+            self.hide(store, place);
+        }
+        for place in (self.viewpoint.into_iter()).flat_map(|point| store.grid.around(point)) {
+            if !self.has(place) {
+                self.review(store, place);
+            }
         }
     }
 
@@ -337,14 +373,14 @@ impl Visibility {
         waiting.sort();
         waiting
             .iter()
-            .for_each(|&(_, place)| self.set_seen(place, Seen::Soon));
+            .for_each(|&(_, place)| self.sight(store, place, Seen::Soon));
         waiting.into()
     }
 
     /// Moves this tick's events and unreliable messages into the channel.
     pub(super) fn post<R>(
         &mut self,
-        store: &mut ObjectStore,
+        store: &ObjectStore,
         tick: Tick,
         channel: &mut Channel<R>,
         now: Duration,
@@ -366,7 +402,7 @@ impl Visibility {
                     now,
                 ),
                 Outgoing::Spawn { place, mut event } => {
-                    let object = &mut store.objects[place as usize];
+                    let object = store.object(place);
                     object.seal();
                     let trusted = object.info.trusts(self.player);
                     let history = object.history(trusted);

@@ -73,7 +73,7 @@ impl Comparison<'_> {
                 setup.delivery == Delivery::Unreliable
                     && (!peer.is_server || (by_owner && !peer.is_player))
             }
-            Allowance::LateClaims => by_owner && setup.link == Link::Bad && !peer.is_player,
+            Allowance::LateClaims => by_owner && setup.link != Link::Clean && !peer.is_player,
             Allowance::Timelines => peer.has_object_in_present,
         }
     }

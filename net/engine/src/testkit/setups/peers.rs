@@ -38,6 +38,7 @@ impl Peers {
         let conditions = match setup.link {
             Link::Clean => Conditions::CLEAN,
             Link::Bad => BAD_LINK,
+            Link::Slow => Conditions::CLEAN.with_bandwidth_kbit(256),
         };
         let builder = builder
             .seed(setup.seed)
@@ -105,7 +106,7 @@ impl Peers {
     pub(super) fn round_trip(&self) -> f32 {
         match self.setup.link {
             Link::Clean => 0.1,
-            Link::Bad => 0.4,
+            Link::Bad | Link::Slow => 0.4,
         }
     }
 

@@ -58,6 +58,8 @@ pub enum Link {
     Clean,
     /// [`BAD_LINK`](crate::testkit::BAD_LINK).
     Bad,
+    /// 256 kbit/s each way, behind a router's queue.
+    Slow,
 }
 
 /// One combination of settings. It prints as, and is parsed from, words such as
@@ -142,7 +144,7 @@ settings! {
         "level-change" => History::LevelChange,
         "one-migration" => History::OneMigration,
         "two-migrations" => History::TwoMigrations;
-    link "link": "clean" => Link::Clean, "bad" => Link::Bad;
+    link "link": "clean" => Link::Clean, "bad" => Link::Bad, "slow" => Link::Slow;
     frame_rate "fps": "60" => 60, "30" => 30, "144" => 144;
 }
 

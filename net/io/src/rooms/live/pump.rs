@@ -114,9 +114,11 @@ impl Lane {
     }
 
     fn push(&mut self, datagram: Bytes) {
-        for delay in self.dice.roll(&self.conditions) {
-            let due = self.began.elapsed() + delay;
-            self.waiting.push(due, datagram.clone());
+        /// Of QUIC, UDP and IPv4, which are added after this.
+        const HEADER_BYTES: usize = 56;
+        let (now, bytes) = (self.began.elapsed(), datagram.len() + HEADER_BYTES);
+        for delay in self.dice.roll(&self.conditions, bytes, now) {
+            self.waiting.push(now + delay, datagram.clone());
         }
     }
 
