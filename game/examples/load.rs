@@ -1,141 +1,17 @@
-//! Measures the real server process under load from `executor bots`, on loopback. Prints one JSON
-//! object per line. It reads the server's CPU time and memory from `/proc`, so it needs Linux.
+//! Measures the real server process under load from `executor bots`, on loopback and on the real clock.
 
+mod processes;
+
+use processes::{Build, Outcome, Usage, count, print, print_phases, stat};
 use serde_json::Value;
 use std::{
-    error::Error,
-    fs,
-    io::{BufRead, BufReader},
-    path::PathBuf,
-    process::{Child, Command, Stdio},
     thread,
     time::{Duration, Instant},
 };
 
-type Outcome<T = ()> = Result<T, Box<dyn Error>>;
-
 /// Long enough for 200 players to join.
 const WARM_UP: Duration = Duration::from_secs(8);
-const MEASURED: Duration = Duration::from_secs(20);
-/// Bytes a second for each client: enough that nothing is held back.
-const BUDGET: &str = "2000000";
-const PHASES: [&str; 6] = ["receive", "scripts", "physics", "capture", "encode", "send"];
-
-fn print(name: &str, value: f64, unit: &str) {
-    println!(r#"{{"name": "{name}", "value": {value:.3}, "unit": "{unit}"}}"#);
-}
-
-fn column(file: PathBuf, index: usize) -> Outcome<f64> {
-    let text = fs::read_to_string(file)?;
-    Ok(text
-        .split_whitespace()
-        .nth(index)
-        .unwrap_or_default()
-        .parse()?)
-}
-
-struct Usage {
-    core_percent: f64,
-    tick_thread_percent: f64,
-    /// The share of this virtual machine's time that its host gave to others.
-    stolen_percent: f64,
-}
-
-/// One run of the executor, which leaves when its standard input closes.
-struct Process {
-    child: Child,
-    report: tempfile::TempPath,
-}
-
-impl Process {
-    fn start(arguments: &[&str]) -> Outcome<Self> {
-        let report = tempfile::NamedTempFile::new()?.into_temp_path();
-        let child = Command::new(std::env::current_exe()?.with_file_name("../executor"))
-            .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
-            .args(arguments)
-            .args(["--bind", "127.0.0.1:0", "--exit-with-stdin", "--report"])
-            .arg(&report)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()?;
-        Ok(Self { child, report })
-    }
-
-    fn server(level: &str) -> Outcome<(Self, String)> {
-        let mut server = Self::start(&[
-            "server",
-            "--no-announce",
-            "--budget",
-            BUDGET,
-            "--override-scene",
-            level,
-        ])?;
-        let mut lines = BufReader::new(server.child.stdout.as_mut().ok_or("no output")?)
-            .lines()
-            .map_while(Result::ok);
-        let address = lines.find_map(|line| line.strip_prefix("listening on ").map(str::to_owned));
-        Ok((server, address.ok_or("the server did not start")?))
-    }
-
-    /// Of all its threads, and of the one that ticks.
-    fn cpu_seconds(&self) -> Outcome<[f64; 2]> {
-        let process = PathBuf::from(format!("/proc/{}", self.child.id()));
-        let of = |thread: PathBuf| Ok(column(thread.join("schedstat"), 0)? / 1e9);
-        let threads = fs::read_dir(process.join("task"))?;
-        let all = threads
-            .map(|thread| of(thread?.path()))
-            .sum::<Outcome<f64>>()?;
-        Ok([all, of(process)?])
-    }
-
-    fn usage(&self) -> Outcome<Usage> {
-        // In hundredths of a second, over all cores.
-        let stolen = || column("/proc/stat".into(), 8);
-        let (start, cpu_before, stolen_before) = (Instant::now(), self.cpu_seconds()?, stolen()?);
-        thread::sleep(MEASURED);
-        let (seconds, cpu) = (start.elapsed().as_secs_f64(), self.cpu_seconds()?);
-        let cores = thread::available_parallelism()?.get() as f64;
-        Ok(Usage {
-            core_percent: 100.0 * (cpu[0] - cpu_before[0]) / seconds,
-            tick_thread_percent: 100.0 * (cpu[1] - cpu_before[1]) / seconds,
-            stolen_percent: (stolen()? - stolen_before) / seconds / cores,
-        })
-    }
-
-    fn peak_megabytes(&self) -> Outcome<f64> {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
-        let kilobytes = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:"))
-            .ok_or("no VmHWM")?;
-        Ok(kilobytes.trim().trim_end_matches(" kB").parse::<f64>()? / 1000.0)
-    }
-
-    fn stop(mut self) -> Outcome<Value> {
-        self.child.stdin = None;
-        self.finish()
-    }
-
-    fn finish(mut self) -> Outcome<Value> {
-        // `wait` would close the standard input first.
-        let _input = self.child.stdin.take();
-        match self.child.wait()?.success() {
-            true => Ok(serde_json::from_slice(&fs::read(&self.report)?)?),
-            false => Err("the executor failed".into()),
-        }
-    }
-}
-
-fn count(report: &Value, list: &str) -> usize {
-    report[list].as_array().map_or(0, Vec::len)
-}
-
-fn stat(report: &Value, name: &str) -> Outcome<f64> {
-    Ok(report["stats"][name]
-        .as_f64()
-        .ok_or(format!("the report has no {name}"))?)
-}
+const MEASURED_SECONDS: u64 = 20;
 
 struct Run {
     report: Value,
@@ -144,10 +20,10 @@ struct Run {
 }
 
 fn run(level: &str, players: usize) -> Outcome<Run> {
-    let (server, address) = Process::server(level)?;
-    let bots = Process::start(&["bots", &address, "--count", &players.to_string()])?;
+    let (server, address) = Build::own()?.serve(&["server"], level)?;
+    let bots = Build::own()?.start(&["bots", &address, "--count", &players.to_string()])?;
     thread::sleep(WARM_UP);
-    let usage = server.usage()?;
+    let usage = server.usage(MEASURED_SECONDS)?;
     let (megabytes, report) = (server.peak_megabytes()?, server.stop()?);
     bots.stop()?;
     if stat(&report, "updates_deferred")? > 0.0 {
@@ -163,33 +39,12 @@ fn run(level: &str, players: usize) -> Outcome<Run> {
     }
 }
 
-fn print_phases(case: &str, run: &Run) -> Outcome {
-    print(
-        &format!("{case}_tick_thread_percent"),
-        run.usage.tick_thread_percent,
-        "%",
-    );
-    print(
-        &format!("{case}_stolen_percent"),
-        run.usage.stolen_percent,
-        "%",
-    );
-    for phase in ["tick"].iter().chain(&PHASES) {
-        print(
-            &format!("{case}_{phase}_mean_ms"),
-            stat(&run.report, &format!("{phase}_mean_ms"))?,
-            "ms",
-        );
-    }
-    Ok(())
-}
-
 fn tanks() -> Outcome {
     let run = run("data/tanks/arena.rgs", 200)?;
     print("tick_p99_ms", stat(&run.report, "tick_p99_ms")?, "ms");
     print("server_rss_mb", run.megabytes, "MB");
     print("tanks_core_percent", run.usage.core_percent, "%");
-    print_phases("tanks", &run)?;
+    print_phases("tanks", &run.report, &run.usage, &Build::own()?)?;
     for tanks in [100, 50] {
         let run = self::run("data/tanks/arena.rgs", tanks)?;
         print(
@@ -205,7 +60,7 @@ fn swarm() -> Outcome {
     check_swarm()?;
     let full = run("data/load/moving_2000.rgs", 50)?;
     print("server_core_percent", full.usage.core_percent, "%");
-    print_phases("swarm", &full)?;
+    print_phases("swarm", &full.report, &full.usage, &Build::own()?)?;
     for (what, tenth) in [
         ("objects", run("data/load/moving_200.rgs", 50)?),
         ("clients", run("data/load/moving_2000.rgs", 5)?),
@@ -228,8 +83,9 @@ fn swarm() -> Outcome {
 fn visit(address: &str, objects: usize) -> Outcome<(f64, Value)> {
     for stay in (1..=50).map(|tenths| (f64::from(tenths) / 10.0).to_string()) {
         let start = Instant::now();
-        let report =
-            Process::start(&["client", address, "--headless", "--seconds", &stay])?.finish()?;
+        let report = Build::own()?
+            .start(&["client", address, "--headless", "--seconds", &stay])?
+            .finish()?;
         if count(&report, "objects") > objects {
             return Ok((start.elapsed().as_secs_f64(), report));
         }
@@ -256,9 +112,9 @@ fn compare(view: &Value, truth: &Value) -> Outcome {
 /// A whole client watches the swarm beside the bots, and then alone, which brings it to rest. Each
 /// state is a difference from earlier ones, so an error on the way would still show at the end.
 fn check_swarm() -> Outcome {
-    let (server, address) = Process::server("data/load/moving_2000.rgs")?;
-    let watcher = Process::start(&["client", &address, "--headless"])?;
-    let bots = Process::start(&["bots", &address, "--count", "49"])?;
+    let (server, address) = Build::own()?.serve(&["server"], "data/load/moving_2000.rgs")?;
+    let watcher = Build::own()?.start(&["client", &address, "--headless"])?;
+    let bots = Build::own()?.start(&["bots", &address, "--count", "49"])?;
     thread::sleep(WARM_UP);
     bots.stop()?;
     thread::sleep(Duration::from_secs(3));
@@ -271,8 +127,8 @@ fn check_swarm() -> Outcome {
 }
 
 fn join() -> Outcome {
-    let (server, address) = Process::server("data/load/resting_10000.rgs")?;
-    let others = Process::start(&["bots", &address, "--count", "8"])?;
+    let (server, address) = Build::own()?.serve(&["server"], "data/load/resting_10000.rgs")?;
+    let others = Build::own()?.start(&["bots", &address, "--count", "8"])?;
     thread::sleep(WARM_UP);
     let (seconds, view) = visit(&address, 10_000)?;
     let truth = server.stop()?;
@@ -289,8 +145,12 @@ fn join() -> Outcome {
 }
 
 fn idle() -> Outcome {
-    let (server, address) = Process::server("data/tanks/arena.rgs")?;
-    print("idle_core_percent", server.usage()?.core_percent, "%");
+    let (server, address) = Build::own()?.serve(&["server"], "data/tanks/arena.rgs")?;
+    print(
+        "idle_core_percent",
+        server.usage(MEASURED_SECONDS)?.core_percent,
+        "%",
+    );
     print("join_s", visit(&address, 1)?.0, "s");
     server.stop().map(drop)
 }
