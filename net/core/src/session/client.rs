@@ -199,6 +199,11 @@ impl Client {
             .send(&message, now)
     }
 
+    /// How many more bytes of reliable or unreliable messages a slow link would take without much of a wait.
+    pub fn room(&mut self, reliable: bool) -> usize {
+        self.connected().map_or(usize::MAX, |it| it.room(reliable))
+    }
+
     /// Sends inputs, messages and acknowledgements.
     pub fn flush(&mut self, now: Duration) {
         self.now = now;

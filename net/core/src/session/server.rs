@@ -298,6 +298,16 @@ impl Server {
         self.is_update_due(player) && viewer.is_some_and(|it| it.gets_whole_updates(self.now))
     }
 
+    /// The bytes a second that a player's link has been found to carry, while that holds anything back.
+    pub fn link_rate(&self, player: PlayerId) -> Option<f64> {
+        self.state.viewers.get(&player)?.channel.link_rate()
+    }
+
+    /// About how many seconds a reliable message for the player would wait for the budget or the link.
+    pub fn backlog(&self, player: PlayerId) -> f64 {
+        (self.state.viewers.get(&player)).map_or(0.0, |viewer| viewer.backlog())
+    }
+
     /// [`encode`](Self::encode), then [`flush`](Self::flush).
     pub fn end_tick(&mut self, now: Duration) {
         self.encode(now);

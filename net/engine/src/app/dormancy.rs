@@ -16,6 +16,7 @@ use crate::{
 };
 use fyrox::{
     core::{ComponentProvider, TypeUuidProvider, algebra::Vector2, pool::Handle},
+    fxhash::FxHashSet,
     graph::SceneGraph,
     scene::{
         Scene, SceneContainer,
@@ -49,6 +50,8 @@ struct Level {
     scene: Handle<Scene>,
     events: Receiver<GraphEvent>,
     needs_updates: bool,
+    /// They are updated all the same, since a script may cast from one.
+    cameras: FxHashSet<Handle<Node>>,
     updates: u32,
     /// As of the last update.
     tick: Tick,
@@ -79,13 +82,17 @@ impl Dormancy {
                 scene: handle,
                 events,
                 needs_updates: true,
+                cameras: FxHashSet::default(),
                 updates: 0,
                 tick: Tick(0),
             }
         });
         for event in level.events.try_iter() {
-            if let GraphEvent::Added(node) = event {
-                level.needs_updates |= scene.graph.try_get_node(node).is_ok_and(needs_updates);
+            if let GraphEvent::Added(handle) = event
+                && let Ok(node) = scene.graph.try_get_node(handle)
+            {
+                level.needs_updates |= needs_updates(node);
+                level.cameras.extend(node.is_camera().then_some(handle));
             }
         }
         let tick = network.sim().clock.tick();
@@ -94,13 +101,17 @@ impl Dormancy {
         if level.updates.is_multiple_of(SEARCH_EVERY) {
             level.needs_updates = scene.graph.linear_iter().any(needs_updates);
         }
+        if is_whole {
+            let cameras = scene.graph.pair_iter().filter(|(_, node)| node.is_camera());
+            level.cameras = cameras.map(|(handle, _)| handle).collect();
+        }
         level.updates = level.updates.wrapping_add(1);
         if is_whole || level.needs_updates || !*scene.enabled {
             return;
         }
         if has_ticked {
             let switches = GraphUpdateSwitches {
-                node_overrides: Some(Default::default()),
+                node_overrides: Some(level.cameras.clone()),
                 ..Default::default()
             };
             scene.graph.update(Vector2::repeat(1.0), 0.0, switches);

@@ -32,6 +32,15 @@ struct Reported {
 #[derive(Default)]
 pub(super) struct Owned {
     objects: BTreeMap<NetId, Reported>,
+    /// The last object whose news found room on a slow link, so that the next report starts after it.
+    last_served: NetId,
+}
+
+/// Whether a report may wait for a slow link.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Urgency {
+    Routine,
+    BeforeCalls,
 }
 
 impl Owned {
@@ -102,10 +111,17 @@ impl Owned {
         }
     }
 
-    /// Sends what has changed in each object.
-    pub(super) fn report(&mut self, core: &mut Client, stage: &mut Stage) {
-        let (mut reliable, mut unreliable) = (StateBatch::new(true), StateBatch::new(false));
-        for (&id, reported) in &mut self.objects {
+    /// Sends what has changed in each object. What a slow link has no room for stays news, and goes in turn.
+    pub(super) fn report(&mut self, core: &mut Client, stage: &mut Stage, urgency: Urgency) {
+        let [mut reliable, mut unreliable] = [true, false].map(|reliable| match urgency {
+            Urgency::BeforeCalls if reliable => StateBatch::new(reliable, usize::MAX),
+            _ => StateBatch::new(reliable, core.room(reliable)),
+        });
+        let mut objects: Vec<_> = self.objects.iter_mut().collect();
+        let served = objects.partition_point(|(id, _)| **id <= self.last_served);
+        objects.rotate_left(served);
+        let mut is_all_sent = true;
+        for (&id, reported) in objects {
             let Some(object) = stage
                 .sim
                 .objects
@@ -121,9 +137,22 @@ impl Owned {
                 send(core, Some(id), true, &Up::Despawn);
             }
             authority::capture_state(stage, id);
-            let Some(state) = reported.take_state(stage.sim, &stage.scene.graph, id) else {
+            let graph = &stage.scene.graph;
+            let has_room = |must_arrive: bool| {
+                let fits = if must_arrive {
+                    reliable.room
+                } else {
+                    unreliable.room
+                } > 0;
+                is_all_sent &= fits;
+                fits
+            };
+            let Some(state) = reported.take_state(stage.sim, graph, id, has_room) else {
                 continue;
             };
+            if is_all_sent {
+                self.last_served = id;
+            }
             let bytes = encode(&state).len();
             if let (Err(error), Some(object)) =
                 (stage.sim.local.check_size(bytes), stage.sim.objects.get(id))
@@ -140,6 +169,9 @@ impl Owned {
                 &mut reliable
             };
             batch.push(core, state, bytes);
+        }
+        if is_all_sent {
+            self.last_served = NetId::NONE;
         }
         unreliable.flush(core);
         reliable.flush(core);
@@ -167,8 +199,14 @@ pub(super) fn animate(stage: &mut Stage, id: NetId, index: usize, lanes: &[Optio
 }
 
 impl Reported {
-    /// The state to send, if there is news or the last may have been lost.
-    fn take_state(&mut self, sim: &mut Sim, graph: &Graph, id: NetId) -> Option<OwnerState> {
+    /// The state to send, if there is news or the last may have been lost. `has_room` is told whether it is reliable.
+    fn take_state(
+        &mut self,
+        sim: &mut Sim,
+        graph: &Graph,
+        id: NetId,
+        has_room: impl FnOnce(bool) -> bool,
+    ) -> Option<OwnerState> {
         let pairs = contact_pairs(sim, graph, id, sim.objects.get(id)?);
         let touching = (self.touching.as_ref() != Some(&pairs)).then(|| {
             self.touching = Some(pairs.clone());
@@ -194,8 +232,13 @@ impl Reported {
             object.observed().changed_lanes(),
             !slots.is_empty() || touching.is_some(),
         );
+        let is_due = moved || must_arrive || self.unsure;
+        // A contact may be over by the next turn.
+        if is_due && touching.is_none() && !has_room(must_arrive || !moved) {
+            return None;
+        }
         object.observed_mut().mark_sent();
-        if !(moved || must_arrive || self.unsure) {
+        if !is_due {
             return None;
         }
         self.unsure = moved && !must_arrive;
@@ -232,11 +275,14 @@ struct StateBatch {
     reliable: bool,
     states: Vec<OwnerState>,
     bytes: usize,
+    /// The bytes that the link has room for.
+    room: usize,
 }
 
 impl StateBatch {
-    fn new(reliable: bool) -> Self {
+    fn new(reliable: bool, room: usize) -> Self {
         Self {
+            room,
             reliable,
             states: Vec::new(),
             bytes: 0,
@@ -249,6 +295,7 @@ impl StateBatch {
         }
         self.states.push(state);
         self.bytes += bytes;
+        self.room = self.room.saturating_sub(bytes);
     }
 
     fn flush(&mut self, core: &mut Client) {

@@ -8,7 +8,7 @@ use super::{
     misprediction::FieldChange,
     neighbours::Neighbours,
     obstacles::Obstacles,
-    owned::{self, Owned},
+    owned::{self, Owned, Urgency},
     paths::Paths,
     predictor::{self, Predictor, Remotes},
     riders::{Riders, Survey},
@@ -448,11 +448,11 @@ impl Replicas {
         let one_way = core.stats().rtt.as_secs_f32() / 2.0;
         let unconfirmed = predictor::unconfirmed_spawns(stage.sim, core.server_time(now), one_way);
         self.drop_stand_ins(core, stage, unconfirmed);
-        self.report_owned(core, stage);
+        self.owned.report(core, stage, Urgency::Routine);
     }
 
     pub(super) fn report_owned(&mut self, core: &mut Client, stage: &mut Stage) {
-        self.owned.report(core, stage);
+        self.owned.report(core, stage, Urgency::BeforeCalls);
     }
 
     /// Places every object for a frame. `present` is in ticks, and `fraction` of the way through the last.

@@ -25,6 +25,9 @@ const SUCCESSORS: usize = 2;
 const INTERVAL: Duration = Duration::from_millis(500);
 /// Snapshots take at most this share of a successor's bandwidth budget, so large ones come less often.
 const BUDGET_SHARE: f64 = 0.5;
+/// On a slow link they take this share, and one that would wait this many seconds for it is left out.
+const LINK_SHARE: f64 = 0.15;
+const MOST_BACKLOG: f64 = 0.1;
 /// How long a new host counts on the old one's candidates before they have joined it. So it names
 /// them in the order that everyone knows, whoever comes first.
 const ARRIVAL_TIME: Duration = Duration::from_secs(5);
@@ -50,8 +53,8 @@ pub(super) struct Succession {
     /// When the next snapshot is wanted, and when the budget allows it.
     due: Duration,
     affordable: Duration,
-    /// What each successor has been sent over its present connection.
-    senders: BTreeMap<PlayerId, parts::Sender>,
+    /// What each successor has been sent over its present connection, and when that link allows more.
+    senders: BTreeMap<PlayerId, (parts::Sender, Duration)>,
     /// The last snapshot did not fit a message, so nobody can take over.
     too_large: bool,
     /// While this host may yet step down, the successors that rank before it. Its players keep the old
@@ -316,11 +319,19 @@ impl Succession {
         }
         (self.senders).retain(|player, _| successors.iter().any(|it| it.player == *player));
         for Successor { player, .. } in successors {
+            let (sender, free_at) = self.senders.entry(*player).or_default();
+            let link_rate = core.link_rate(player.core());
+            let is_busy = now < *free_at || core.backlog(player.core()) > MOST_BACKLOG;
+            if link_rate.is_some() && is_busy && !free_at.is_zero() {
+                continue;
+            }
             let parts = match core.is_in_step(player.core()) {
                 true => snapshot.to_parts(|id| core.has_shown(player.core(), id.core())),
                 false => whole.clone(),
             };
-            let changes = self.senders.entry(*player).or_default().write(parts);
+            let changes = sender.write(parts);
+            let seconds = link_rate.map_or(0.0, |rate| changes.len() as f64 / (rate * LINK_SHARE));
+            *free_at = now + Duration::from_secs_f64(seconds);
             let paid = now + Duration::from_secs_f64(changes.len() as f64 / bytes_per_second);
             self.affordable = self.affordable.max(paid);
             roster.tell(core, *player, &Down::Snapshot(changes.into()));

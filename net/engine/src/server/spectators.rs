@@ -21,13 +21,16 @@ const FIRST_ID: u32 = 1_000_000_001;
 const LONGEST_DELAY: Duration = Duration::from_secs(600);
 /// A frame goes in pieces of at most this, or of half of `message_bytes`.
 const PIECE_BYTES: usize = 16 * 1024;
+/// One whose frames wait this many seconds longer than they did is sent none, until it can have a key frame.
+const MOST_FALL: f64 = 1.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     Connecting,
-    /// It has yet to be sent a key frame.
+    /// It needs a key frame.
     Connected,
-    Watching,
+    /// With the shortest backlog since its key frame, in seconds.
+    Watching(f64),
 }
 
 pub(super) struct Spectators {
@@ -129,21 +132,25 @@ impl Spectators {
         while let Some((_, frame)) = self.held.pop_front_if(|(due, _)| *due <= now) {
             // The tap's own world has taken it.
             let _ = self.shown.apply(&frame);
-            self.send(core, sim, Phase::Watching, &frame);
+            let watching = self.those(|_, phase| matches!(phase, Phase::Watching(_)));
+            send(core, sim, &watching, &frame);
         }
-        if self.shown.setting().is_some() && !self.those(Phase::Connected).is_empty() {
-            self.send(core, sim, Phase::Connected, &self.shown.key());
-            for id in self.those(Phase::Connected) {
-                self.present
-                    .entry(id)
-                    .and_modify(|it| it.1 = Phase::Watching);
-            }
+        let ready = self.those(|id, it| it == Phase::Connected && core.backlog(id.core()) == 0.0);
+        let is_keyed = self.shown.setting().is_some() && !ready.is_empty();
+        if is_keyed {
+            send(core, sim, &ready, &self.shown.key());
+        }
+        for (id, (_, phase)) in &mut self.present {
+            let backlog = core.backlog(id.core());
+            *phase = match *phase {
+                Phase::Watching(least) if backlog > least + MOST_FALL => Phase::Connected,
+                Phase::Watching(least) => Phase::Watching(least.min(backlog)),
+                _ if is_keyed && ready.contains(id) => Phase::Watching(f64::INFINITY),
+                other => other,
+            };
         }
         if let Some(named) = successors.filter(|_| successors != self.told.as_deref()) {
-            let mut connected = [Phase::Connected, Phase::Watching]
-                .map(|it| self.those(it))
-                .concat();
-            connected.sort_unstable();
+            let connected = self.those(|_, phase| phase != Phase::Connecting);
             tell(core, &connected, &Down::Successors(named.to_vec()));
             self.told = Some(named.to_vec());
         }
@@ -159,30 +166,29 @@ impl Spectators {
     }
 
     /// In the order of their ids.
-    fn those(&self, phase: Phase) -> Vec<PlayerId> {
-        let found = self.present.iter().filter(|(_, (_, it))| *it == phase);
+    fn those(&self, wanted: impl Fn(PlayerId, Phase) -> bool) -> Vec<PlayerId> {
+        let found = self.present.iter().filter(|(id, it)| wanted(**id, it.1));
         found.map(|(id, _)| *id).collect()
     }
+}
 
-    fn send(&self, core: &mut Server, sim: &Sim, phase: Phase, frame: &Frame) {
-        let spectators = self.those(phase);
-        if spectators.is_empty() {
-            return;
-        }
-        let Ok(bytes) = frame.encode() else {
-            let cause = DisconnectReason::OverLimit("the match is too large to watch".to_owned());
-            return (spectators.iter()).for_each(|id| core.disconnect(id.core(), cause.clone()));
-        };
-        let size = (sim.local.limits().message_bytes as usize / 2).clamp(1, PIECE_BYTES);
-        let mut pieces = bytes.chunks(size).peekable();
-        while let Some(piece) = pieces.next() {
-            let is_last = pieces.peek().is_none();
-            tell(
-                core,
-                &spectators,
-                &Down::Feed(piece.to_vec().into(), is_last),
-            );
-        }
+fn send(core: &mut Server, sim: &Sim, spectators: &[PlayerId], frame: &Frame) {
+    if spectators.is_empty() {
+        return;
+    }
+    let Ok(bytes) = frame.encode() else {
+        let cause = DisconnectReason::OverLimit("the match is too large to watch".to_owned());
+        return (spectators.iter()).for_each(|id| core.disconnect(id.core(), cause.clone()));
+    };
+    let size = (sim.local.limits().message_bytes as usize / 2).clamp(1, PIECE_BYTES);
+    let mut pieces = bytes.chunks(size).peekable();
+    while let Some(piece) = pieces.next() {
+        let is_last = pieces.peek().is_none();
+        tell(
+            core,
+            spectators,
+            &Down::Feed(piece.to_vec().into(), is_last),
+        );
     }
 }
 

@@ -59,6 +59,8 @@ const OVERDUE: f64 = 0.15;
 /// Until a link has shown what it carries, this many bytes may be on their way, and twice as many more
 /// as have got through together without a queue.
 const FIRST_WINDOW: u64 = 16 * 1024;
+/// A link that has ever shown a queue starts from what it then carried in this long instead.
+const SLOW_WINDOW: f64 = 0.25;
 /// The usual time between two updates, in which the room in that window may be used up.
 const BURST: f64 = 0.033;
 /// Bounds the memory for a peer that acknowledges nothing.
@@ -326,7 +328,11 @@ impl Congestion {
 
     /// What may be sent now, as far as the acknowledgements that are due go.
     pub(super) fn headroom(&self, now: Duration) -> f64 {
-        let room = (FIRST_WINDOW + 2 * self.proven).saturating_sub(self.sent - self.passed);
+        let first = match self.capacity {
+            0.0 => FIRST_WINDOW,
+            known => ((known * SLOW_WINDOW) as u64).clamp(OVERDUE_BYTES, FIRST_WINDOW),
+        };
+        let room = (first + 2 * self.proven).saturating_sub(self.sent - self.passed);
         match self.is_stalled(now) {
             true => LEAST_RATE,
             false => (room as f64 / BURST).max(LEAST_RATE),

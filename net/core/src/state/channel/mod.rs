@@ -127,6 +127,18 @@ impl<R> Channel<R> {
         most.min(self.congestion.headroom(now))
     }
 
+    /// How many more bytes of reliable or unreliable messages would go without much of a wait.
+    pub(crate) fn room(&self, reliable: bool) -> usize {
+        let Some(rate) = self.link_rate() else {
+            return usize::MAX;
+        };
+        let waiting = match reliable {
+            true => self.outgoing.unsent_bytes(),
+            false => self.unreliable.iter().map(|it| it.bytes.len()).sum(),
+        };
+        ((rate * CONGESTED_PATIENCE.as_secs_f64() / 2.0) as usize).saturating_sub(waiting)
+    }
+
     /// Whether a packet is about to go, for an acknowledgement or for what is queued.
     pub(crate) fn has_business(&self) -> bool {
         self.unanswered >= ACK_BYTES

@@ -33,6 +33,8 @@ const SPIKE_STAYS: Duration = Duration::from_millis(120);
 const SPIKE_ENDS: Duration = Duration::from_millis(500);
 /// After a stall, no more than this many ticks are run to catch up.
 const MAX_CATCH_UP: u32 = 8;
+/// The share that one frame has in their usual length.
+const FRAME_WEIGHT: f64 = 0.05;
 /// Bounds what a server's reports can make this hold.
 const MOST_REPORTS: usize = 256;
 
@@ -48,6 +50,9 @@ pub(super) struct InputClock {
     timed_from: f64,
     /// When the reports began to show a spike that is not believed yet.
     spike_since: Option<f64>,
+    /// The local time of the last frame, and the usual ticks between two.
+    steered_at: f64,
+    frame: f64,
 }
 
 impl InputClock {
@@ -60,6 +65,8 @@ impl InputClock {
             needed: VecDeque::new(),
             timed_from: local,
             spike_since: None,
+            steered_at: local,
+            frame: 0.0,
         }
     }
 
@@ -81,6 +88,10 @@ impl InputClock {
             .needed
             .front()
             .map_or_else(|| estimate(link), |&(_, offset)| local + offset + MARGIN);
+        // A long frame runs several ticks at its end, and the first of them must be in time too.
+        let frame = local - std::mem::replace(&mut self.steered_at, local);
+        self.frame += (frame.min(MAX_CATCH_UP.into()) - self.frame) * FRAME_WEIGHT;
+        let target = target + (self.frame - 1.0).max(0.0);
         let target = target.min(estimate(link) + self.rates.ticks(MAX_EXTRA_LEAD));
         if self.clock.steer(local, target, &SLEW, pacing) {
             self.tick = self.tick.max(Tick(target as u32) - MAX_CATCH_UP);

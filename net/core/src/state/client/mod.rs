@@ -306,6 +306,10 @@ impl Replica {
         self.inputs.counts()
     }
 
+    pub(crate) fn room(&self, reliable: bool) -> usize {
+        self.channel.room(reliable)
+    }
+
     pub(crate) fn clock_resyncs(&self) -> u64 {
         self.stalls.resyncs()
     }

@@ -167,8 +167,18 @@ impl Viewer {
 
     /// Whether its link is too slow for the events that are waiting already.
     pub(super) fn is_behind(&self) -> bool {
-        let waiting = self.channel.outgoing.unsent_bytes() as f64;
-        (self.channel.link_rate()).is_some_and(|rate| waiting > rate / 2.0 * STALE_SHOW)
+        self.channel.link_rate().is_some() && self.backlog() > STALE_SHOW
+    }
+
+    /// In bytes a second: the budget, or what the link carries if that is less.
+    pub(crate) fn rate(&self) -> f64 {
+        let budget = self.budget.per_second();
+        budget.min(self.channel.link_rate().unwrap_or(budget))
+    }
+
+    /// The seconds that the waiting events take at their half of the rate.
+    pub(crate) fn backlog(&self) -> f64 {
+        self.channel.outgoing.unsent_bytes() as f64 / (self.rate() / 2.0)
     }
 
     pub(crate) fn gets_whole_updates(&self, now: Duration) -> bool {
