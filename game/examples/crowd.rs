@@ -97,6 +97,12 @@ fn run(case: &Case, build: &Build, name: &str) -> Outcome<f64> {
     if playing != case.players {
         return Err(format!("only {playing} of {} players were left", case.players).into());
     }
+    for figure in ["updates_deferred", "time_lost_ms"] {
+        // The first release does not report lost time.
+        if let Ok(count @ 1.0..) = stat(&truth, figure) {
+            return Err(format!("{name}: the server fell behind: {figure} is {count}").into());
+        }
+    }
     let compared = compare(case, &view, &truth)?;
 
     print(&format!("{name}_core_percent"), usage.core_percent, "%");
@@ -108,12 +114,6 @@ fn run(case: &Case, build: &Build, name: &str) -> Outcome<f64> {
         "objects",
     );
     print_phases(name, &truth, &usage, &build)?;
-    for figure in ["updates_deferred", "time_lost_ms"] {
-        // The first release does not report lost time.
-        if let Ok(count @ 1.0..) = stat(&truth, figure) {
-            return Err(format!("{name}: the server fell behind: {figure} is {count}").into());
-        }
-    }
     Ok(usage.core_percent)
 }
 
