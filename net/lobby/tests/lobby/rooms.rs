@@ -90,7 +90,8 @@ pub(crate) fn several_lobbies_serve_one_game() {
 
     let mut browser = member(&link);
     browser.browse(&RoomFilter::default());
-    let rooms = until(|| browser.rooms()).unwrap();
+    // The list grows as each lobby answers.
+    let rooms = until(|| browser.rooms()?.ok().filter(|rooms| rooms.len() > 1));
     assert_eq!(Vec::from_iter(rooms.iter().map(|room| room.code)), codes);
 
     let quick = |avoid: &[_]| {
