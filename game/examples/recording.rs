@@ -1,10 +1,13 @@
 //! Measures a recording of ten minutes of Tanks with eight computer players, on virtual time. Prints one
 //! JSON object per line.
 
+mod processes;
+
 use fyrox_naia::{
     Status,
     testkit::{Kit, KitBuilder},
 };
+use processes::print;
 use std::{
     error::Error,
     time::{Duration, Instant},
@@ -13,10 +16,6 @@ use std::{
 const PLAYERS: usize = 8;
 const LENGTH: Duration = Duration::from_secs(600);
 const SEEKS: u32 = 200;
-
-fn print(name: &str, value: f64, unit: &str) {
-    println!(r#"{{"name": "{name}", "value": {value:.3}, "unit": "{unit}"}}"#);
-}
 
 fn start(configure: impl FnOnce(KitBuilder) -> KitBuilder) -> Kit {
     let builder = Kit::builder(game::game()).root(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));

@@ -41,8 +41,6 @@ enum Aspect {
 }
 
 impl Aspect {
-    // Inlined, the loop over all probes is short enough for the waits for memory to overlap.
-    #[inline(always)]
     fn read(self, graph: &Graph, node: Handle<Node>) -> Reading {
         let Ok(node) = graph.try_get_node(node) else {
             return Reading::Removed;
