@@ -17,7 +17,9 @@ pub mod series;
 pub mod session;
 pub mod socket;
 pub mod state;
+mod workers;
 
 pub use disconnect::DisconnectReason;
 pub use ids::{NetId, PlayerId, Tick};
 pub use limits::Limits;
+pub use workers::Workers;

@@ -11,7 +11,7 @@ use std::time::Duration;
 /// The first byte of a datagram that holds a piece.
 pub(super) const GREETING: u8 = 1;
 /// Raised with every change to the link's wire format.
-const VERSION: u16 = 5;
+const VERSION: u16 = 6;
 const PIECE_BYTES: usize = 1100;
 /// With room for the link's own fields.
 const MOST_PIECES: usize = (MAX_GREETING + 64).div_ceil(PIECE_BYTES);

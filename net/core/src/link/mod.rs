@@ -12,6 +12,7 @@ mod naia;
 mod round_trip;
 mod server;
 mod server_clock;
+mod shards;
 mod ticker;
 mod trailer;
 
@@ -20,7 +21,7 @@ pub(crate) use ticker::MOST_CATCH_UP;
 pub use client::{LinkClient, LinkClientEvent};
 pub use server::{LinkServer, LinkServerEvent};
 
-use crate::{limits::Limits, socket::MAX_DATAGRAM};
+use crate::{limits::Limits, socket::MAX_DATAGRAM, workers::Workers};
 use std::{fmt, time::Duration};
 
 /// Bytes in the longest link packet that naia carries, and so the longest that a client can send.
@@ -44,6 +45,8 @@ pub struct LinkConfig {
     pub password: Option<String>,
     /// Bounds on what one peer can cost.
     pub limits: Limits,
+    /// Shares out naia's work in a large match.
+    pub workers: Workers,
 }
 
 impl Default for LinkConfig {
@@ -53,6 +56,7 @@ impl Default for LinkConfig {
             timeout: Duration::from_secs(10),
             password: None,
             limits: Limits::default(),
+            workers: |work| work(),
         }
     }
 }

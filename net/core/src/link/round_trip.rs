@@ -14,6 +14,9 @@ pub(super) struct RoundTrip {
     pings: VecDeque<(u16, Duration)>,
     samples: VecDeque<Duration>,
     last_pong: Option<Duration>,
+    /// Of the samples. A server reads them for every peer in every tick.
+    mean: Duration,
+    jitter: Duration,
 }
 
 impl RoundTrip {
@@ -37,6 +40,7 @@ impl RoundTrip {
         match self.samples.front_mut() {
             Some(last) if previous.is_some_and(|at| now.saturating_sub(at) < TOGETHER) => {
                 *last = sample.min(*last);
+                self.sum_up();
             }
             _ => self.add(sample),
         }
@@ -46,6 +50,12 @@ impl RoundTrip {
     pub(super) fn add(&mut self, sample: Duration) {
         self.samples.truncate(SAMPLES_KEPT - 1);
         self.samples.push_front(sample);
+        self.sum_up();
+    }
+
+    fn sum_up(&mut self) {
+        self.mean = self.average(|sample| sample);
+        self.jitter = self.average(|sample| sample.abs_diff(self.mean));
     }
 
     pub(super) fn least(&self) -> Duration {
@@ -53,12 +63,11 @@ impl RoundTrip {
     }
 
     pub(super) fn mean(&self) -> Duration {
-        self.average(|sample| sample)
+        self.mean
     }
 
     pub(super) fn jitter(&self) -> Duration {
-        let mean = self.mean();
-        self.average(|sample| sample.abs_diff(mean))
+        self.jitter
     }
 
     /// Leaves out the longest of three or more samples, which may span a stall of either side.

@@ -7,7 +7,7 @@ use super::{
     guard::{Checked, Kind, Sender},
     join_deadline,
     line::{Datagram, Line},
-    naia::NaiaServer,
+    shards::Shards,
     ticker::{MOST_CATCH_UP, Ticker},
 };
 use crate::{
@@ -78,7 +78,7 @@ struct Peer {
 /// The server's end of the link. Each step, call `receive`, take the events, tick, send and `flush`.
 pub struct LinkServer {
     socket: Box<dyn ServerSocket>,
-    naia: NaiaServer,
+    naia: Shards,
     admission: Admission,
     ticker: Ticker,
     first_tick: Tick,
@@ -103,7 +103,7 @@ impl LinkServer {
         let ticker = Ticker::new(config.tick_rate, now);
         Self {
             socket,
-            naia: NaiaServer::new(ticker.rate, now),
+            naia: Shards::new(ticker.rate, config.workers, now),
             admission: Admission::new(config.limits, Password::new(config.password.as_deref())),
             ticker,
             first_tick,
@@ -141,7 +141,7 @@ impl LinkServer {
                 ending.insert(id, reason);
             }
         }
-        let packets = self.naia.receive(now).into_iter();
+        let packets = self.naia.receive(now);
         self.events
             .extend(packets.map(|(peer, bytes)| LinkServerEvent::Packet { peer, bytes }));
         for (id, peer) in &self.peers {
@@ -238,6 +238,17 @@ impl LinkServer {
     /// The next event, in the order that they happened to each peer.
     pub fn poll_event(&mut self) -> Option<LinkServerEvent> {
         self.events.pop_front()
+    }
+
+    /// The next event, if it is a packet.
+    pub fn poll_packet(&mut self) -> Option<(PeerId, Vec<u8>)> {
+        match self.events.pop_front()? {
+            LinkServerEvent::Packet { peer, bytes } => Some((peer, bytes)),
+            other => {
+                self.events.push_front(other);
+                None
+            }
+        }
     }
 
     /// Whether `accept` would refuse for want of room.

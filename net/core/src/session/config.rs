@@ -2,7 +2,7 @@
 
 use crate::ids::Tick;
 use crate::limits::Limits;
-use crate::state::Workers;
+use crate::workers::Workers;
 use std::time::Duration;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -25,7 +25,7 @@ pub struct ServerConfig {
     pub limits: Limits,
     /// The tick before the first that is run.
     pub first_tick: Tick,
-    /// Shares out the writing of a large match's packets. The default does it all on the caller's thread.
+    /// Shares out the reading and writing of a large match's packets. The default does it all on the caller's thread.
     pub workers: Workers,
 }
 

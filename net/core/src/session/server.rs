@@ -8,7 +8,7 @@ use crate::socket::{PeerId, ServerSocket};
 use crate::state::codec::Fault;
 use crate::state::codec::welcome::{MAX_TICK_RATE, Terms};
 use crate::state::rate::Rates;
-use crate::state::server::{MIN_UPDATE_BYTES, Replicator, Settings};
+use crate::state::server::{Heard, MIN_UPDATE_BYTES, Replicator, Settings};
 use crate::state::{Message, PlayerInput};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::net::SocketAddr;
@@ -77,6 +77,7 @@ impl Server {
             timeout,
             password,
             limits: limits.clone(),
+            workers,
         };
         Self {
             link: LinkServer::new(socket, link, first_tick, now),
@@ -117,7 +118,7 @@ impl Server {
                     });
                 }
                 LinkServerEvent::Connected { peer } => self.connected(peer),
-                LinkServerEvent::Packet { peer, bytes } => self.read(peer, &bytes),
+                LinkServerEvent::Packet { peer, bytes } => self.read_packets((peer, bytes)),
                 LinkServerEvent::Disconnected { peer, reason } => {
                     self.asking.remove(&peer);
                     self.forget(peer, reason);
@@ -137,20 +138,24 @@ impl Server {
         }
     }
 
-    fn read(&mut self, peer: PeerId, packet: &[u8]) {
-        let Some(&player) = self.players.get(&peer) else {
-            return;
-        };
-        match self
-            .state
-            .receive(player, packet, self.now, self.received_at)
+    /// Reads a packet and all that directly follow it.
+    fn read_packets(&mut self, first: (PeerId, Vec<u8>)) {
+        let packets = std::iter::once(first).chain(std::iter::from_fn(|| self.link.poll_packet()));
+        let packets = packets.filter_map(|(peer, bytes)| Some((*self.players.get(&peer)?, bytes)));
+        let packets = packets.collect();
+        for Heard {
+            player,
+            messages,
+            fault,
+        } in self.state.receive(packets, self.now, self.received_at)
         {
-            Ok(messages) => self.events.extend(
-                messages
-                    .into_iter()
-                    .map(|message| ServerEvent::Message { player, message }),
-            ),
-            Err(fault) => self.expel(player, fault),
+            let events = messages
+                .into_iter()
+                .map(|message| ServerEvent::Message { player, message });
+            self.events.extend(events);
+            if let Some(fault) = fault {
+                self.expel(player, fault);
+            }
         }
     }
 

@@ -116,8 +116,10 @@ fn play(
         }
         let mut packets = Vec::new();
         client.flush(now, &mut |packet| packets.push(packet.to_vec()))?;
-        for packet in exchange(packets, &mut to_server, &mut transcript.to_server) {
-            server.receive(PLAYER, &packet, now, tick.into())?;
+        let packets = exchange(packets, &mut to_server, &mut transcript.to_server);
+        let packets = packets.into_iter().map(|it| (PLAYER, it)).collect();
+        for heard in server.receive(packets, now, tick.into()) {
+            heard.fault.map_or(Ok(()), Err)?;
         }
     }
     Ok(transcript)
@@ -149,6 +151,7 @@ fn script(server: &mut Replicator, tick: u32) -> Result<(), SessionError> {
         use LaneKind::*;
         let kinds = [Smooth, Discrete, Rotation, Rotation, Rotation, Rotation];
         let layout = server.add_layout(Layout {
+            flight: None,
             lanes: kinds
                 .map(|kind| Lane {
                     kind,
@@ -171,6 +174,7 @@ fn script(server: &mut Replicator, tick: u32) -> Result<(), SessionError> {
             )?;
         }
     }
+    fly(server, tick)?;
     server.set_lanes(id, &lanes);
     for (id, size) in MOVERS.zip([1, -2, 5, 3, 900, -7, 2, 0, 11, 4]) {
         server.set_lanes(
@@ -206,6 +210,32 @@ fn script(server: &mut Replicator, tick: u32) -> Result<(), SessionError> {
         7 => server.set_lanes(NetId(3), &lanes),
         11 => server.despawn(NetId(3)),
         _ => {}
+    }
+    Ok(())
+}
+
+/// An object that sets out on a second curve in the middle.
+fn fly(server: &mut Replicator, tick: u32) -> Result<(), SessionError> {
+    let (id, start) = (NetId(2), tick.cast_signed());
+    let lanes = [5, 9, 0, 400, start, 0, start, 3, -7, 0, 0, -90_000, 0];
+    if tick == 2 {
+        let lane = Lane {
+            kind: LaneKind::Smooth,
+            owner_only: false,
+        };
+        let layout = server.add_layout(Layout {
+            lanes: vec![lane; lanes.len()],
+            slots: Vec::new(),
+            flight: Some(super::Flight {
+                position: 0,
+                velocity: 3,
+                stride: 0.25,
+            }),
+        });
+        let info = ObjectInfo::default();
+        server.spawn(id, layout, info, Interest::Everyone, &lanes, Vec::new())?;
+    } else if tick == 8 {
+        server.set_lanes(id, &lanes);
     }
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! What an object is made of.
 
+use super::flight::Flight;
+
 /// The most lanes in a [`Layout`].
 pub const MAX_LANES: usize = 2048;
 
@@ -44,12 +46,14 @@ pub struct Slot {
 }
 
 /// The lanes and slots of one kind of object. Clients learn it on first use.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Layout {
     /// At most [`MAX_LANES`].
     pub lanes: Vec<Lane>,
     /// Values of any shape.
     pub slots: Vec<Slot>,
+    /// If it is a body that may be sent as its start alone.
+    pub flight: Option<Flight>,
 }
 
 /// A [`Layout`] that a server knows.
@@ -72,7 +76,8 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    pub(crate) fn new(id: LayoutId, layout: Layout) -> Self {
+    pub(crate) fn new(id: LayoutId, mut layout: Layout) -> Self {
+        layout.flight.take_if(|it| !it.fits(layout.lanes.len()));
         let (mut smooth, mut discrete, mut rotations) = (Vec::new(), Vec::new(), Vec::new());
         let mut parts = 0;
         for (index, lane) in layout.lanes.iter().enumerate() {

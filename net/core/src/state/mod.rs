@@ -8,6 +8,7 @@ pub(crate) mod channel;
 pub(crate) mod client;
 pub(crate) mod codec;
 mod error;
+mod flight;
 #[doc(hidden)]
 pub mod fuzz;
 mod layout;
@@ -19,9 +20,10 @@ mod value;
 
 pub use client::{ClientEvent, Span, Track};
 pub use error::SessionError;
+pub use flight::{Flier, Flight, Launch};
 pub use layout::{Delivery, Lane, LaneKind, Layout, LayoutId, MAX_LANES, Slot};
 pub use object::{Interest, Message, ObjectInfo};
-pub use server::{Haste, PlayerInput, Workers};
+pub use server::{Haste, PlayerInput};
 pub use value::Value;
 
 /// The most bytes in one tick's input.

@@ -3,7 +3,7 @@
 use crate::rig::*;
 use fyrox_naia_core::session::*;
 use fyrox_naia_core::state::*;
-use fyrox_naia_core::{NetId, PlayerId, Tick};
+use fyrox_naia_core::{NetId, PlayerId, Tick, Workers};
 use std::collections::BTreeSet;
 
 const RADIUS: f32 = 100.0;
@@ -159,4 +159,33 @@ fn the_packets_are_the_same_for_any_number_of_threads() {
     let alone = outcome(|work| work());
     assert!(alone.iter().all(|(_, events, _)| events.len() > 10));
     assert!(alone == outcome(threads::<2>) && alone == outcome(threads::<5>));
+}
+
+#[test]
+fn in_a_large_match_inputs_come_in_half_the_packets_and_none_is_missed() {
+    let [small, large] = [64, 65].map(|players| {
+        let mut rig = crowd(0..players, 0.0, |work| work());
+        // In a large match, naia's second server has this player.
+        let last = rig.players.last_mut().unwrap();
+        last.sends_input = true;
+        let id = last.id;
+        rig.idle(300);
+        let before = rig.server.stats(id).unwrap();
+        rig.run(120, |server, tick| {
+            assert_eq!(server.input(id).unwrap().bytes, tick.0.to_le_bytes());
+        });
+        (rig.server.stats(id).unwrap().bytes_in - before.bytes_in) as f32
+    });
+    assert!((0.5..0.7).contains(&(large / small)), "{large} and {small}");
+}
+
+#[test]
+fn a_player_who_is_the_first_on_a_further_naia_server_has_the_right_time() {
+    let mut rig = crowd(0..64, 0.0, |work| work());
+    rig.idle(1000);
+    rig.join(link(80, 0, 0.0));
+    rig.idle(300);
+    let player = &rig.players[64];
+    let ahead = player.client.server_time(player.now) - f64::from(rig.server.tick().0);
+    assert!(ahead.abs() < 1.5, "{ahead}");
 }

@@ -28,6 +28,7 @@ fn every_state_that_a_client_has_is_one_that_the_server_had() {
             .flat_map(|(kind, count)| lanes_of(kind, count))
             .collect();
         let layout = rig.server.add_layout(Layout {
+            flight: None,
             lanes,
             slots: Vec::new(),
         });
@@ -91,7 +92,14 @@ fn objects_of_a_hundred_layouts_share_chunks() {
         let runs = (0..3).flat_map(|_| lanes_of(kinds[random.usize(..3)], random.usize(1..10)));
         let lanes = Vec::from_iter(runs);
         let (count, slots) = (lanes.len(), Vec::new());
-        (rig.server.add_layout(Layout { lanes, slots }), count)
+        (
+            rig.server.add_layout(Layout {
+                flight: None,
+                lanes,
+                slots,
+            }),
+            count,
+        )
     }));
     let mut world = Vec::from_iter((0..300).map(|id| {
         let (layout, count) = layouts[random.usize(..layouts.len())];
@@ -254,6 +262,7 @@ fn clients_that_share_chunks_get_exact_states_and_only_their_own_secrets() {
         let mut lanes = lanes_of(LaneKind::Smooth, 2);
         lanes[1].owner_only = true;
         let layout = rig.server.add_layout(Layout {
+            flight: None,
             lanes,
             slots: Vec::new(),
         });

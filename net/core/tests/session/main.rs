@@ -4,6 +4,7 @@ mod budget;
 mod crowds;
 mod decoders;
 mod events;
+mod flights;
 mod inputs;
 mod interest;
 mod joining;

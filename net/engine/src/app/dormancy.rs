@@ -13,6 +13,7 @@ use crate::{
     peer::Network,
     physics::body,
     script::{BasicPlayer, macro_support::OnlyTicks},
+    sim::is_looks,
 };
 use fyrox::{
     core::{ComponentProvider, TypeUuidProvider, algebra::Vector2, pool::Handle},
@@ -21,17 +22,11 @@ use fyrox::{
     scene::{
         Scene, SceneContainer,
         camera::Camera,
-        decal::Decal,
-        dim2::rectangle::Rectangle,
         graph::{GraphUpdateSwitches, event::GraphEvent},
-        light::{directional::DirectionalLight, point::PointLight, spot::SpotLight},
-        mesh::Mesh,
         navmesh::NavigationalMesh,
         node::Node,
-        particle_system::ParticleSystem,
         pivot::Pivot,
-        sound::{Sound, listener::Listener},
-        sprite::Sprite,
+        sound::listener::Listener,
     },
     script::Script,
 };
@@ -131,20 +126,11 @@ impl Dormancy {
 fn needs_updates(node: &Node) -> bool {
     let kinds = [
         Pivot::type_uuid(),
-        Mesh::type_uuid(),
         Camera::type_uuid(),
-        Decal::type_uuid(),
-        DirectionalLight::type_uuid(),
         Listener::type_uuid(),
         NavigationalMesh::type_uuid(),
-        ParticleSystem::type_uuid(),
-        PointLight::type_uuid(),
-        Rectangle::type_uuid(),
-        Sound::type_uuid(),
-        SpotLight::type_uuid(),
-        Sprite::type_uuid(),
     ];
-    let is_passive = kinds.contains(&node.id()) || body::is_physical(node);
+    let is_passive = kinds.contains(&node.id()) || is_looks(node) || body::is_physical(node);
     !is_passive || node.lifetime().is_some() || !node.scripts().all(only_ticks)
 }
 

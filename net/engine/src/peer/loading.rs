@@ -155,6 +155,12 @@ impl LoadedLevel {
         &self.level
     }
 
+    /// See [`Level::strip`].
+    pub(super) fn stripped(mut self) -> Self {
+        self.level.strip(&mut self.scene.graph);
+        self
+    }
+
     /// Whether a client can play the server's level with this one. Returns the places of the data
     /// files that differ, and logs them.
     pub(super) fn compare(

@@ -36,7 +36,7 @@ impl Network {
     /// Receives, loads levels and runs every tick that is due, physics included. Call it at least
     /// once per tick; more often costs little.
     pub fn step(&mut self, at: &mut Surroundings, now: Duration) {
-        self.step_up_to(u32::MAX, at, now);
+        self.step_up_to(u32::MAX, at, &|| now);
     }
 
     /// As [`step`](Self::step), on a clock that runs meanwhile. A server that is behind receives before
@@ -44,7 +44,7 @@ impl Network {
     pub(crate) fn step_by_clock(&mut self, at: &mut Surroundings, clock: impl Fn() -> Duration) {
         let deadline = clock() + LONGEST_CATCH_UP;
         loop {
-            self.step_up_to(1, at, clock());
+            self.step_up_to(1, at, &clock);
             if self.state.server().is_none()
                 || !self.until_next_tick(clock()).is_zero()
                 || clock() >= deadline
@@ -54,7 +54,13 @@ impl Network {
         }
     }
 
-    fn step_up_to(&mut self, server_ticks: u32, at: &mut Surroundings, now: Duration) {
+    fn step_up_to(
+        &mut self,
+        server_ticks: u32,
+        at: &mut Surroundings,
+        clock: &dyn Fn() -> Duration,
+    ) {
+        let now = clock();
         if let Err(reason) = self.poll_quick_match() {
             self.end(reason);
         }
@@ -81,7 +87,7 @@ impl Network {
             (State::Serving(serving), Some(mut stage)) => {
                 serving
                     .server
-                    .step(&mut stage, controls, watch, now, server_ticks)
+                    .step(&mut stage, controls, watch, clock, server_ticks)
             }
             (State::Connected(connected), Some(mut stage)) => {
                 connected
@@ -390,11 +396,11 @@ impl Network {
         let Some(load) = self.take_finished_load() else {
             return Ok(());
         };
-        let presents = self.settings.presents && self.role() != Some(Role::Server);
-        match (
-            load.finish(self.scripts.game(), presents, &mut self.sim.log),
-            &mut self.state,
-        ) {
+        let is_dedicated = self.role() == Some(Role::Server);
+        let presents = self.settings.presents && !is_dedicated;
+        let loaded = load.finish(self.scripts.game(), presents, &mut self.sim.log);
+        let loaded = loaded.map(|it| if is_dedicated { it.stripped() } else { it });
+        match (loaded, &mut self.state) {
             // A match that is under way outlives a script's mistake.
             (Err(cause), State::Serving(serving)) => {
                 self.sim.log.mistake(cause);

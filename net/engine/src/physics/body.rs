@@ -84,6 +84,15 @@ pub(crate) fn gravity(graph: &Graph, node: &Node) -> Vector3<f32> {
         .unwrap_or_default()
 }
 
+/// Into how many parts the node's physics world divides a step.
+pub(crate) fn substeps(graph: &Graph, node: &Node) -> usize {
+    match is_2d(node) {
+        true => graph.physics2d.integration_parameters.num_solver_iterations,
+        false => graph.physics.integration_parameters.num_solver_iterations,
+    }
+    .max(1)
+}
+
 pub(crate) fn velocity(node: &Node) -> Velocity {
     if let Some(body) = node.cast::<RigidBody>() {
         Velocity {

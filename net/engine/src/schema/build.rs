@@ -7,6 +7,7 @@ use super::{
     catalog::Catalog,
     character::{self, CharacterPart, CharacterState},
     field::{FieldPart, list_fields},
+    flight::FlightLanes,
     machine::MachinePart,
     mistake::Mistake,
     motion::{PosePart, VelocityPart},
@@ -47,14 +48,12 @@ pub(crate) fn build(
         scripts: Vec::new(),
         parts: Vec::new(),
         bodies: Bodies::default(),
-        layout: Layout {
-            lanes: Vec::new(),
-            slots: Vec::new(),
-        },
+        layout: Layout::default(),
         node_count: nodes.len(),
         lane_count: 0,
         slot_count: 0,
         stamp_lanes: Vec::new(),
+        flight: None,
         description: Vec::new(),
     };
     let mut builder = Builder {
@@ -76,6 +75,7 @@ pub(crate) fn build(
     }
     builder.add_bodies();
     builder.lay_out();
+    builder.schema.flight = FlightLanes::find(&builder.schema);
     (builder.schema, builder.mistakes)
 }
 

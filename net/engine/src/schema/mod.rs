@@ -10,6 +10,7 @@ mod compare;
 mod digest;
 mod field;
 mod filler;
+mod flight;
 mod machine;
 mod mistake;
 mod motion;
@@ -25,6 +26,7 @@ pub(crate) use character::{CharacterPart, CharacterState, Ride};
 pub(crate) use codec::lanes_to_value;
 pub(crate) use digest::Digester;
 pub(crate) use field::{FieldPart, Found, Watch, list_fields, short_name};
+pub(crate) use flight::FlightLanes;
 pub(crate) use machine::{restore_conditions, take_conditions};
 pub use mistake::Mistake;
 pub(crate) use motion::PosePart;
@@ -51,6 +53,7 @@ pub(crate) struct Schema {
     /// For a predicted object, the lanes that hold the tick of the last change to a slot. They tell a
     /// client whether a slot that differs was mispredicted or is still on its way.
     pub(crate) stamp_lanes: Vec<usize>,
+    pub(crate) flight: Option<FlightLanes>,
     /// Everything that two peers must agree on, and nothing cosmetic.
     pub(crate) description: Vec<String>,
 }

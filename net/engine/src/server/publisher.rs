@@ -5,24 +5,28 @@ use crate::{
     api::{NetId, PlayerId},
     protocol::{Down, encode},
     schema::Schema,
-    sim::{Mode, Object, Stage, lifecycle, rewind},
+    sim::{Clock, Mode, Object, Stage, lifecycle, rewind},
 };
-use fyrox::{fxhash::FxHashSet, graph::SceneGraph};
+use fyrox::{
+    fxhash::{FxHashMap, FxHashSet},
+    graph::SceneGraph,
+    scene::graph::Graph,
+};
 use fyrox_naia_core::{
-    Tick,
     session::{Haste, Message, Server, SessionError},
-    state::{LayoutId, ObjectInfo},
+    state::{Flier, LayoutId, ObjectInfo},
 };
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
 pub(super) struct Publisher {
-    layouts: BTreeMap<Vec<String>, LayoutId>,
+    layouts: [BTreeMap<Vec<String>, LayoutId>; 2],
     /// The objects that the core has been told about.
     published: FxHashSet<NetId>,
     /// Every object is either captured on each tick, or resting.
     awake: BTreeSet<NetId>,
     resting: Resting,
+    fliers: FxHashMap<NetId, Flier>,
     /// In this tick.
     changed: Vec<NetId>,
     /// They have heard `on_despawn`, and go once this tick's messages are out.
@@ -89,10 +93,12 @@ impl Publisher {
             // A script may have changed a body's type, which counts only once it is let go.
             object.write_switches(graph, &mut sim.physics);
         }
-        let changed = touched || object.is_carried() || object.observed().has_changed();
+        let is_flying = self.fliers.get(&id).is_some_and(Flier::is_flying);
+        let changed =
+            touched || is_flying || object.is_carried() || object.observed().has_changed();
         if changed {
             self.changed.push(id);
-            if let Err(error) = self.send_changes(core, id, object, touched, sim.clock.tick()) {
+            if let Err(error) = self.send_changes(core, (id, object), touched, graph, &sim.clock) {
                 sim.log
                     .mistake(format!("{}: cannot be sent: {error}", object.schema().name));
             }
@@ -123,12 +129,12 @@ impl Publisher {
     fn send_changes(
         &mut self,
         core: &mut Server,
-        id: NetId,
-        object: &mut Object,
+        (id, object): (NetId, &mut Object),
         touched: bool,
-        tick: Tick,
+        graph: &Graph,
+        clock: &Clock,
     ) -> Result<(), SessionError> {
-        let schema = object.schema().clone();
+        let (schema, tick) = (object.schema().clone(), clock.tick());
         let sent_slots = &schema.layout.slots;
         let changed_slots: Vec<_> = object
             .observed()
@@ -144,12 +150,18 @@ impl Publisher {
         }
         object.observed_mut().mark_sent();
         let state = object.state();
-        let lanes = &state.lanes[..schema.layout.lanes.len()];
-        if !self.has_published(id) {
-            let (layout, slots) = (
-                self.layout(core, &schema),
-                state.slots[..sent_slots.len()].to_vec(),
-            );
+        let layout = (!self.has_published(id)).then(|| self.layout(core, &schema, clock));
+        let mut lanes = &state.lanes[..schema.layout.lanes.len()];
+        if let Some(body) = schema.flight {
+            let seconds = clock.tick_seconds();
+            let node = graph.try_get_node(object.nodes()[body.node]).ok();
+            let free = node.filter(|_| !object.is_driven(body.node));
+            let launch = free.and_then(|node| body.launch(graph, node, seconds));
+            let flier = self.fliers.entry(id).or_default();
+            lanes = flier.lanes(&body.flight(seconds), tick, lanes, launch);
+        }
+        if let Some(layout) = layout {
+            let slots = state.slots[..sent_slots.len()].to_vec();
             core.spawn(
                 id.core(),
                 layout,
@@ -172,12 +184,17 @@ impl Publisher {
         result
     }
 
-    fn layout(&mut self, core: &mut Server, schema: &Schema) -> LayoutId {
-        if let Some(layout) = self.layouts.get(&schema.description) {
+    fn layout(&mut self, core: &mut Server, schema: &Schema, clock: &Clock) -> LayoutId {
+        // Whether an object is extrapolated, and so may fly, is no part of its description.
+        let layouts = &mut self.layouts[usize::from(schema.flight.is_some())];
+        if let Some(layout) = layouts.get(&schema.description) {
             return *layout;
         }
-        let layout = core.add_layout(schema.layout.clone());
-        self.layouts.insert(schema.description.clone(), layout);
+        let layout = core.add_layout(match schema.flight {
+            Some(body) => body.widen(schema.layout.clone(), clock.tick_seconds()),
+            None => schema.layout.clone(),
+        });
+        layouts.insert(schema.description.clone(), layout);
         layout
     }
 
@@ -206,6 +223,7 @@ impl Publisher {
             core.despawn(id.core());
             self.published.remove(&id);
             self.awake.remove(&id);
+            self.fliers.remove(&id);
             lifecycle::remove(stage, id);
         }
     }

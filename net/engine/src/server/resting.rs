@@ -11,9 +11,20 @@ use crate::{
 use fyrox::{
     core::{algebra::Vector3, pool::Handle},
     graph::SceneGraph,
-    scene::{graph::Graph, node::Node, rigidbody::RigidBodyType},
+    scene::{base::Base, graph::Graph, node::Node, rigidbody::RigidBodyType},
 };
-use std::collections::BTreeSet;
+use prefetch_index::prefetch_index;
+use std::{collections::BTreeSet, slice};
+
+/// Nodes are asked of memory this many probes before they are read, since each is a block of its own.
+const LOOKAHEAD: usize = 12;
+
+fn prefetch(node: &Base) {
+    let local = node.local_transform();
+    prefetch_index(slice::from_ref(local.position()), 0);
+    prefetch_index(slice::from_ref(local.rotation()), 0);
+    prefetch_index(slice::from_ref(local.scale()), 0);
+}
 
 /// What is observed of a node, besides its scripts and animations.
 #[derive(PartialEq)]
@@ -41,6 +52,7 @@ enum Aspect {
 }
 
 impl Aspect {
+    #[inline]
     fn read(self, graph: &Graph, node: Handle<Node>) -> Reading {
         let Ok(node) = graph.try_get_node(node) else {
             return Reading::Removed;
@@ -49,11 +61,16 @@ impl Aspect {
             Self::Collider => Reading::Collider {
                 sensor: body::is_sensor(node).unwrap_or_default(),
             },
-            Self::Transform => Reading::Transform {
-                pose: Pose::local(node),
-                scale: **node.local_transform().scale(),
-                has_lifetime: node.lifetime().is_some(),
-            },
+            Self::Transform => {
+                // Each use of a node as its base is a virtual call.
+                let base: &Base = node;
+                let local = base.local_transform();
+                Reading::Transform {
+                    pose: Pose::new(**local.position(), **local.rotation()),
+                    scale: **local.scale(),
+                    has_lifetime: base.lifetime().is_some(),
+                }
+            }
             Self::Body => Reading::Body {
                 velocity: body::velocity(node),
                 body_type: body::body_type(node).unwrap_or_default(),
@@ -105,7 +122,11 @@ impl Resting {
 
     /// Adds the objects whose nodes have changed to `woken`, and stops watching all of `woken`.
     pub(super) fn wake(&mut self, graph: &Graph, woken: &mut BTreeSet<NetId>) {
-        for probe in &self.probes {
+        for (index, probe) in self.probes.iter().enumerate() {
+            let later = self.probes.get(index + LOOKAHEAD);
+            if let Some(Ok(node)) = later.map(|it| graph.try_get_node(it.node)) {
+                prefetch(node);
+            }
             if probe.aspect.read(graph, probe.node) != probe.reading {
                 woken.insert(probe.id);
             }

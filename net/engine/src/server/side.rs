@@ -174,9 +174,10 @@ impl ServerSide {
         stage: &mut Stage,
         controls: &mut Controls,
         watch: &mut Stopwatch,
-        now: Duration,
+        clock: &dyn Fn() -> Duration,
         most_ticks: u32,
     ) {
+        let now = clock();
         if let Some(succession) = &mut self.succession {
             succession.resume_after(now.saturating_sub(self.now));
         }
@@ -192,6 +193,11 @@ impl ServerSide {
             picture::undraw(stage);
             stage.sim.clock.set_tick(tick);
             self.run_tick(stage, controls, watch);
+            // By the clock, or the time of a slow tick would seem to have been spent in a router's queue.
+            self.core.encode(clock());
+            self.times.encode += watch.lap();
+            self.core.flush(clock());
+            self.times.send += watch.lap();
             stage.sim.log.tick_took(std::mem::take(&mut self.times));
         }
     }
@@ -259,10 +265,6 @@ impl ServerSide {
         self.spectators
             .update(&mut self.core, stage.sim, successors, self.now);
         self.times.capture += watch.lap();
-        self.core.encode(self.now);
-        self.times.encode += watch.lap();
-        self.core.flush(self.now);
-        self.times.send += watch.lap();
     }
 
     fn handle(&mut self, stage: &mut Stage, event: ServerEvent) {

@@ -1,6 +1,6 @@
 //! What a level offers: its settings, prefabs, placed objects and spawn points.
 
-use super::{data_files::DataFiles, manifest, object::Object, spawn_points::SpawnPoints};
+use super::{bare, data_files::DataFiles, manifest, object::Object, spawn_points::SpawnPoints};
 use crate::{
     api::{Chat, NetError, NetworkIdentity, NetworkManager},
     assets::{asset_path, load_error},
@@ -25,6 +25,8 @@ struct ListedPrefab {
     name: String,
     /// `None` for an effect.
     schema: Option<Rc<Schema>>,
+    /// On a dedicated server, what is instantiated in its place.
+    bare: Option<ModelResource>,
 }
 
 struct Placed {
@@ -121,6 +123,18 @@ impl Level {
         graph.update_hierarchical_data();
     }
 
+    /// For a dedicated server: takes the looks from the objects that can do without.
+    pub(crate) fn strip(&mut self, graph: &mut Graph) {
+        let can_be_bare = |schema: &Schema| *schema.identity.bare_on_server;
+        for prefab in &mut self.prefabs {
+            if prefab.schema.as_deref().is_some_and(can_be_bare) {
+                prefab.bare = Some(bare::prefab(&prefab.resource));
+            }
+        }
+        let placed = self.placed.values().filter(|it| can_be_bare(&it.schema));
+        bare::strip(graph, placed.flat_map(|it| it.nodes.iter().copied()));
+    }
+
     /// Empty when there is no level.
     pub(crate) fn path(&self) -> &str {
         &self.path
@@ -180,6 +194,10 @@ impl Level {
 
     pub(crate) fn prefab(&self, index: u16) -> Option<&ModelResource> {
         Some(&self.prefabs.get(usize::from(index))?.resource)
+    }
+
+    pub(super) fn bare_prefab(&self, index: u16) -> Option<&ModelResource> {
+        self.prefabs.get(usize::from(index))?.bare.as_ref()
     }
 
     /// The path of a listed prefab.
@@ -296,6 +314,7 @@ fn list_prefabs(
             file,
             name,
             schema,
+            bare: None,
         });
     }
     Ok(prefabs)

@@ -129,11 +129,13 @@ fn take_nodes(
     stage: &mut Stage,
     origin: Origin,
 ) -> Result<(Vec<Handle<Node>>, Option<Uuid>), Misfit> {
-    let sim = &*stage.sim;
+    let sim = &mut *stage.sim;
     match origin {
         Origin::Prefab(index) => {
             let resource = sim.level.prefab(index).ok_or(Misfit)?;
-            let root = resource.instantiate(stage.scene);
+            let template = sim.level.bare_prefab(index).unwrap_or(resource);
+            let root = template.instantiate(stage.scene);
+            sim.shelves.stow(&mut stage.scene.graph, root);
             Ok((
                 object_nodes(&stage.scene.graph, root),
                 Some(resource.resource_uuid()),
@@ -302,6 +304,7 @@ pub(crate) fn enter_level(
 ) {
     let sim = &mut *stage.sim;
     (sim.level, sim.physics) = (level, physics);
+    sim.shelves = Default::default();
     sim.contacts = Default::default();
     sim.rewind = Default::default();
     sim.transfers = Default::default();
@@ -339,6 +342,7 @@ pub(crate) fn enter_level(
         );
         let copy_of = |node: &Handle<Node>| copies.inner().get(node).copied().unwrap_or_default();
         let nodes: Vec<_> = object.nodes().iter().map(copy_of).collect();
+        sim.shelves.stow(graph, root);
         // It leaves its group behind, but not the place and size that the group gave it.
         let pose = Pose::world(old, object.root());
         graph[root]

@@ -7,6 +7,7 @@
 mod attachments;
 pub(crate) mod authority;
 mod bans;
+mod bare;
 pub(crate) mod carrying;
 pub(crate) mod casting;
 pub(crate) mod characters;
@@ -32,6 +33,7 @@ mod players;
 mod random;
 pub(crate) mod rewind;
 mod room;
+mod shelves;
 mod sight;
 mod spawn_points;
 mod stage;
@@ -41,7 +43,9 @@ mod transfers;
 mod vantage;
 
 pub(crate) use bans::Bans;
+pub(crate) use bare::is_looks;
 pub(crate) use chat_log::{ChatLog, Speech};
+pub(crate) use clock::Clock;
 pub(crate) use contacts::{Contact, Edge, collider_handle, collider_id};
 pub(crate) use level::Level;
 pub(crate) use local_peer::LocalPeer;

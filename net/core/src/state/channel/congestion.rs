@@ -320,6 +320,9 @@ impl Congestion {
             return false;
         };
         let total = self.passed + OVERDUE_BYTES;
+        if self.sent <= total {
+            return false;
+        }
         let beyond = self.flights.partition_point(|it| it.total <= total);
         let waited = (self.flights.get(beyond)).map(|it| now.as_secs_f64() - it.sent_at);
         let patience = route.round_trip + 2.0 * route.margin() + self.ack_period + OVERDUE;

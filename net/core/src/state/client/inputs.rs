@@ -41,6 +41,8 @@ const MOST_STEADY: u32 = 30;
 const REMEMBERED: usize = 256;
 /// About what a packet with inputs takes on the wire.
 const PACKET_BYTES: f64 = 95.0;
+/// Packets a second in a large match, where reading them is a quarter of the server's work.
+const CROWDED_RATE: f64 = 30.0;
 
 struct Given {
     input: Input,
@@ -79,6 +81,7 @@ pub(super) struct InputSender {
     missed: u64,
     /// The newest that the server is known to have.
     reported: Option<Tick>,
+    is_crowded: bool,
 }
 
 impl InputSender {
@@ -96,6 +99,7 @@ impl InputSender {
             due: 0,
             missed: 0,
             reported: None,
+            is_crowded: false,
         }
     }
 
@@ -178,8 +182,13 @@ impl InputSender {
         let waited = newest.tick.since(sent) as f64;
         let pause = self.rates.ticks(redundancy.pause).min(MOST_STEADY.into());
         // A link that cannot carry a packet in every tick gets several inputs in one.
-        let packets_per_tick =
-            (uplink.rate).map_or(1.0, |rate| rate / PACKET_BYTES / f64::from(self.rates.tick));
+        let per_second = uplink.rate.map_or(f64::MAX, |rate| rate / PACKET_BYTES);
+        let per_second = per_second.min(if self.is_crowded {
+            CROWDED_RATE
+        } else {
+            f64::MAX
+        });
+        let packets_per_tick = (per_second / f64::from(self.rates.tick)).min(1.0);
         let is_wanted = uplink.has_business || sent < self.last_change + redundancy.packets;
         waited + 0.999 > pause || (is_wanted && waited * packets_per_tick >= 0.9)
     }
@@ -222,7 +231,7 @@ impl InputSender {
     /// Returns when the report's tightest input was given, in local ticks.
     pub(super) fn reported(&mut self, report: Report) -> Option<f64> {
         if Some(report.newest) > self.reported {
-            self.reported = Some(report.newest);
+            (self.reported, self.is_crowded) = (Some(report.newest), report.is_crowded);
             self.missed += u64::from(report.missed).wrapping_sub(self.missed) % MISSED_WRAP;
         }
         Some(self.given_for(report.tightest)?.at)

@@ -1,11 +1,11 @@
 //! The client's copy of the objects' lanes, kept up from events and chunks.
 
-use super::track::{Confirmed, Track};
+use super::mirrored::Mirrored;
+use super::track::Confirmed;
 use crate::ids::{NetId, Tick};
 use crate::state::codec::bits::BitReader;
 use crate::state::codec::event::Event;
-use crate::state::codec::model::BaselineLanes;
-use crate::state::codec::record::{ChunkHeader, Head, RecordCoder};
+use crate::state::codec::record::{ChunkHeader, RecordCoder};
 use crate::state::codec::{Decoded, Fault};
 use crate::state::layout::Shape;
 use crate::state::{Layout, LayoutId, MAX_LANES};
@@ -20,21 +20,13 @@ const MAX_LAYOUT_LANES: usize = 1 << 20;
 /// Frames whose chunks are being counted.
 const OPEN_FRAMES: usize = 16;
 
-pub(super) struct Mirrored {
-    pub(super) track: Track,
-    pub(super) state_bits: u64,
-    shape: Arc<Shape>,
-    spawned: Tick,
-    despawned_at: Option<Duration>,
-    /// Whether it is in [`Mirror::updated`].
-    updated: bool,
-}
-
 #[derive(Default)]
 struct Progress {
     chunks: u32,
     /// Known from the last chunk, if the frame is a whole one.
     total: Option<u32>,
+    /// The events that were sent before it had all been read by then.
+    is_in_order: bool,
 }
 
 #[derive(Default)]
@@ -47,6 +39,8 @@ pub(super) struct Mirror {
     alive: usize,
     /// The objects whose tracks have had a record since the caller last asked.
     updated: BTreeSet<NetId>,
+    /// Those in flight, and some that no longer are.
+    flying: BTreeSet<NetId>,
     lingering: VecDeque<(Duration, NetId)>,
     frames: BTreeMap<Tick, Progress>,
     confirmed: Confirmed,
@@ -55,10 +49,11 @@ pub(super) struct Mirror {
 }
 
 impl Mirror {
-    /// Takes in an event of `size` bytes, and fails if it does not fit those before it.
+    /// Takes in an event of `size` bytes, and fails if it does not fit those before it. A spawn is left
+    /// with the lanes of its tick.
     pub(super) fn follow(
         &mut self,
-        event: &Event,
+        event: &mut Event,
         size: usize,
         tick: Tick,
         max_objects: u32,
@@ -90,7 +85,7 @@ impl Mirror {
     pub(super) fn alive_since(&self, id: NetId) -> Option<Tick> {
         self.objects
             .get(&id)
-            .filter(|object| object.despawned_at.is_none())
+            .filter(|object| object.despawned_at().is_none())
             .map(|object| object.spawned)
     }
 
@@ -105,7 +100,7 @@ impl Mirror {
         id: NetId,
         layout: LayoutId,
         tick: Tick,
-        lanes: &[i32],
+        lanes: &mut Vec<i32>,
         max_objects: u32,
     ) -> Decoded<()> {
         let shape = self
@@ -122,27 +117,16 @@ impl Mirror {
             return Err(Fault::OverLimit("objects"));
         }
         self.alive += 1;
-        let track = Track::new(tick, lanes, self.confirmed.clone());
-        self.objects.insert(
-            id,
-            Mirrored {
-                track,
-                state_bits: 0,
-                shape,
-                spawned: tick,
-                despawned_at: None,
-                updated: false,
-            },
-        );
+        let object = Mirrored::new(shape, tick, lanes, &self.confirmed);
+        object.track().last().1.clone_into(lanes);
+        self.flying.extend(object.is_flying().then_some(id));
+        self.objects.insert(id, object);
         Ok(())
     }
 
     fn despawn(&mut self, id: NetId, now: Duration) -> Decoded<()> {
         self.require(id)?;
-        self.objects.entry(id).and_modify(|object| {
-            object.despawned_at = Some(now);
-            object.track.freeze();
-        });
+        self.objects.entry(id).and_modify(|it| it.despawn(now));
         self.alive -= 1;
         self.lingering.push_back((now, id));
         Ok(())
@@ -153,7 +137,7 @@ impl Mirror {
             if self
                 .objects
                 .get(&id)
-                .is_some_and(|object| object.despawned_at == Some(at))
+                .is_some_and(|object| object.despawned_at() == Some(at))
             {
                 self.objects.remove(&id);
                 self.updated.remove(&id);
@@ -179,8 +163,9 @@ impl Mirror {
         let object = object.ok_or(Fault::Malformed("state does not match its object"))?;
         object.state_bits += 8 * bytes as u64;
         self.updated.insert(id);
-        object.track.observe_baseline(tick - self.keep_ticks, 0);
-        object.track.insert(tick, lanes, self.keep_ticks);
+        object.observe_baseline(tick - self.keep_ticks, 0);
+        object.insert(tick, lanes, self.keep_ticks);
+        self.flying.extend(object.is_flying().then_some(id));
         Ok(())
     }
 
@@ -201,11 +186,11 @@ impl Mirror {
             let head = coder.read_head(&mut bits)?;
             let object = self.objects.get_mut(&head.id);
             let object =
-                object.filter(|object| !head.basis.tentative || object.despawned_at.is_none());
+                object.filter(|object| !head.basis.tentative || object.despawned_at().is_none());
             let Some(object) = object else {
                 return Ok(all_kept && head.basis.tentative);
             };
-            let Some(from) = baselines(object, head, header.tick) else {
+            let Some(from) = object.baselines(head.basis, header.tick) else {
                 return Ok(all_kept && head.basis.tentative);
             };
             coder.read_lanes(&mut bits, &object.shape, from, &mut self.lanes)?;
@@ -214,13 +199,12 @@ impl Mirror {
                 self.updated.insert(head.id);
             }
             if head.basis.age > 0 {
-                object
-                    .track
-                    .observe_baseline(header.tick - head.basis.age, head.basis.hold);
+                object.observe_baseline(header.tick - head.basis.age, head.basis.hold);
             }
-            all_kept &= object
-                .track
-                .insert(header.tick, &self.lanes, self.keep_ticks);
+            all_kept &= object.insert(header.tick, &self.lanes, self.keep_ticks);
+            if object.shape.is_flying(&self.lanes) {
+                self.flying.insert(head.id);
+            }
         }
         if all_kept {
             self.count_chunk(header, events_read);
@@ -231,28 +215,32 @@ impl Mirror {
     fn count_chunk(&mut self, header: ChunkHeader, events_read: u16) {
         let progress = self.frames.entry(header.tick).or_default();
         progress.chunks = progress.chunks.saturating_add(1);
-        if header.whole_after == Some(events_read) {
-            progress.total = Some(header.index + 1);
+        if let Some(events) = header.whole_after {
+            (progress.total, progress.is_in_order) =
+                (Some(header.index + 1), events == events_read);
         }
         if progress.total == Some(progress.chunks) {
-            self.confirmed.raise(header.tick);
+            if progress.is_in_order {
+                self.confirmed.raise(header.tick);
+            }
+            // A missing event can only be the end of one, and until it comes they should not stand still.
+            self.fly_to(header.tick);
         }
         if self.frames.len() > OPEN_FRAMES {
             self.frames.pop_first();
         }
     }
-}
 
-fn baselines(object: &Mirrored, Head { basis, .. }: Head, tick: Tick) -> Option<BaselineLanes<'_>> {
-    if basis.age == 0 {
-        return Some(BaselineLanes {
-            newer: &object.shape.zeros,
-            older: &object.shape.zeros,
+    fn fly_to(&mut self, tick: Tick) {
+        self.flying.retain(|id| {
+            let Some(object) = self.objects.get_mut(id).filter(|it| it.is_flying()) else {
+                return false;
+            };
+            object.fly_to(tick, self.keep_ticks);
+            if !std::mem::replace(&mut object.updated, true) {
+                self.updated.insert(*id);
+            }
+            true
         });
     }
-    let newer = tick - basis.age;
-    Some(BaselineLanes {
-        newer: object.track.at(newer)?,
-        older: object.track.at(newer - basis.span)?,
-    })
 }

@@ -6,6 +6,7 @@ mod input_clock;
 mod inputs;
 mod link_times;
 mod mirror;
+mod mirrored;
 mod stall_watch;
 mod timeline;
 mod track;
@@ -29,6 +30,7 @@ use inbox::Inbox;
 use input_clock::InputClock;
 use inputs::{InputSender, Uplink};
 use mirror::Mirror;
+use mirrored::Mirrored;
 use stall_watch::{Pacing, StallWatch};
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -129,10 +131,10 @@ impl Replica {
             .next_event(self.limits.queue_bytes as usize)?
         {
             if !self.ack_only || event::concerns(bytes, self.player)? {
-                let event = event::read(bytes, &self.limits)?;
+                let mut event = event::read(bytes, &self.limits)?;
                 if !self.ack_only {
                     self.mirror.follow(
-                        &event,
+                        &mut event,
                         bytes.len(),
                         self.event_tick,
                         self.limits.objects,
@@ -315,11 +317,11 @@ impl Replica {
     }
 
     pub(crate) fn track(&self, id: NetId) -> Option<&Track> {
-        self.mirror.objects.get(&id).map(|object| &object.track)
+        self.mirror.objects.get(&id).map(Mirrored::track)
     }
 
     pub(crate) fn tracks(&self) -> impl Iterator<Item = (NetId, &Track)> {
-        (self.mirror.objects.iter()).map(|(id, object)| (*id, &object.track))
+        (self.mirror.objects.iter()).map(|(id, object)| (*id, object.track()))
     }
 
     pub(crate) fn take_updated(&mut self) -> Vec<NetId> {

@@ -104,11 +104,14 @@ impl Track {
 
     /// The newest lanes, and the latest tick at which the server is known to have had them.
     pub fn newest(&self) -> (Tick, &[i32]) {
+        let (tick, lanes) = self.last();
+        (tick.max(self.confirmed.get()), lanes)
+    }
+
+    /// The newest lanes that have been inserted, and their tick.
+    pub(super) fn last(&self) -> (Tick, &[i32]) {
         let last = self.runs.len() - 1;
-        (
-            self.runs[last].until.max(self.confirmed.get()),
-            self.row(last),
-        )
+        (self.runs[last].until, self.row(last))
     }
 
     /// The tick since which the lanes have been as they are, unless they are still changing.

@@ -11,6 +11,7 @@ use crate::state::Message;
 const MESSAGE: u8 = 0;
 const INPUTS: u8 = 1;
 const REPORT: u8 = 2;
+const CROWDED_REPORT: u8 = 3;
 
 /// Times travel in this fraction of a tick.
 pub(crate) const TICK_PARTS: f64 = 64.0;
@@ -39,6 +40,8 @@ pub(crate) struct Report {
     pub(crate) spare: i32,
     /// Ticks without an input so far, modulo [`MISSED_WRAP`].
     pub(crate) missed: u32,
+    /// The match is large, so inputs should come in fewer packets.
+    pub(crate) is_crowded: bool,
 }
 
 pub(crate) fn message(tick: Tick, after: u16, message: &Message) -> Vec<u8> {
@@ -61,7 +64,11 @@ pub(crate) fn holds_inputs(message: &[u8]) -> bool {
 }
 
 pub(crate) fn report(report: Report) -> Vec<u8> {
-    let mut out = vec![REPORT];
+    let mut out = vec![if report.is_crowded {
+        CROWDED_REPORT
+    } else {
+        REPORT
+    }];
     out.varint(report.newest.0);
     out.signed(report.tightest.0.wrapping_sub(report.newest.0) as i32);
     out.signed(report.spare);
@@ -78,7 +85,7 @@ pub(crate) fn read<'a>(bytes: &'a [u8], limits: &Limits) -> Decoded<Unreliable<'
             message: read_message(cursor, false, limits)?,
         }),
         INPUTS => Ok(Unreliable::Inputs(cursor.rest())),
-        REPORT => {
+        kind @ (REPORT | CROWDED_REPORT) => {
             let newest = Tick(cursor.u32()?);
             let tightest = Tick(newest.0.wrapping_add_signed(cursor.i32()?));
             Ok(Unreliable::Report(Report {
@@ -86,6 +93,7 @@ pub(crate) fn read<'a>(bytes: &'a [u8], limits: &Limits) -> Decoded<Unreliable<'
                 tightest,
                 spare: cursor.i32()?,
                 missed: cursor.u32()?,
+                is_crowded: kind == CROWDED_REPORT,
             }))
         }
         _ => Err(Fault::Malformed(

@@ -38,6 +38,10 @@ impl Crowd {
         self.is_large_match = clients > SMALL_MATCH;
     }
 
+    pub(super) fn is_large_match(&self) -> bool {
+        self.is_large_match
+    }
+
     /// Whether the client gets some objects less often.
     pub(super) fn is_thinned(&self) -> bool {
         self.far_squared.is_some()

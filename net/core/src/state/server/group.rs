@@ -8,13 +8,10 @@ use super::store::{ObjectStore, SEND_PHASES};
 use super::viewer::{Scratch, Viewer};
 use super::visibility::PatchCache;
 use crate::ids::{PlayerId, Tick};
-use crate::socket::lock;
 use crate::state::codec::cursor::{Cursor, Put};
-use std::sync::Mutex;
+use crate::workers::{self, ONE_JOB};
 use std::time::Duration;
 
-/// Up to this many clients are one group, since waking a thread would take longer than it saves.
-const ONE_GROUP: usize = 64;
 const GROUP_SIZE: usize = 32;
 
 /// What all groups read.
@@ -83,7 +80,7 @@ impl Groups {
         mut emit: impl FnMut(PlayerId, &[u8]),
     ) {
         let size = match viewers.len() {
-            ..=ONE_GROUP => ONE_GROUP,
+            ..=ONE_JOB => ONE_JOB,
             _ => GROUP_SIZE,
         };
         let count = viewers.len().div_ceil(size);
@@ -92,13 +89,10 @@ impl Groups {
             // Like round trips give like baselines, and so chunks to share.
             viewers.sort_by_cached_key(|viewer| (viewer.phase, viewer.channel.round_trip()));
         }
-        let jobs = Mutex::new(self.0.iter_mut().zip(viewers.chunks_mut(size)));
-        let next = || lock(&jobs).next();
-        let work = || std::iter::from_fn(next).for_each(|(group, its)| group.write(its, round));
-        match count {
-            ..=1 => work(),
-            _ => (round.settings.workers)(&work),
-        }
+        let jobs = self.0.iter_mut().zip(viewers.chunks_mut(size));
+        workers::share(round.settings.workers, jobs, |(group, its)| {
+            group.write(its, round)
+        });
 
         for group in &mut self.0 {
             let mut packets = Cursor(&group.packets);

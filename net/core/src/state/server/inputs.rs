@@ -221,7 +221,7 @@ impl InputBuffer {
         self.tightest.is_some_and(|(_, spare)| spare < TIGHT)
     }
 
-    pub(super) fn take_report(&mut self) -> Option<Report> {
+    pub(super) fn take_report(&mut self, is_crowded: bool) -> Option<Report> {
         let (tightest, spare) = self.tightest.take()?;
         let newest = self.newest().unwrap_or_default();
         Some(Report {
@@ -229,6 +229,7 @@ impl InputBuffer {
             tightest,
             spare: (spare * TICK_PARTS) as i32,
             missed: (self.missed % MISSED_WRAP) as u32,
+            is_crowded,
         })
     }
 }

@@ -12,6 +12,7 @@ mod group;
 mod history;
 mod inputs;
 mod place;
+mod reception;
 mod settings;
 mod store;
 mod viewer;
@@ -19,16 +20,17 @@ mod visibility;
 
 pub(crate) use budget::MIN_UPDATE_BYTES;
 pub use inputs::PlayerInput;
+pub(crate) use reception::Heard;
 pub(crate) use settings::Settings;
-pub use settings::Workers;
 pub(crate) use viewer::{Dropped, Viewer};
 
-use super::codec::{Decoded, event};
+use super::codec::event;
 use super::{Delivery, Interest, Layout, LayoutId, Message, ObjectInfo, SessionError, Value};
 use crate::ids::{NetId, PlayerId, Tick};
 use audience::Audience;
 use group::{Groups, Round};
 use place::Place;
+use reception::Reception;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -111,27 +113,21 @@ impl Replicator {
         }
     }
 
-    /// Reads one of the player's packets, and returns its messages. `time` is in ticks.
+    /// Reads packets, and returns what came of them in the order of the players' ids. `time` is in ticks.
     pub(crate) fn receive(
         &mut self,
-        player: PlayerId,
-        packet: &[u8],
+        mut packets: Vec<(PlayerId, Vec<u8>)>,
         now: Duration,
         time: f64,
-    ) -> Decoded<Vec<Message>> {
-        let Some(viewer) = self.viewers.get_mut(&player) else {
-            return Ok(Vec::new());
+    ) -> Vec<Heard> {
+        packets.sort_by_key(|(player, _)| *player);
+        let reception = Reception {
+            store: &self.store,
+            settings: &self.settings,
+            now,
+            time,
         };
-        let mut messages = viewer.receive(packet, &self.settings, &mut self.dropped, now, time)?;
-        let count = messages.len();
-        let has = |id| {
-            self.store
-                .place(id)
-                .is_some_and(|place| viewer.visibility.has(place))
-        };
-        messages.retain(|message| message.object.is_none_or(has));
-        self.dropped.unseen_object += (count - messages.len()) as u64;
-        Ok(messages)
+        reception.read(&mut self.viewers, &packets, &mut self.dropped)
     }
 
     /// `silence` tells how long a player has not been heard from.

@@ -2,9 +2,7 @@
 
 use crate::limits::Limits;
 use crate::state::rate::Rates;
-
-/// Runs `work` on any number of threads at once, at least one, and returns when all have finished.
-pub type Workers = fn(work: &(dyn Fn() + Sync));
+use crate::workers::Workers;
 
 pub(crate) struct Settings {
     pub(crate) rates: Rates,

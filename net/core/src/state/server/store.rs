@@ -135,6 +135,8 @@ pub(super) struct ObjectStore {
     pub(super) grid: Grid,
     /// The last tick that has ended.
     pub(super) ended: Tick,
+    /// The objects that are in [flight](crate::state::flight).
+    pub(super) flying: BTreeSet<Place>,
     pub(super) dirty: [DirtyList; SEND_PHASES],
     places: HashMap<NetId, Place, BuildHasherDefault<IdHasher>>,
     free: Vec<Place>,
@@ -229,6 +231,7 @@ impl ObjectStore {
             Some(vacant) => *vacant = object,
             None => self.objects.push(object),
         }
+        self.flying.extend(shape.is_flying(lanes).then_some(place));
         self.places.insert(id, place);
         place
     }
@@ -241,6 +244,7 @@ impl ObjectStore {
             .cell()
             .into_iter()
             .for_each(|cell| self.grid.remove(cell, place));
+        self.flying.remove(&place);
         self.despawned.push(place);
         Some(place)
     }
@@ -264,6 +268,12 @@ impl ObjectStore {
                 private.set(lanes, self.ended)
             }
         };
+        if changed && shape.layout.flight.is_some() {
+            match shape.is_flying(lanes) {
+                true => self.flying.insert(place),
+                false => self.flying.remove(&place),
+            };
+        }
         let is_local = object.radius().is_some();
         for (listed, dirty) in object.changed.iter_mut().zip(&mut self.dirty) {
             if changed && !std::mem::replace(listed, true) {

@@ -214,7 +214,7 @@ impl Viewer {
         if !(is_due || self.inputs.is_tight()) {
             return false;
         }
-        let Some(report) = self.inputs.take_report() else {
+        let Some(report) = self.inputs.take_report(self.crowd.is_large_match()) else {
             return false;
         };
         (self.channel).push_urgent(unreliable::report(report), round.now);
@@ -244,9 +244,15 @@ impl Viewer {
         self.hurry = false;
         let is_attentive =
             (tick.since(self.inputs.changed()) as f64) < settings.rates.ticks(ATTENTION);
-        let has_reported = self.report(is_attentive || unsettled > 0, round);
-        // A predicting client needs to hear that its objects are unchanged. A whole frame says so
-        // by leaving them out; a partial one has to name them.
+        let has_flights = self.visibility.flying(store).next().is_some();
+        let has_reported = self.report(is_attentive || has_flights || unsettled > 0, round);
+        // A client needs to hear that objects in flight, and those that it predicts, are unchanged. A whole
+        // frame says so by leaving them out; a partial one has to name them.
+        if has_flights && self.short_of_budget {
+            for place in Vec::from_iter(self.visibility.flying(store)) {
+                self.visibility.baselines.confirm(store, place, tick);
+            }
+        }
         let predicting = self.inputs.current(settings.rates).is_some();
         let Visibility {
             baselines,
@@ -284,7 +290,8 @@ impl Viewer {
         if !plan.is_sorted_by_key(|planned| planned.tentative) {
             plan.sort_by_key(|planned| planned.tentative);
         }
-        if !plan.is_empty() || (predicting && whole && (is_attentive || has_reported)) {
+        let is_awaited = has_flights || (predicting && (is_attentive || has_reported));
+        if !plan.is_empty() || (whole && is_awaited) {
             // Few others would need the same records as a client that has its own choice of them.
             let is_shared = !(is_cut_short || self.crowd.is_thinned());
             let interval = settings.rates.send_interval();

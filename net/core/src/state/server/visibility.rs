@@ -128,6 +128,11 @@ impl Visibility {
         self.seen(place) == Seen::Yes
     }
 
+    /// The objects in flight that the client has.
+    pub(super) fn flying(&self, store: &ObjectStore) -> impl Iterator<Item = Place> {
+        (store.flying.iter().copied()).filter(|place| self.has(*place))
+    }
+
     pub(super) fn may_see(&self, store: &ObjectStore, place: Place) -> bool {
         let was_visible = self.knows(place);
         !self.is_blind && (store.object(place)).is_visible(self.player, self.viewpoint, was_visible)

@@ -85,6 +85,9 @@ pub struct NetworkIdentity {
     /// Whether the tick of an object with owner authority may spawn this prefab. Any player who owns
     /// such an object can then spawn it, anywhere.
     pub owners_may_spawn: InheritableVariable<bool>,
+    /// Whether a dedicated server has plain pivots in place of its meshes, sprites, particles, lights and
+    /// sounds. Leave it off if a script uses one of those there, for more than its transform.
+    pub bare_on_server: InheritableVariable<bool>,
 }
 
 impl Default for NetworkIdentity {
@@ -98,6 +101,7 @@ impl Default for NetworkIdentity {
             prediction: Default::default(),
             persistent: false.into(),
             owners_may_spawn: false.into(),
+            bare_on_server: false.into(),
         }
     }
 }
