@@ -22,7 +22,7 @@ use std::{
 };
 
 /// Raised by any change to this file's messages or to how a schema is laid out.
-pub(crate) const VERSION: u32 = 7;
+pub(crate) const VERSION: u32 = 8;
 
 /// The secret with which a player claims its place again.
 pub(crate) type Token = serde_bytes::ByteArray<16>;
@@ -230,10 +230,17 @@ pub(crate) struct PackedRuns(ByteBuf);
 impl PackedRuns {
     pub(crate) fn new(objects: &[(NetId, &InputRuns)]) -> Self {
         let entries = objects.iter().flat_map(|(id, runs)| {
-            runs.iter().map(|(ahead, values)| series::Entry {
-                key: id.0,
-                place: *ahead,
-                bytes: encode(values),
+            runs.iter().map(|(ahead, values)| {
+                // Nearly always one script takes input, and its value needs no list around it.
+                let (is_list, bytes) = match &values[..] {
+                    [only] => (0, only.to_vec()),
+                    list => (1, encode(&list)),
+                };
+                series::Entry {
+                    key: id.0,
+                    place: ahead << 1 | is_list,
+                    bytes,
+                }
             })
         });
         Self(series::pack(&entries.collect::<Vec<_>>()).into())
@@ -241,7 +248,13 @@ impl PackedRuns {
 
     pub(crate) fn unpack(&self, limits: &Limits) -> Option<Vec<(NetId, InputRuns)>> {
         let entries = series::unpack(&self.0, MAX_NEAR * usize::from(MAX_AHEAD + 2))?;
-        let run = |it: &series::Entry| Some((it.place, pack::decode(&it.bytes, limits).ok()?));
+        let run = |it: &series::Entry| {
+            let values = match it.place & 1 {
+                0 => vec![it.bytes.clone().into()],
+                _ => pack::decode(&it.bytes, limits).ok()?,
+            };
+            Some((it.place >> 1, values))
+        };
         let objects = entries.chunk_by(|a, b| a.key == b.key);
         objects
             .map(|its| {
@@ -520,6 +533,34 @@ pub(crate) enum Down {
     Feed(ByteBuf, bool),
 }
 
+impl Down {
+    /// The first bytes of the two commonest kinds, with which no MessagePack of the others starts.
+    const EFFECT: u8 = 0;
+    const INPUTS: u8 = 1;
+
+    /// As [`encode`], but shorter for effects and inputs, of which that would be a fifth.
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        match self {
+            Self::Effect { prefab, pose } if *prefab <= u8::MAX.into() => {
+                [&[Self::EFFECT, *prefab as u8], &pose.0[..]].concat()
+            }
+            Self::Inputs(runs) => [&[Self::INPUTS], &runs.0[..]].concat(),
+            other => encode(other),
+        }
+    }
+
+    pub(crate) fn decode(bytes: &[u8], limits: &Limits) -> Result<Self, pack::PackError> {
+        match bytes {
+            [Self::EFFECT, prefab, pose @ ..] => Ok(Self::Effect {
+                prefab: (*prefab).into(),
+                pose: PackedPose(pose.to_vec().into()),
+            }),
+            [Self::INPUTS, runs @ ..] => Ok(Self::Inputs(PackedRuns(runs.to_vec().into()))),
+            other => decode(other, limits),
+        }
+    }
+}
+
 /// From a player to the server.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Up {
@@ -579,6 +620,30 @@ pub(crate) struct OwnerState {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_short_forms_of_messages_come_back() {
+        let (limits, value) = (Limits::default(), |byte| ByteBuf::from([byte; 3]));
+        let runs = vec![
+            (0, vec![value(1)]),
+            (3, vec![]),
+            (MAX_AHEAD, vec![value(1), value(2)]),
+        ];
+        let inputs = Down::Inputs(PackedRuns::new(&[(NetId(7), &runs)]));
+        let Ok(Down::Inputs(packed)) = Down::decode(&inputs.encode(), &limits) else {
+            panic!("not inputs");
+        };
+        assert_eq!(packed.unpack(&limits), Some(vec![(NetId(7), runs)]));
+        for (prefab, bytes) in [(0, 14), (255, 14), (256, 21)] {
+            let pose = PackedPose::new(Pose::default());
+            let effect = Down::Effect { prefab, pose };
+            let decoded = Down::decode(&effect.encode(), &limits).unwrap();
+            assert_eq!(
+                (effect.encode().len(), encode(&decoded)),
+                (bytes, encode(&effect))
+            );
+        }
+    }
 
     #[test]
     fn packed_pose_is_close_and_never_infinite() {

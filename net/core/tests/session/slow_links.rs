@@ -62,6 +62,17 @@ fn that_holds_on_a_long_uneven_route() {
 }
 
 #[test]
+fn jitter_does_not_keep_the_rate_down_once_the_link_is_fast_again() {
+    for seed in 0..10 {
+        let route = link(100 + seed, 10, 1.0).with_seed(seed);
+        let mut game = SlowLink::new(route.with_bandwidth_kbit(128));
+        game.play(8.0);
+        let back = game.recover(route, [0.0, 97_000.0]);
+        assert!(back < 3.0, "{back} s with seed {seed}");
+    }
+}
+
+#[test]
 fn a_link_is_used_at_a_low_send_rate_too() {
     for (send_rate, kbit) in [(10, 64), (10, 256), (20, 128), (60, 128)] {
         let config = ServerConfig {

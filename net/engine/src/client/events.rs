@@ -8,7 +8,7 @@
 
 use crate::{
     api::NetId,
-    protocol::{self, Down, Header, LevelOffer},
+    protocol::{Down, Header, LevelOffer},
     schema::{Part, State},
     sim::{Mode, Sim},
 };
@@ -276,7 +276,7 @@ fn decode(event: ClientEvent, limits: &Limits) -> Result<Option<Event>, pack::Pa
         } => (tick, id, value_bytes(&value), What::Slot(index, value)),
         ClientEvent::Despawn { tick, id } => (tick, id, 0, What::Despawn),
         ClientEvent::Message { tick, message } => {
-            let what = What::Message(protocol::decode(&message.bytes, limits)?);
+            let what = What::Message(Down::decode(&message.bytes, limits)?);
             (
                 tick,
                 message.object.unwrap_or(NetId::NONE.core()),

@@ -205,7 +205,7 @@ impl Publisher {
             let message = Message {
                 object: Some(outgoing.object.core()),
                 reliable: outgoing.reliable,
-                bytes: encode(&outgoing.message),
+                bytes: outgoing.message.encode(),
             };
             let addressed = |player: fyrox_naia_core::PlayerId| {
                 let player = PlayerId(player.0);

@@ -98,7 +98,7 @@ impl Relay {
                 let message = Message {
                     object: None,
                     reliable: false,
-                    bytes: encode(&Down::Inputs(PackedRuns::new(&inputs))),
+                    bytes: Down::Inputs(PackedRuns::new(&inputs)).encode(),
                 };
                 // It fails only for a player who has just gone, or under a tiny limit on messages.
                 let _ = core.send(player.core(), message);

@@ -53,6 +53,8 @@ impl SystemCalls {
             };
             // An error here is about one packet, such as an ICMP reply, and must not end the endpoint.
             if let Ok(count) = received {
+                // Nothing here acts on congestion marks, and their counts would lengthen every acknowledgement.
+                meta[..count].iter_mut().for_each(|it| it.ecn = None);
                 return Poll::Ready(Ok(count));
             }
         }

@@ -31,11 +31,11 @@ const SETTLING: f64 = 0.25;
 const LEAST_GAIN: f64 = 0.3;
 /// Without a queue, the limit is these shares of the link's last capacity, each for this long and a round
 /// trip. If the capacity is what it was, either makes a queue that is seen while it is still short.
-const TRIALS: [(f64, f64); 2] = [(1.0, 0.2), (1.2, 0.2)];
+const TRIALS: [(f64, f64); 2] = [(1.04, 0.3), (1.14, 0.2)];
 /// It then creeps up in each period, until this share of the capacity has really passed.
 const CREEP: f64 = 1.03;
-const BEYOND: f64 = 1.18;
-/// From then on it grows by this in each period, to no more than this many times the rate that passes.
+const BEYOND: f64 = 1.14;
+/// From then on it grows ever faster, up to this in a period, to no more than this many times the rate that passes.
 const GROWTH: f64 = 2.0;
 const MOST_AHEAD: f64 = 5.0;
 /// A queue that never runs empty may have been there when the least delay was taken. So after it has
@@ -61,6 +61,8 @@ const OVERDUE: f64 = 0.15;
 const FIRST_WINDOW: u64 = 16 * 1024;
 /// A link that has ever shown a queue starts from what it then carried in this long instead.
 const SLOW_WINDOW: f64 = 0.25;
+/// With a limit, no more may be on its way than makes a queue this long. That acts sooner than the limit can.
+const MOST_QUEUE: f64 = 0.025;
 /// The usual time between two updates, in which the room in that window may be used up.
 const BURST: f64 = 0.033;
 /// Bounds the memory for a peer that acknowledges nothing.
@@ -255,6 +257,11 @@ impl Congestion {
         }
         // A packet that just misses a frame of the other side's looks like a short queue, but only once.
         let is_blip = std::mem::replace(&mut self.last_queue, queue) < EMPTY && queue < FRAME;
+        // With jitter it does so again and again. After the first trial, a real queue will soon be longer.
+        let is_rising =
+            (self.calm_since).is_some_and(|since| now - since > TRIALS[0].1 + round_trip);
+        let margin = self.route.as_ref().map_or(0.0, Route::margin);
+        let is_blip = is_blip || (is_rising && queue + margin < FRAME);
         self.capacity = match queue {
             // As a queue runs out, less passes than could.
             CONGESTED.. if passing > self.capacity * NO_QUEUE => passing.max(self.capacity / CREEP),
@@ -302,7 +309,7 @@ impl Congestion {
             }
         }
         let growth = if passing > self.capacity * BEYOND {
-            GROWTH
+            (limit / self.capacity).clamp(CREEP, GROWTH)
         } else {
             CREEP
         };
@@ -335,7 +342,12 @@ impl Congestion {
             0.0 => FIRST_WINDOW,
             known => ((known * SLOW_WINDOW) as u64).clamp(OVERDUE_BYTES, FIRST_WINDOW),
         };
-        let room = (first + 2 * self.proven).saturating_sub(self.sent - self.passed);
+        let mut window = first + 2 * self.proven;
+        if let (Some(limit), Some(route)) = (self.limit, &self.route) {
+            let seconds = route.round_trip + self.ack_period + MOST_QUEUE;
+            window = window.min((limit.max(self.capacity) * seconds) as u64);
+        }
+        let room = window.saturating_sub(self.sent - self.passed);
         match self.is_stalled(now) {
             true => LEAST_RATE,
             false => (room as f64 / BURST).max(LEAST_RATE),

@@ -34,6 +34,9 @@ const LOSS_MEMORY: Duration = Duration::from_secs(10);
 const UNPROVEN: Duration = Duration::from_secs(2);
 /// This much is acknowledged whatever it holds, since the sender's pace depends on that.
 const ACK_BYTES: usize = 600;
+/// On a clean link, this little need not be acknowledged again within this long.
+const TRIFLE_BYTES: usize = 100;
+const ACK_PAUSE: Duration = Duration::from_millis(50);
 /// No piece is cut shorter than this to fit an allowance.
 const SHORT_PIECE: usize = 96;
 
@@ -57,6 +60,7 @@ pub(crate) struct Channel<R> {
     max_unreliable_bytes: usize,
     /// Bytes read since the last acknowledgement; at least [`ACK_BYTES`] if one is owed.
     unanswered: usize,
+    answered_at: Duration,
     congestion: Congestion,
     /// One past the newest packet that was acknowledged.
     acknowledged_end: u64,
@@ -88,6 +92,7 @@ impl<R> Channel<R> {
             reassembly: Reassembly::default(),
             max_unreliable_bytes,
             unanswered: 0,
+            answered_at: now,
             congestion: Congestion::new(ack_period),
             acknowledged_end: 0,
             lossy_until: now + UNPROVEN,
@@ -275,13 +280,16 @@ impl<R> Channel<R> {
         emit: &'a mut dyn FnMut(&[u8]),
     ) -> Batch<'a, R> {
         self.sent.forget_old(now);
+        let is_lossy = self.is_lossy(now);
+        let answers =
+            is_lossy || self.unanswered >= TRIFLE_BYTES || now >= self.answered_at + ACK_PAUSE;
         Batch {
-            is_lossy: self.is_lossy(now),
+            is_lossy,
             timeout: self.round_trip + (self.round_trip_spread * 3).max(Duration::from_millis(25)),
             packer: Packer::new(
                 &mut self.sent,
                 &mut self.congestion,
-                &mut self.arrivals,
+                answers.then_some(&mut self.arrivals),
                 &mut self.buffer,
                 emit,
                 now,
@@ -290,6 +298,7 @@ impl<R> Channel<R> {
             urgent: &mut self.urgent,
             unreliable: &mut self.unreliable,
             unanswered: &mut self.unanswered,
+            answered_at: answers.then_some(&mut self.answered_at),
             now,
         }
     }
@@ -325,6 +334,8 @@ pub(crate) struct Batch<'a, R> {
     urgent: &'a mut VecDeque<QueuedItem>,
     unreliable: &'a mut VecDeque<QueuedItem>,
     unanswered: &'a mut usize,
+    /// `None` if it leaves the acknowledgements out.
+    answered_at: Option<&'a mut Duration>,
     is_lossy: bool,
     timeout: Duration,
     now: Duration,
@@ -396,8 +407,8 @@ impl<R> Batch<'_, R> {
             self.packer.open();
         }
         self.packer.close();
-        if self.packer.packets > 0 {
-            *self.unanswered = 0;
+        if let Some(answered_at) = self.answered_at.take().filter(|_| self.packer.packets > 0) {
+            (*self.unanswered, *answered_at) = (0, self.now);
         }
         self.cost()
     }

@@ -99,7 +99,7 @@ impl<'a, R> Packer<'a, R> {
     pub(super) fn new(
         sent: &'a mut SentPackets<R>,
         congestion: &'a mut Congestion,
-        arrivals: &'a mut Arrivals,
+        arrivals: Option<&'a mut Arrivals>,
         bytes: &'a mut Vec<u8>,
         emit: &'a mut dyn FnMut(&[u8]),
         now: Duration,
@@ -114,7 +114,7 @@ impl<'a, R> Packer<'a, R> {
             congestion,
             emit,
             bytes,
-            arrivals: Some(arrivals),
+            arrivals,
             contents,
             items: 0,
             packets: 0,

@@ -28,15 +28,21 @@ pub(crate) struct ChunkHeader {
 }
 
 impl ChunkHeader {
+    /// Fewer records than this share a byte with the index.
+    const FEW: u32 = 15;
+
     pub(crate) fn max_bytes(tick: Tick, index: usize) -> usize {
-        varint_bytes(tick.0.into()) + varint_bytes((index as u64) << 1) + 4
+        varint_bytes(tick.0.into()) + varint_bytes((index as u64) << 5) + 4
     }
 
     pub(crate) fn write(self, out: &mut Vec<u8>) {
+        let few = Self::FEW.min(self.records as u32);
         out.varint(self.tick.0);
-        out.varint(self.index << 1 | u32::from(self.whole_after.is_some()));
+        out.varint(self.index << 5 | few << 1 | u32::from(self.whole_after.is_some()));
         out.extend(self.whole_after.into_iter().flat_map(u16::to_le_bytes));
-        out.count(self.records);
+        if few == Self::FEW {
+            out.count(self.records);
+        }
     }
 
     pub(crate) fn read(cursor: &mut Cursor) -> Decoded<Self> {
@@ -48,9 +54,12 @@ impl ChunkHeader {
         };
         Ok(Self {
             tick,
-            index: place >> 1,
+            index: place >> 5,
             whole_after,
-            records: cursor.count()?,
+            records: match place >> 1 & Self::FEW {
+                Self::FEW => cursor.count()?,
+                few => few as usize,
+            },
         })
     }
 }
@@ -192,36 +201,38 @@ impl RecordCoder {
         }
         bits.skip(2)?;
         let mut context = Context::default();
-        for (lane, code) in model.still_lanes() {
-            if bits.flag()? {
-                let error = code.read(bits, &mut context)?.wrapping_add(1);
-                lanes[lane] = lanes[lane].wrapping_add(unzigzag(error));
+        let mut still = model.still_lanes();
+        loop {
+            let woken = still.nth(bits.golomb()? as usize);
+            let (lane, code) = woken.ok_or(Fault::Malformed("a record has too many lanes"))?;
+            let error = code.read(bits, &mut context)?.wrapping_add(1);
+            lanes[lane] = lanes[lane].wrapping_add(unzigzag(error));
+            if !bits.flag()? {
+                return Ok(());
             }
         }
-        Ok(())
     }
 }
 
+/// Each follows the count of the still lanes that it skips, and is followed by whether there is another.
 #[inline(always)]
 fn write_woken(bits: &mut BitWriter, model: &mut LayoutModel, baseline: &[i32], lanes: &[i32]) {
     bits.put(WOKE, 2);
     let mut context = Context::default();
-    // Their 0 bits are written together.
-    let mut unchanged = 0;
+    let (mut unchanged, mut is_first) = (0, true);
     for (lane, code) in model.still_lanes() {
         let error = zigzag(lanes[lane].wrapping_sub(baseline[lane]));
-        if error != 0 {
-            bits.put(1 << unchanged, unchanged + 1);
-            unchanged = 0;
-            code.write(bits, error - 1, &mut context);
-        } else if unchanged == 31 {
-            bits.put(0, 32);
-            unchanged = 0;
-        } else {
+        if error == 0 {
             unchanged += 1;
+            continue;
         }
+        if !std::mem::take(&mut is_first) {
+            bits.flag(true);
+        }
+        bits.golomb(std::mem::take(&mut unchanged));
+        code.write(bits, error - 1, &mut context);
     }
-    bits.put(0, unchanged);
+    bits.flag(false);
 }
 
 struct Writer<'a, 'b> {

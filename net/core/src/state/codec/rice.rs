@@ -4,7 +4,7 @@ use super::Decoded;
 use super::bits::{BitReader, BitWriter};
 use std::hint::cold_path;
 
-/// A quotient this large is written as a length and digits, so no value takes over 45 bits.
+/// A quotient this large is written as a length and digits, so no value takes over 46 bits.
 const ESCAPE: u32 = 8;
 /// The mean follows its first values fast, and from this many on it moves a sixteenth of the way.
 const WARMED_UP: u8 = 6;
@@ -108,14 +108,27 @@ fn length(value: u32) -> i32 {
     (((i64::from(value) * 2 + 1) as f64).to_bits() >> 44) as i32 - (1023 << 8)
 }
 
+/// A small match's chunk has few records, so each lane's first value should be short too.
 #[inline(always)]
 fn write_with_length(bits: &mut BitWriter, value: u32) {
     let top_bit = (value | 1).ilog2();
-    bits.put(top_bit, 5);
-    bits.put(value, top_bit + 1);
+    match top_bit {
+        0 => bits.flag(true),
+        1..=4 => bits.put((top_bit - 1) << 2 | 0b10, 4),
+        _ => bits.put(top_bit << 2, 7),
+    }
+    // Above 1, the top bit goes without saying.
+    let digits = top_bit.max(1);
+    bits.put(value & !(1 << digits), digits);
 }
 
 fn read_with_length(bits: &mut BitReader) -> Decoded<u32> {
-    let top_bit = bits.take(5)?;
-    bits.take(top_bit + 1)
+    if bits.flag()? {
+        return bits.take(1);
+    }
+    let top_bit = match bits.flag()? {
+        true => bits.take(2)? + 1,
+        false => bits.take(5)?,
+    };
+    Ok(1 << top_bit | bits.take(top_bit)?)
 }

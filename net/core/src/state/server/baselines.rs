@@ -7,7 +7,7 @@ use crate::ids::{NetId, PlayerId, Tick};
 use crate::state::channel::StreamSender;
 
 /// When the budget is short, an object at this distance in metres is sent half as often as one at
-/// the viewpoint. Further away, priority falls with the fourth power, faster than objects add up.
+/// the viewpoint. Further away, priority falls with the sixth power, faster than objects add up.
 const NEAR: f32 = 25.0;
 /// The least priority an object gains per update, where the nearest gains 1, so none starves.
 const LEAST_WEIGHT: f32 = 1.0 / 256.0;
@@ -197,7 +197,7 @@ impl Baselines {
                 &mut self.details[planned.place as usize],
             );
             let squared = object.distance_squared(viewpoint).unwrap_or(0.0);
-            let weight = (1.0 / (1.0 + (squared / (NEAR * NEAR)).powi(2))).max(LEAST_WEIGHT);
+            let weight = (1.0 / (1.0 + (squared / (NEAR * NEAR)).powi(3))).max(LEAST_WEIGHT);
             details.priority += if object.info.controller == Some(player) {
                 CONTROLLED_WEIGHT
             } else {
