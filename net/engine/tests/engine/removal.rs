@@ -132,3 +132,27 @@ fn removed_carrier_lets_its_load_go() {
     kit.run(3.0);
     assert_near(kit[1].pose(load).position, Vector3::y() * 0.5, 0.1);
 }
+
+#[test]
+fn thousands_of_objects_do_not_all_hang_from_the_root() {
+    let mut kit = lab().clients(1).start();
+    let ids = Vec::from_iter((0..2200).map(|x| spawn(&mut kit, "thing", at(x as f32, 1.0, 2.0))));
+    let last = ids[2199];
+    kit.run_until(20.0, "the client has all", |kit| kit[1].has(last));
+    for peer in 0..2 {
+        assert_near(
+            kit[peer].pose(last).position,
+            Vector3::new(2199.0, 1.0, 2.0),
+            0.001,
+        );
+        let top = kit[peer].with(None, |ctx| {
+            let graph = ctx.graph();
+            graph[graph.get_root()].children().len()
+        });
+        assert!((2048..2060).contains(&top), "{top}");
+    }
+    ids.iter()
+        .for_each(|id| _ = kit[0].with(*id, |ctx| ctx.despawn()));
+    kit.run_until(20.0, "the client has none", |kit| !kit[1].has(last));
+    assert_eq!(kit[1].objects("thing").len(), 1);
+}

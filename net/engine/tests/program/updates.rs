@@ -4,7 +4,11 @@ use crate::project::Project;
 use fyrox::{
     graph::SceneGraph,
     plugin::{Plugin, PluginContext},
-    scene::{base::BaseBuilder, pivot::PivotBuilder},
+    scene::{
+        base::BaseBuilder,
+        camera::{Camera, CameraBuilder},
+        pivot::PivotBuilder,
+    },
     script::ScriptContext,
 };
 use fyrox_naia::{Launcher, prelude::*};
@@ -45,6 +49,7 @@ struct Meddler {
     updates: u32,
     counter: Handle<Node>,
     old: Handle<Node>,
+    camera: Handle<Camera>,
 }
 
 impl Plugin for Meddler {
@@ -58,6 +63,13 @@ impl Plugin for Meddler {
         self.updates += 1;
         match self.updates {
             10 => self.old = PivotBuilder::new(base).build(graph).transmute(),
+            15 => self.camera = CameraBuilder::new(base).build(graph),
+            20 => {
+                _ = graph[self.camera]
+                    .local_transform_mut()
+                    .offset(Vector3::y())
+            }
+            39 => assert_eq!(graph[self.camera].view_matrix().m24, -1.0),
             40 => {
                 let base = base.with_script(Counter(0));
                 self.counter = PivotBuilder::new(base).build(graph).transmute();

@@ -20,6 +20,7 @@ use fyrox::{
         dim2,
         graph::Graph,
         joint::{BallJoint, JointBuilder, JointParams},
+        mesh::MeshBuilder,
         pivot::PivotBuilder,
         rigidbody::{RigidBodyBuilder, RigidBodyType},
         transform::TransformBuilder,
@@ -138,7 +139,7 @@ fn add(scene: &mut Scene, parent: Handle<Node>, node: Node) -> Handle<Node> {
 
 fn subject(actor: &Actor) -> BaseBuilder {
     let mut identity = NetworkIdentity::default();
-    *identity.requestable = true;
+    (*identity.requestable, *identity.bare_on_server) = (true, true);
     base("Subject", [0.0; 3])
         .with_script(identity)
         .with_script(actor.clone())
@@ -169,7 +170,9 @@ fn ball(flat: bool, radius: f32) -> Node {
 }
 
 fn add_hand(scene: &mut Scene, parent: Handle<Node>) {
-    let hand = add(scene, parent, pivot(base("Hand", [0.0, 2.0, 0.0])));
+    // A mesh, so that it is a bare pivot in the set-ups with a dedicated server.
+    let hand = MeshBuilder::new(base("Hand", [0.0, 2.0, 0.0])).build_node();
+    let hand = add(scene, parent, hand);
     let root = scene.graph.get_root();
     scene.graph[root]
         .try_get_script_mut::<Actor>()

@@ -1,0 +1,82 @@
+//! A dedicated server's objects without their looks.
+
+use crate::lab::*;
+use fyrox::scene::{
+    Scene,
+    base::BaseBuilder,
+    collider::{ColliderBuilder, ColliderShape, GeometrySource},
+    mesh::{Mesh, MeshBuilder},
+    particle_system::{ParticleSystem, ParticleSystemBuilder},
+    transform::TransformBuilder,
+};
+use fyrox_naia::{NetworkIdentity, prelude::*, testkit::Kit};
+
+fn hang(scene: &mut Scene, parent: Handle<Node>, node: Node) -> Handle<Node> {
+    let handle = scene.graph.add_node(node);
+    scene.graph.link_nodes(handle, parent);
+    handle
+}
+
+/// Gives an object a mesh with smoke above it, and a mesh that is a collider's shape.
+fn dress(scene: &mut Scene, root: Handle<Node>, is_bare: bool) {
+    let base = |name: &str| {
+        let above = TransformBuilder::new().with_local_position(Vector3::y());
+        (BaseBuilder::new().with_name(name)).with_local_transform(above.build())
+    };
+    let identity = scene.graph[root].try_get_script_mut::<NetworkIdentity>();
+    *identity.unwrap().bare_on_server = is_bare;
+    let hull = hang(scene, root, MeshBuilder::new(base("Hull")).build_node());
+    let smoke = ParticleSystemBuilder::new(base("Smoke"));
+    hang(scene, hull, smoke.build_node());
+    let keel = hang(scene, root, MeshBuilder::new(base("Keel")).build_node());
+    let shape = ColliderShape::trimesh(vec![GeometrySource(keel)]);
+    let collider = ColliderBuilder::new(base("Shape").with_enabled(false));
+    hang(scene, root, collider.with_shape(shape).build_node());
+}
+
+fn dressed(is_bare: bool) -> impl FnOnce(&mut Scene) {
+    move |scene| dress(scene, scene.graph.get_root(), is_bare)
+}
+
+/// Whether the hull, the smoke and the keel are what they were made as.
+fn looks(kit: &mut Kit, peer: usize, id: NetId) -> [bool; 3] {
+    kit[peer].with(id, |ctx| {
+        let root = ctx.root();
+        let [hull, smoke, keel] =
+            ["Hull", "Smoke", "Keel"].map(|name| ctx.graph().find_by_name(root, name).unwrap().0);
+        let height = ctx.node_pose(smoke).position - ctx.pose().position;
+        assert_near(height, Vector3::y() * 2.0, 1e-4);
+        let graph = ctx.graph();
+        [
+            graph[hull].cast::<Mesh>().is_some(),
+            graph[smoke].cast::<ParticleSystem>().is_some(),
+            graph[keel].cast::<Mesh>().is_some(),
+        ]
+    })
+}
+
+#[test]
+fn only_a_dedicated_server_leaves_looks_out_and_only_if_it_may() {
+    for (is_bare, hosts) in [(true, false), (true, true), (false, false)] {
+        let lab = lab().edit("data/thing.rgs", dressed(is_bare));
+        let mut kit = if hosts { lab.host() } else { lab }.clients(1).start();
+        let id = kit[1].own("thing");
+        let keeps = hosts || !is_bare;
+        assert_eq!(looks(&mut kit, 0, id), [keeps, keeps, true]);
+        assert_eq!(looks(&mut kit, 1, id), [true; 3]);
+    }
+}
+
+#[test]
+fn a_placed_object_is_bare_too() {
+    let lab = lab().edit("data/lab.rgs", |scene| {
+        let root = BaseBuilder::new().with_name("Statue");
+        let root = MeshBuilder::new(root.with_script(NetworkIdentity::default()));
+        let root = hang(scene, scene.graph.get_root(), root.build_node());
+        dress(scene, root, true);
+    });
+    let mut kit = lab.clients(1).start();
+    let id = kit[0].objects("Statue")[0];
+    assert_eq!(looks(&mut kit, 0, id), [false, false, true]);
+    assert_eq!(looks(&mut kit, 1, id), [true; 3]);
+}
