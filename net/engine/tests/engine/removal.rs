@@ -136,6 +136,7 @@ fn removed_carrier_lets_its_load_go() {
 #[test]
 fn thousands_of_objects_do_not_all_hang_from_the_root() {
     let mut kit = lab().clients(1).start();
+    let before = kit[0].objects("thing");
     let ids = Vec::from_iter((0..2200).map(|x| spawn(&mut kit, "thing", at(x as f32, 1.0, 2.0))));
     let last = ids[2199];
     kit.run_until(20.0, "the client has all", |kit| kit[1].has(last));
@@ -154,5 +155,5 @@ fn thousands_of_objects_do_not_all_hang_from_the_root() {
     ids.iter()
         .for_each(|id| _ = kit[0].with(*id, |ctx| ctx.despawn()));
     kit.run_until(20.0, "the client has none", |kit| !kit[1].has(last));
-    assert_eq!(kit[1].objects("thing").len(), 1);
+    assert_eq!(kit[1].objects("thing"), before);
 }

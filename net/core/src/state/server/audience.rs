@@ -1,7 +1,8 @@
 //! The players whom an object with a radius may concern, so that its news need not visit everyone.
 
+use super::grid::distance_squared;
 use super::place::Place;
-use super::store::{ObjectStore, distance_squared};
+use super::store::ObjectStore;
 use super::visibility::Visibility;
 use crate::ids::PlayerId;
 

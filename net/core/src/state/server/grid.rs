@@ -1,4 +1,4 @@
-//! Finds the objects whose radius may reach a point.
+//! Finds the objects whose radius reaches a point.
 
 use super::place::Place;
 use std::collections::{BTreeMap, HashMap};
@@ -30,6 +30,8 @@ pub(super) struct Grid {
     cells: HashMap<Cell, Vec<Place>>,
     /// By place, the index in its cell, so that emptying a crowded cell needs no search.
     indices: Vec<u32>,
+    /// By place, the position and the radius. Most that a search meets are too far, and need no more than this.
+    balls: Vec<([f32; 3], f32)>,
     objects_by_level: BTreeMap<i32, usize>,
 }
 
@@ -41,6 +43,19 @@ impl Grid {
         self.indices[place as usize] = places.len() as u32;
         places.push(place);
         *self.objects_by_level.entry(cell.level).or_default() += 1;
+    }
+
+    pub(super) fn locate(&mut self, place: Place, position: [f32; 3], radius: f32) {
+        let length = self.balls.len().max(place as usize + 1);
+        self.balls.resize(length, Default::default());
+        self.balls[place as usize] = (position, radius);
+    }
+
+    /// For an object that is in the grid.
+    #[inline]
+    fn reaches(&self, place: Place, point: [f32; 3]) -> bool {
+        let (position, radius) = self.balls[place as usize];
+        distance_squared(point, position) <= radius * radius
     }
 
     /// `place` must be in `cell`.
@@ -77,5 +92,11 @@ impl Grid {
             .filter_map(|cell| self.cells.get(&cell))
             .flatten()
             .copied()
+            .filter(move |place| self.reaches(*place, point))
     }
+}
+
+#[inline]
+pub(super) fn distance_squared(a: [f32; 3], b: [f32; 3]) -> f32 {
+    (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum()
 }

@@ -1,6 +1,6 @@
 //! The server's objects, stored once for all clients.
 
-use super::grid::{Cell, Grid};
+use super::grid::{Cell, Grid, distance_squared};
 use super::history::{History, Version};
 use super::place::Place;
 use crate::ids::{NetId, PlayerId, Tick};
@@ -100,11 +100,6 @@ impl StoredObject {
     fn cell(&self) -> Option<Cell> {
         Some(Cell::new(self.position?, self.radius()?))
     }
-}
-
-#[inline]
-pub(super) fn distance_squared(a: [f32; 3], b: [f32; 3]) -> f32 {
-    (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum()
 }
 
 /// Ids are the server's own, so they need no defence against chosen collisions, and the default
@@ -292,7 +287,10 @@ impl ObjectStore {
         }
         let before = object.cell();
         object.position = Some(position);
-        let Some(cell) = object.cell() else { return };
+        let Some((cell, radius)) = object.cell().zip(object.radius()) else {
+            return;
+        };
+        self.grid.locate(place, position, radius);
         if before != Some(cell) {
             before
                 .into_iter()

@@ -2,8 +2,9 @@
 
 use super::baselines::Baselines;
 use super::chunk::Baseline;
+use super::grid::distance_squared;
 use super::place::Place;
-use super::store::{ObjectStore, SendPhase, distance_squared};
+use super::store::{ObjectStore, SendPhase};
 use crate::ids::{NetId, PlayerId, Tick};
 use crate::state::channel::Channel;
 use crate::state::codec::{event, unreliable};
