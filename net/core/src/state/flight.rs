@@ -9,8 +9,9 @@ use crate::ids::Tick;
 /// The parts of a velocity lane's step in which a flight's trim and its fall travel.
 const TRIM_PARTS: f64 = 64.0;
 const FALL_PARTS: f64 = 16384.0;
-/// A curve that holds for fewer ticks than this costs more to announce than it saves.
-const WORTHWHILE: i64 = 20;
+/// A curve that holds for fewer ticks than this costs more than it saves, since a new one is repeated
+/// until it is acknowledged. Only the first is free, as it comes with the spawn.
+const WORTHWHILE: i64 = 120;
 
 /// Where a [`Layout`](super::Layout) has a body that may fly. Its last [`LANES`](Self::LANES) lanes then
 /// describe the curve. A [`Flier`] adds them, and a client's tracks and events lack them.

@@ -22,6 +22,7 @@ struct Ball {
     velocity: [f64; 3],
     /// The share of its speed that the air takes in a tick.
     drag: f64,
+    may_fly: bool,
     flier: Flier,
     truth: BTreeMap<Tick, Vec<i32>>,
 }
@@ -32,6 +33,7 @@ impl Ball {
             position: [100.3, 2000.6, -50.5],
             velocity: [3000.4, 1200.2, -777.7],
             drag,
+            may_fly: true,
             flier: Flier::default(),
             truth: BTreeMap::new(),
         }
@@ -57,7 +59,7 @@ impl Ball {
         self.step();
         let values = self.position.iter().chain(&self.velocity);
         let lanes: Vec<_> = values.map(|it| it.round() as i32).collect();
-        let launch = (self.velocity != [0.0; 3]).then_some(Launch {
+        let launch = (self.may_fly && self.velocity != [0.0; 3]).then_some(Launch {
             velocity: self.velocity,
             fall: FALL,
         });
@@ -129,14 +131,28 @@ fn bounces_and_drag_are_seen_on_every_link_and_the_rest_is_exact() {
 #[test]
 fn a_body_that_keeps_leaving_its_curve_is_not_sent_as_flying() {
     let (mut rig, mut ball) = (Rig::with_player(Conditions::CLEAN), Ball::new(0.0002));
+    ball.velocity[1] = 9000.0;
     ball.play(&mut rig, 10, |_, _| {});
     for _ in 0..100 {
         ball.play(&mut rig, 1, |_, _| {});
         assert!(!ball.flier.is_flying());
     }
     ball.drag = 0.0;
-    ball.play(&mut rig, 25, |_, _| {});
+    ball.play(&mut rig, 125, |_, _| {});
     assert!(ball.flier.is_flying());
+}
+
+#[test]
+fn a_slight_drag_does_not_make_flights_cost_more_than_they_save() {
+    for drag in [1e-3, 1e-4, 1e-5, 3e-6, 1e-6, 3e-7, 1e-7] {
+        let [with, without] = [true, false].map(|may_fly| {
+            let (mut rig, mut ball) = (Rig::with_player(link(150, 0, 5.0)), Ball::new(drag));
+            (ball.position[1], ball.may_fly) = (1e7, may_fly);
+            ball.play(&mut rig, 900, |_, _| {});
+            rig.players[0].client.bytes_of(ID) as f32
+        });
+        assert!(with < without * 1.06, "{with} for {without} at {drag}");
+    }
 }
 
 #[test]

@@ -84,6 +84,11 @@ pub(crate) fn gravity(graph: &Graph, node: &Node) -> Vector3<f32> {
         .unwrap_or_default()
 }
 
+/// Whether physics leaves the body where it is. Its node keeps the velocity that it last had.
+pub(crate) fn is_stuck(node: &Node) -> bool {
+    !node.is_globally_enabled() || body_type(node) == Some(RigidBodyType::Static)
+}
+
 /// Into how many parts the node's physics world divides a step.
 pub(crate) fn substeps(graph: &Graph, node: &Node) -> usize {
     match is_2d(node) {

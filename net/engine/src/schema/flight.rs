@@ -2,7 +2,10 @@
 
 use super::{Schema, part::PartKind};
 use crate::physics::body;
-use fyrox::scene::{graph::Graph, node::Node};
+use fyrox::{
+    core::algebra::Vector3,
+    scene::{graph::Graph, node::Node, rigidbody::RigidBodyType},
+};
 use fyrox_naia_core::state::{Flight, Lane, LaneKind, Launch, Layout, MAX_LANES};
 
 #[derive(Clone, Copy)]
@@ -64,12 +67,16 @@ impl FlightLanes {
 
     /// How physics would move the body on. `None` if it is still, or spins.
     pub(crate) fn launch(&self, graph: &Graph, node: &Node, tick_seconds: f32) -> Option<Launch> {
-        let (velocity, fall) = (
-            body::velocity(node),
-            body::gravity(graph, node) * tick_seconds,
-        );
+        let fall = match body::body_type(node) {
+            Some(RigidBodyType::Dynamic) => body::gravity(graph, node) * tick_seconds,
+            _ => Vector3::zeros(),
+        };
+        let velocity = body::velocity(node);
         let is_still = |speed: f32| speed < self.velocity_precision / 2.0;
-        if is_still(velocity.linear.amax()) || !is_still(velocity.angular.amax()) {
+        if body::is_stuck(node)
+            || is_still(velocity.linear.amax())
+            || !is_still(velocity.angular.amax())
+        {
             return None;
         }
         // In each substep, rapier adds the fall to the velocity before it moves the body.

@@ -396,7 +396,10 @@ impl Object {
                 .observed
                 .capture_lanes(part, |lanes| pose.read(node, self.teleports, lanes)),
             PartKind::Velocity(observed) => {
-                let velocity = self.node_velocity(graph, part.node);
+                let velocity = match !self.is_driven(part.node) && body::is_stuck(node) {
+                    true => Velocity::default(),
+                    false => self.node_velocity(graph, part.node),
+                };
                 self.observed
                     .capture_lanes(part, |lanes| observed.read(velocity, lanes))
             }

@@ -7,6 +7,7 @@ use fyrox::scene::{
     collider::{ColliderBuilder, ColliderShape, GeometrySource},
     mesh::{Mesh, MeshBuilder},
     particle_system::{ParticleSystem, ParticleSystemBuilder},
+    sound::SoundBuilder,
     transform::TransformBuilder,
 };
 use fyrox_naia::{NetworkIdentity, prelude::*, testkit::Kit};
@@ -79,4 +80,18 @@ fn a_placed_object_is_bare_too() {
     let id = kit[0].objects("Statue")[0];
     assert_eq!(looks(&mut kit, 0, id), [false, false, true]);
     assert_eq!(looks(&mut kit, 1, id), [true; 3]);
+}
+
+#[test]
+fn what_hangs_under_a_sound_stays_enabled_on_a_server() {
+    let lab = lab().edit("data/lab.rgs", |scene| {
+        let bell = SoundBuilder::new(BaseBuilder::new()).build_node();
+        let bell = hang(scene, scene.graph.get_root(), bell);
+        let rope = add_node(scene, "Rope", [0.0; 3]);
+        scene.graph.link_nodes(rope, bell);
+    });
+    assert!(lab.start()[0].with(None, |ctx| {
+        let (_, rope) = ctx.graph().find_by_name_from_root("Rope").unwrap();
+        rope.is_globally_enabled()
+    }));
 }

@@ -1,7 +1,10 @@
 //! A body in free flight is sent as its start alone.
 
 use crate::lab::*;
-use fyrox::scene::{Scene, rigidbody::RigidBody};
+use fyrox::scene::{
+    Scene,
+    rigidbody::{RigidBody, RigidBodyType},
+};
 use fyrox_naia::{Conditions, ObservedRigidBody, Smoothing, prelude::*, testkit::Kit};
 
 fn extrapolated(scene: &mut Scene) {
@@ -59,6 +62,31 @@ fn a_stop_a_push_and_a_landing_are_seen() {
         }
         assert!(kit[1].pose(id).position.y < 1.0);
     });
+}
+
+#[test]
+fn a_body_that_sticks_is_not_carried_on_by_its_last_velocity() {
+    let sticks: [fn(&mut RigidBody); 3] = [
+        |body| _ = body.set_body_type(RigidBodyType::Static),
+        |body| _ = body.set_body_type(RigidBodyType::KinematicPositionBased),
+        |body| body.set_enabled(false),
+    ];
+    for (index, stick) in sticks.into_iter().enumerate() {
+        println!("way {index}");
+        let lab = lab().edit("data/brick.rgs", extrapolated);
+        let mut kit = lab.conditions(LAG).clients(1).start();
+        let id = share(
+            &mut kit,
+            "brick",
+            at(5.0, 50.0, 5.0).velocity(Vector3::x() * 20.0),
+        );
+        kit[0].with(id, |ctx| {
+            let root = ctx.root();
+            stick(ctx.graph()[root].cast_mut().unwrap());
+        });
+        kit.run(2.0);
+        assert_near(kit[1].pose(id).position, kit[0].pose(id).position, 0.003);
+    }
 }
 
 #[test]
