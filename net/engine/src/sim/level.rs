@@ -371,7 +371,7 @@ fn stem(resources: &ResourceManager, prefab: &ModelResource) -> String {
 /// Switches a sound off on a peer that shows nothing.
 pub(super) fn silence(node: &mut Node, presents: bool) {
     match node.cast_mut::<Sound>().filter(|_| !presents) {
-        Some(sound) if sound.children().is_empty() => sound.set_enabled(false),
+        Some(sound) if sound.children().is_empty() => _ = sound.set_enabled(false),
         // Disabling it would disable its children, which may be colliders.
         Some(sound) => sound.stop(),
         None => {}

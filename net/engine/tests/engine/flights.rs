@@ -69,7 +69,7 @@ fn a_body_that_sticks_is_not_carried_on_by_its_last_velocity() {
     let sticks: [fn(&mut RigidBody); 3] = [
         |body| _ = body.set_body_type(RigidBodyType::Static),
         |body| _ = body.set_body_type(RigidBodyType::KinematicPositionBased),
-        |body| body.set_enabled(false),
+        |body| _ = body.set_enabled(false),
     ];
     for (index, stick) in sticks.into_iter().enumerate() {
         println!("way {index}");
