@@ -4,7 +4,7 @@ use crate::rig::*;
 use fyrox_naia_core::session::*;
 use fyrox_naia_core::state::*;
 use fyrox_naia_core::{NetId, PlayerId, Tick, Workers};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 const RADIUS: f32 = 100.0;
 const OBJECTS: u32 = 200;
@@ -188,4 +188,39 @@ fn a_player_who_is_the_first_on_a_further_naia_server_has_the_right_time() {
     let player = &rig.players[64];
     let ahead = player.client.server_time(player.now) - f64::from(rig.server.tick().0);
     assert!(ahead.abs() < 1.5, "{ahead}");
+}
+
+#[test]
+fn a_large_match_loses_hardly_more_taps_than_a_small_one() {
+    for loss_percent in [1.0, 5.0] {
+        let [small, large] = [64, 65].map(|players| {
+            let mut rig = Rig::new(ServerConfig::default());
+            for id in 0..players {
+                rig.connect(
+                    PlayerId(id),
+                    link(40, 15, loss_percent).with_seed(id.into()),
+                );
+                rig.players[id as usize].sends_input = true;
+            }
+            let (mut given, mut wrong) = (BTreeMap::new(), 0);
+            for frame in 0..2400 {
+                let before = Vec::from_iter(rig.players.iter().map(|it| it.client.tick()));
+                let tap = |id: PlayerId| u8::from((frame + id.0).is_multiple_of(5));
+                (rig.players.iter_mut()).for_each(|it| it.input = Some(vec![tap(it.id)]));
+                rig.step(|server, tick| {
+                    for id in (0..players).map(PlayerId).filter(|_| frame > 300) {
+                        let used = server.input(id).map(|it| it.bytes[0]);
+                        wrong += u32::from(used != given.remove(&(id, tick)));
+                    }
+                });
+                for (player, before) in rig.players.iter().zip(before) {
+                    let ticks = before.0 + 1..=player.client.tick().0;
+                    given.extend(ticks.map(|tick| ((player.id, Tick(tick)), tap(player.id))));
+                }
+            }
+            wrong
+        });
+        // Of 27,000 taps.
+        assert!(large < small + 10, "{large} for {small} at {loss_percent}%");
+    }
 }

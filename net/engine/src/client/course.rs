@@ -120,6 +120,10 @@ impl Course {
             teleports: PosePart::teleports(now),
             limit_seconds: pose.extrapolation_seconds.unwrap_or_default(),
         };
+        // A static body keeps the velocity that it had, for when it is freed.
+        if schema.is_static(part.node, newest.lanes) {
+            return course;
+        }
         let Some([earlier, velocity]) =
             observed_velocities(schema, pose, [newest.earlier, newest.lanes])
         else {

@@ -35,6 +35,7 @@ pub(crate) use part::{Part, PartKind, ScriptPlace, State};
 
 use crate::api::{NetworkIdentity, Prediction};
 use codec::value_to_lanes;
+use fyrox::scene::rigidbody::RigidBodyType;
 use fyrox_naia_core::state::{Layout, Value};
 
 /// The shape of one kind of object. Nodes are indices into [`object_nodes`]; the root is 0.
@@ -200,6 +201,14 @@ call.name, place.kind.name, other.kind.name,
         self.parts
             .last()
             .filter(|part| matches!(part.kind, PartKind::Switches))
+    }
+
+    /// Whether a row of lanes has this node as a static body.
+    pub(crate) fn is_static(&self, node: usize, lanes: &[i32]) -> bool {
+        let body = self.bodies.observed().iter().find(|it| it.node == node);
+        body.zip(self.switches()).is_some_and(|(body, switches)| {
+            body.body_type(&lanes[switches.lanes.clone()]) == RigidBodyType::Static
+        })
     }
 
     /// Whether the root's whole pose is observed. If not, the header carries it.

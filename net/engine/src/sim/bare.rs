@@ -47,7 +47,8 @@ pub(super) fn strip(graph: &mut Graph, nodes: impl IntoIterator<Item = Handle<No
     let needed: FxHashSet<_> = graph.linear_iter().flat_map(needs).collect();
     for handle in nodes {
         let node = &mut graph[handle];
-        if is_looks(node) && !needed.contains(&handle) {
+        let removes_itself = node.cast::<Sound>().is_some_and(Sound::is_play_once);
+        if is_looks(node) && !removes_itself && !needed.contains(&handle) {
             let mut pivot = PivotBuilder::new(BaseBuilder::new()).build_node();
             std::mem::swap::<Base>(node, &mut pivot);
             *node = pivot;

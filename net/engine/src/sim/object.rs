@@ -396,9 +396,10 @@ impl Object {
                 .observed
                 .capture_lanes(part, |lanes| pose.read(node, self.teleports, lanes)),
             PartKind::Velocity(observed) => {
-                let velocity = match !self.is_driven(part.node) && body::is_stuck(node) {
-                    true => Velocity::default(),
-                    false => self.node_velocity(graph, part.node),
+                // A disabled body keeps its last velocity, by which others would carry it on.
+                let velocity = match node.is_globally_enabled() || self.is_driven(part.node) {
+                    true => self.node_velocity(graph, part.node),
+                    false => Velocity::default(),
                 };
                 self.observed
                     .capture_lanes(part, |lanes| observed.read(velocity, lanes))

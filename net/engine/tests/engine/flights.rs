@@ -90,6 +90,25 @@ fn a_body_that_sticks_is_not_carried_on_by_its_last_velocity() {
 }
 
 #[test]
+fn a_static_body_keeps_its_velocity_for_later_through_a_migration() {
+    let lab = lab().edit("data/brick.rgs", extrapolated);
+    let mut kit = lab.host().clients(2).start();
+    let id = share(
+        &mut kit,
+        "brick",
+        at(5.0, 50.0, 5.0).velocity(Vector3::x() * 20.0),
+    );
+    kit[0].with(id, |ctx| {
+        let root = ctx.root();
+        let body = ctx.graph()[root].cast_mut::<RigidBody>().unwrap();
+        body.set_body_type(RigidBodyType::Static);
+    });
+    migrate(&mut kit);
+    assert_eq!(kit[1].with(id, |ctx| ctx.velocity().x.round()), 20.0);
+    assert_near(kit[2].pose(id).position, kit[1].pose(id).position, 0.003);
+}
+
+#[test]
 fn a_new_host_carries_the_flight_on() {
     let lab = lab().edit("data/brick.rgs", extrapolated).host();
     let mut kit = lab

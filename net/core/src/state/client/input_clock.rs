@@ -74,7 +74,8 @@ impl InputClock {
         self.tick
     }
 
-    pub(super) fn steer(&mut self, local: f64, link: LinkTimes, pacing: Pacing) {
+    /// A lost packet is made up for `crowding` ticks later than usual, which the lead must cover.
+    pub(super) fn steer(&mut self, local: f64, link: LinkTimes, pacing: Pacing, crowding: f64) {
         if pacing == Pacing::Resync {
             self.needed.clear();
             (self.timed_from, self.spike_since) = (local, None);
@@ -91,7 +92,7 @@ impl InputClock {
         // A long frame runs several ticks at its end, and the first of them must be in time too.
         let frame = local - std::mem::replace(&mut self.steered_at, local);
         self.frame += (frame.min(MAX_CATCH_UP.into()) - self.frame) * FRAME_WEIGHT;
-        let target = target + (self.frame - 1.0).max(0.0);
+        let target = target + (self.frame - 1.0).max(0.0) + crowding;
         let target = target.min(estimate(link) + self.rates.ticks(MAX_EXTRA_LEAD));
         if self.clock.steer(local, target, &SLEW, pacing) {
             self.tick = self.tick.max(Tick(target as u32) - MAX_CATCH_UP);

@@ -158,6 +158,12 @@ impl InputSender {
         self.has_new = true;
     }
 
+    /// The ticks between two packets, beyond the usual one, that a large match asks for.
+    pub(super) fn crowding(&self) -> f64 {
+        let ticks = (0.9 * f64::from(self.rates.tick) / CROWDED_RATE).ceil();
+        if self.is_crowded { ticks - 1.0 } else { 0.0 }
+    }
+
     /// Whether an input was given so lately that another is about to be.
     pub(super) fn is_flowing(&self, local: f64) -> bool {
         self.given.back().is_some_and(|last| local - last.at < 1.5)

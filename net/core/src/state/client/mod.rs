@@ -213,7 +213,8 @@ impl Replica {
         let pacing = self.stalls.update(local, self.link);
         self.timeline
             .steer(local, self.link, self.channel.loss(), pacing);
-        self.input_clock.steer(local, self.link, pacing);
+        self.input_clock
+            .steer(local, self.link, pacing, self.inputs.crowding());
         if pacing == Pacing::Hold {
             self.inputs.ask_again(local);
         }

@@ -15,11 +15,14 @@ const PERIOD: u32 = 3;
 /// of any scale keeps its foreground.
 const NEAR_METRES: f32 = 25.0;
 const NEAREST: usize = 16;
+/// With more, two packets in a row are lost too often for inputs to go in fewer.
+const MUCH_LOSS: f32 = 0.025;
 
 pub(super) struct Crowd {
     /// Starts from the player's id, so that the full updates do not all come in one tick.
     updates: u32,
     is_large_match: bool,
+    is_lossy: bool,
     /// The square of the distance beyond which objects are far, if enough of them are.
     far_squared: Option<f32>,
 }
@@ -29,6 +32,7 @@ impl Crowd {
         Self {
             updates: player.0,
             is_large_match: false,
+            is_lossy: false,
             far_squared: None,
         }
     }
@@ -38,8 +42,15 @@ impl Crowd {
         self.is_large_match = clients > SMALL_MATCH;
     }
 
-    pub(super) fn is_large_match(&self) -> bool {
-        self.is_large_match
+    /// Whether the client should send its inputs in fewer packets. `loss` is the share of those that is lost.
+    pub(super) fn spares_packets(&mut self, loss: f32) -> bool {
+        self.is_lossy = loss
+            > if self.is_lossy {
+                MUCH_LOSS / 2.0
+            } else {
+                MUCH_LOSS
+            };
+        self.is_large_match && !self.is_lossy
     }
 
     /// Whether the client gets some objects less often.

@@ -214,7 +214,8 @@ impl Viewer {
         if !(is_due || self.inputs.is_tight()) {
             return false;
         }
-        let Some(report) = self.inputs.take_report(self.crowd.is_large_match()) else {
+        let is_crowded = self.crowd.spares_packets(self.channel.loss());
+        let Some(report) = self.inputs.take_report(is_crowded) else {
             return false;
         };
         (self.channel).push_urgent(unreliable::report(report), round.now);
