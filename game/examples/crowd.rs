@@ -31,7 +31,7 @@ const CROWD_1000: Case = Case {
     name: "crowd_1000",
     level: "data/load/crowd.rgs",
     players: 1000,
-    slowdown: 5,
+    slowdown: 6,
     all_in_sight: false,
     is_released: false,
 };

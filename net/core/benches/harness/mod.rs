@@ -76,7 +76,7 @@ impl Bench {
         .concat();
         let server = &mut bench.rig.server;
         let layout = server.add_layout(Layout {
-            flight: None,
+            body: None,
             lanes,
             slots: Vec::new(),
         });

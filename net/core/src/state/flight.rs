@@ -3,7 +3,7 @@
 //! While a body follows the curve on which it set out, the server leaves its lanes as they were then, so
 //! it costs what an object at rest does. Clients work out its lanes for each tick that they hear of.
 
-use super::layout::Shape;
+use super::layout::{Body, Shape};
 use crate::ids::Tick;
 
 /// The parts of a velocity lane's step in which a flight's trim and its fall travel.
@@ -12,18 +12,6 @@ const FALL_PARTS: f64 = 16384.0;
 /// A curve that holds for fewer ticks than this costs more than it saves, since a new one is repeated
 /// until it is acknowledged. Only the first is free, as it comes with the spawn.
 const WORTHWHILE: i64 = 120;
-
-/// Where a [`Layout`](super::Layout) has a body that may fly. Its last [`LANES`](Self::LANES) lanes then
-/// describe the curve. A [`Flier`] adds them, and a client's tracks and events lack them.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Flight {
-    /// The first of the position's three lanes.
-    pub position: usize,
-    /// The first of the velocity's three.
-    pub velocity: usize,
-    /// The steps of position that one step of velocity covers in a tick.
-    pub stride: f32,
-}
 
 /// How a body would go on if nothing touched it, in steps of its velocity lanes.
 #[derive(Clone, Copy, Debug)]
@@ -34,17 +22,10 @@ pub struct Launch {
     pub fall: [f64; 3],
 }
 
-impl Flight {
-    /// The tick of the start, or 0 for no flight; what the velocity's lanes lack; and the fall.
-    pub const LANES: usize = 7;
-
-    pub(crate) fn fits(&self, lanes: usize) -> bool {
-        (self.position.max(self.velocity)).saturating_add(3 + Self::LANES) <= lanes
-    }
-
+impl Body {
     /// Writes the lanes that `sent` stands for at `tick`.
     fn advance(&self, sent: &[i32], tick: Tick, lanes: &mut Vec<i32>) {
-        let (start, curve) = sent.split_at(sent.len() - Self::LANES);
+        let (start, curve) = sent.split_at(sent.len() - Flier::LANES);
         start.clone_into(lanes);
         let Some(ticks) = started(sent).map(|at| tick.since(at) as f64) else {
             return;
@@ -60,8 +41,8 @@ impl Flight {
         }
     }
 
-    fn curve(&self, lanes: &[i32], tick: Tick, launch: Launch) -> [i32; Self::LANES] {
-        let mut curve = [tick.0.cast_signed(); Self::LANES];
+    fn curve(&self, lanes: &[i32], tick: Tick, launch: Launch) -> [i32; Flier::LANES] {
+        let mut curve = [tick.0.cast_signed(); Flier::LANES];
         for axis in 0..3 {
             let trim = launch.velocity[axis] - f64::from(lanes[self.velocity + axis]);
             curve[1 + axis] = (trim * TRIM_PARTS).round() as i32;
@@ -83,20 +64,20 @@ impl Flight {
 
 /// The start of the flight that `sent` describes, if it does.
 fn started(sent: &[i32]) -> Option<Tick> {
-    let start = sent[sent.len().checked_sub(Flight::LANES)?];
+    let start = sent[sent.len().checked_sub(Flier::LANES)?];
     (start != 0).then_some(Tick(start.cast_unsigned()))
 }
 
 impl Shape {
     pub(crate) fn is_flying(&self, sent: &[i32]) -> bool {
-        self.layout.flight.is_some() && started(sent).is_some()
+        self.layout.flier().is_some() && started(sent).is_some()
     }
 
     /// The lanes at `tick`, from those that were sent for it.
     pub(crate) fn lanes_at(&self, sent: &[i32], tick: Tick) -> Vec<i32> {
         let mut lanes = Vec::new();
-        match self.layout.flight {
-            Some(flight) => flight.advance(sent, tick, &mut lanes),
+        match self.layout.flier() {
+            Some(body) => body.advance(sent, tick, &mut lanes),
             None => lanes.extend(sent),
         }
         lanes
@@ -114,6 +95,10 @@ pub struct Flier {
 }
 
 impl Flier {
+    /// The lanes that describe a curve: the tick of its start, or 0 for none; what the velocity's lanes
+    /// lack; and the fall.
+    pub const LANES: usize = 7;
+
     /// While it is, [`lanes`](Self::lanes) must be called in every tick, even if nothing has changed.
     pub fn is_flying(&self) -> bool {
         !self.start.is_empty() && !self.is_doubted
@@ -122,15 +107,15 @@ impl Flier {
     /// What to give the server in place of `lanes`. `launch` is `None` for a body that cannot be in flight.
     pub fn lanes(
         &mut self,
-        flight: &Flight,
+        body: &Body,
         tick: Tick,
         lanes: &[i32],
         launch: Option<Launch>,
     ) -> &[i32] {
         let age = started(&self.start).map(|at| tick.since(at));
         let holds = age.is_some() && launch.is_some() && {
-            flight.advance(&self.start, tick, &mut self.scratch);
-            flight.agree(&self.scratch, lanes)
+            body.advance(&self.start, tick, &mut self.scratch);
+            body.agree(&self.scratch, lanes)
         };
         let has_lasted = age.is_some_and(|age| age >= WORTHWHILE);
         if !holds || (self.is_doubted && has_lasted) {
@@ -138,14 +123,14 @@ impl Flier {
             self.start.clear();
             if let Some(launch) = launch {
                 self.start.extend(lanes);
-                self.start.extend(flight.curve(lanes, tick, launch));
+                self.start.extend(body.curve(lanes, tick, launch));
             }
         }
         if self.is_flying() {
             return &self.start;
         }
         lanes.clone_into(&mut self.scratch);
-        self.scratch.extend([0; Flight::LANES]);
+        self.scratch.extend([0; Flier::LANES]);
         &self.scratch
     }
 }

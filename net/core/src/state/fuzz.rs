@@ -151,7 +151,7 @@ fn script(server: &mut Replicator, tick: u32) -> Result<(), SessionError> {
         use LaneKind::*;
         let kinds = [Smooth, Discrete, Rotation, Rotation, Rotation, Rotation];
         let layout = server.add_layout(Layout {
-            flight: None,
+            body: None,
             lanes: kinds
                 .map(|kind| Lane {
                     kind,
@@ -226,7 +226,8 @@ fn fly(server: &mut Replicator, tick: u32) -> Result<(), SessionError> {
         let layout = server.add_layout(Layout {
             lanes: vec![lane; lanes.len()],
             slots: Vec::new(),
-            flight: Some(super::Flight {
+            body: Some(super::Body {
+                flies: true,
                 position: 0,
                 velocity: 3,
                 stride: 0.25,

@@ -1,6 +1,6 @@
 //! What an object is made of.
 
-use super::flight::Flight;
+use super::flight::Flier;
 
 /// The most lanes in a [`Layout`].
 pub const MAX_LANES: usize = 2048;
@@ -45,6 +45,32 @@ pub struct Slot {
     pub owner_only: bool,
 }
 
+/// Which lanes are a body's position and velocity, so that one can be foretold from the other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Body {
+    /// The first of the position's three smooth lanes.
+    pub position: usize,
+    /// The first of the velocity's three, which come later.
+    pub velocity: usize,
+    /// The steps of position that one step of velocity covers in a tick.
+    pub stride: f32,
+    /// Whether the layout ends with the lanes that a [`Flier`] adds. A client's tracks and events lack those.
+    pub flies: bool,
+}
+
+impl Body {
+    fn fits(&self, lanes: &[Lane]) -> bool {
+        let own = &lanes[..lanes
+            .len()
+            .saturating_sub(usize::from(self.flies) * Flier::LANES)];
+        let is_smooth = |first: usize| {
+            let three = own.get(first..).and_then(<[_]>::first_chunk::<3>);
+            three.is_some_and(|it| it.iter().all(|lane| lane.kind == LaneKind::Smooth))
+        };
+        is_smooth(self.position) && is_smooth(self.velocity) && self.position + 3 <= self.velocity
+    }
+}
+
 /// The lanes and slots of one kind of object. Clients learn it on first use.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Layout {
@@ -52,8 +78,15 @@ pub struct Layout {
     pub lanes: Vec<Lane>,
     /// Values of any shape.
     pub slots: Vec<Slot>,
-    /// If it is a body that may be sent as its start alone.
-    pub flight: Option<Flight>,
+    /// Its main body, if it has one. One that does not fit the lanes is ignored.
+    pub body: Option<Body>,
+}
+
+impl Layout {
+    /// The body, if it may be sent as its start alone.
+    pub(crate) fn flier(&self) -> Option<Body> {
+        self.body.filter(|body| body.flies)
+    }
 }
 
 /// A [`Layout`] that a server knows.
@@ -64,7 +97,7 @@ pub struct LayoutId(pub(crate) u32);
 pub(crate) struct Shape {
     pub(crate) id: LayoutId,
     pub(crate) layout: Layout,
-    /// The lanes that can be extrapolated and are in no quaternion.
+    /// The lanes that can be extrapolated and are in no quaternion, and not the body's.
     pub(crate) smooth: Vec<usize>,
     pub(crate) discrete: Vec<usize>,
     /// The first lane of each quaternion.
@@ -77,7 +110,7 @@ pub(crate) struct Shape {
 
 impl Shape {
     pub(crate) fn new(id: LayoutId, mut layout: Layout) -> Self {
-        layout.flight.take_if(|it| !it.fits(layout.lanes.len()));
+        layout.body.take_if(|it| !it.fits(&layout.lanes));
         let (mut smooth, mut discrete, mut rotations) = (Vec::new(), Vec::new(), Vec::new());
         let mut parts = 0;
         for (index, lane) in layout.lanes.iter().enumerate() {
@@ -95,6 +128,9 @@ impl Shape {
                 rotations.push(index - 3);
                 parts = 0;
             }
+        }
+        for first in layout.body.iter().flat_map(|it| [it.position, it.velocity]) {
+            smooth.retain(|lane| !(first..first + 3).contains(lane));
         }
         Self {
             id,

@@ -20,8 +20,8 @@ mod value;
 
 pub use client::{ClientEvent, Span, Track};
 pub use error::SessionError;
-pub use flight::{Flier, Flight, Launch};
-pub use layout::{Delivery, Lane, LaneKind, Layout, LayoutId, MAX_LANES, Slot};
+pub use flight::{Flier, Launch};
+pub use layout::{Body, Delivery, Lane, LaneKind, Layout, LayoutId, MAX_LANES, Slot};
 pub use object::{Interest, Message, ObjectInfo};
 pub use server::{Haste, PlayerInput};
 pub use value::Value;

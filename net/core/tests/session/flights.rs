@@ -9,7 +9,8 @@ use std::collections::BTreeMap;
 
 const ID: NetId = NetId(900);
 /// Millimetres, and centimetres a second, at 60 ticks a second.
-const FLIGHT: Flight = Flight {
+const BODY: Body = Body {
+    flies: true,
     position: 0,
     velocity: 3,
     stride: 1.0 / 6.0,
@@ -45,7 +46,7 @@ impl Ball {
             return;
         }
         for (axis, fall) in FALL.into_iter().enumerate() {
-            self.position[axis] += (self.velocity[axis] + fall / 2.0) * f64::from(FLIGHT.stride);
+            self.position[axis] += (self.velocity[axis] + fall / 2.0) * f64::from(BODY.stride);
             self.velocity[axis] = (self.velocity[axis] + fall) * (1.0 - self.drag);
         }
         if self.position[1] < 0.0 {
@@ -63,12 +64,12 @@ impl Ball {
             velocity: self.velocity,
             fall: FALL,
         });
-        let sent = self.flier.lanes(&FLIGHT, tick, &lanes, launch);
+        let sent = self.flier.lanes(&BODY, tick, &lanes, launch);
         if self.truth.is_empty() {
             let layout = server.add_layout(Layout {
                 lanes: lanes_of(LaneKind::Smooth, sent.len()),
                 slots: Vec::new(),
-                flight: Some(FLIGHT),
+                body: Some(BODY),
             });
             let info = ObjectInfo::default();
             (server.spawn(ID, layout, info, Interest::Everyone, sent, Vec::new())).unwrap();
@@ -187,4 +188,58 @@ fn it_flies_on_when_no_update_is_whole() {
     assert!(rig.server.stats(PlayerId(0)).unwrap().updates_deferred > 0);
     let oldest = Ball::new(0.0).play(&mut rig, 140, shake);
     assert!((3..30).contains(&oldest), "{oldest}");
+}
+
+#[test]
+fn a_bodys_velocity_makes_its_position_cheaper_and_a_misfit_does_no_harm() {
+    let curving = |tick: Tick| {
+        let (sin, cos) = (f64::from(tick.0) / 30.0).sin_cos();
+        [
+            sin * 5000.0,
+            0.0,
+            cos * 5000.0,
+            cos * 1000.0,
+            0.0,
+            -sin * 1000.0,
+        ]
+        .map(|it| it as i32)
+    };
+    let flies = false;
+    let bodies = [
+        Body { flies, ..BODY },
+        Body {
+            flies,
+            velocity: 4,
+            ..BODY
+        },
+        BODY,
+        Body {
+            flies,
+            stride: f32::NAN,
+            ..BODY
+        },
+        Body {
+            flies,
+            stride: f32::MAX,
+            ..BODY
+        },
+    ];
+    let [fitting, beyond, too_short, ..] = bodies.map(|body| {
+        let mut rig = Rig::with_player(link(100, 0, 0.0));
+        let layout = rig.server.add_layout(Layout {
+            lanes: lanes_of(LaneKind::Smooth, 6),
+            slots: Vec::new(),
+            body: Some(body),
+        });
+        let (info, all) = (ObjectInfo::default(), Interest::Everyone);
+        (rig.server.spawn(ID, layout, info, all, &[0; 6], Vec::new())).unwrap();
+        rig.run(300, |server, tick| server.set_lanes(ID, &curving(tick)));
+        let (tick, seen) = rig.players[0].client.track(ID).unwrap().newest();
+        assert_eq!(seen, curving(tick));
+        rig.players[0].client.bytes_of(ID)
+    });
+    assert!(
+        beyond == too_short && fitting < beyond * 9 / 10,
+        "{fitting} and {beyond}"
+    );
 }

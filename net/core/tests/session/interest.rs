@@ -83,7 +83,7 @@ fn owner_only_data_follows_the_owner_and_costs_others_nothing() {
         let mut rig = Rig::with_player(conditions);
         rig.join(conditions);
         let layout = rig.server.add_layout(Layout {
-            flight: None,
+            body: None,
             lanes: [false, true]
                 .map(|owner_only| Lane {
                     kind: LaneKind::Smooth,

@@ -28,7 +28,7 @@ fn every_state_that_a_client_has_is_one_that_the_server_had() {
             .flat_map(|(kind, count)| lanes_of(kind, count))
             .collect();
         let layout = rig.server.add_layout(Layout {
-            flight: None,
+            body: None,
             lanes,
             slots: Vec::new(),
         });
@@ -94,7 +94,7 @@ fn objects_of_a_hundred_layouts_share_chunks() {
         let (count, slots) = (lanes.len(), Vec::new());
         (
             rig.server.add_layout(Layout {
-                flight: None,
+                body: None,
                 lanes,
                 slots,
             }),
@@ -262,7 +262,7 @@ fn clients_that_share_chunks_get_exact_states_and_only_their_own_secrets() {
         let mut lanes = lanes_of(LaneKind::Smooth, 2);
         lanes[1].owner_only = true;
         let layout = rig.server.add_layout(Layout {
-            flight: None,
+            body: None,
             lanes,
             slots: Vec::new(),
         });

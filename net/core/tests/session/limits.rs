@@ -140,7 +140,7 @@ fn calls_over_a_limit_are_refused() {
         owner_only: false,
     }];
     let layout = rig.server.add_layout(Layout {
-        flight: None,
+        body: None,
         lanes: Vec::new(),
         slots,
     });

@@ -194,7 +194,7 @@ fn play(conditions: Conditions, budget_bytes_per_s: u32) {
         owner_only,
     };
     let layout = rig.server.add_layout(Layout {
-        flight: None,
+        body: None,
         lanes: vec![
             lane(LaneKind::Smooth, false),
             lane(LaneKind::Discrete, false),

@@ -223,7 +223,7 @@ impl Rig {
 
 pub(crate) fn spawn(server: &mut Server, id: NetId, interest: Interest, lanes: &[i32]) {
     let layout = server.add_layout(Layout {
-        flight: None,
+        body: None,
         lanes: lanes_of(LaneKind::Smooth, lanes.len()),
         slots: Vec::new(),
     });

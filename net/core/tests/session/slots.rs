@@ -10,7 +10,7 @@ const ID: NetId = NetId(1);
 
 fn with_slot(mut rig: Rig, delivery: Delivery, value: Value) -> Rig {
     let layout = rig.server.add_layout(Layout {
-        flight: None,
+        body: None,
         lanes: Vec::new(),
         slots: vec![Slot {
             delivery,

@@ -4,10 +4,10 @@ use super::{
     Schema,
     animation::AnimationPart,
     bodies::Bodies,
+    body_lanes::BodyLanes,
     catalog::Catalog,
     character::{self, CharacterPart, CharacterState},
     field::{FieldPart, list_fields},
-    flight::FlightLanes,
     machine::MachinePart,
     mistake::Mistake,
     motion::{PosePart, VelocityPart},
@@ -53,7 +53,7 @@ pub(crate) fn build(
         lane_count: 0,
         slot_count: 0,
         stamp_lanes: Vec::new(),
-        flight: None,
+        body_lanes: None,
         description: Vec::new(),
     };
     let mut builder = Builder {
@@ -75,7 +75,7 @@ pub(crate) fn build(
     }
     builder.add_bodies();
     builder.lay_out();
-    builder.schema.flight = FlightLanes::find(&builder.schema);
+    builder.schema.body_lanes = BodyLanes::find(&builder.schema);
     (builder.schema, builder.mistakes)
 }
 

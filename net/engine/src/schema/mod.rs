@@ -2,6 +2,7 @@
 
 mod animation;
 mod bodies;
+mod body_lanes;
 pub(crate) mod build;
 mod catalog;
 mod character;
@@ -10,7 +11,6 @@ mod compare;
 mod digest;
 mod field;
 mod filler;
-mod flight;
 mod machine;
 mod mistake;
 mod motion;
@@ -21,12 +21,12 @@ mod tree;
 
 pub(crate) use animation::{AnimationPart, ClipState, clips, clips_mut};
 pub(crate) use bodies::Bodies;
+pub(crate) use body_lanes::BodyLanes;
 pub(crate) use catalog::{CallKind, CallType, Catalog, MessageType, ScriptType};
 pub(crate) use character::{CharacterPart, CharacterState, Ride};
 pub(crate) use codec::lanes_to_value;
 pub(crate) use digest::Digester;
 pub(crate) use field::{FieldPart, Found, Watch, list_fields, short_name};
-pub(crate) use flight::FlightLanes;
 pub(crate) use machine::{restore_conditions, take_conditions};
 pub use mistake::Mistake;
 pub(crate) use motion::PosePart;
@@ -54,7 +54,7 @@ pub(crate) struct Schema {
     /// For a predicted object, the lanes that hold the tick of the last change to a slot. They tell a
     /// client whether a slot that differs was mispredicted or is still on its way.
     pub(crate) stamp_lanes: Vec<usize>,
-    pub(crate) flight: Option<FlightLanes>,
+    pub(crate) body_lanes: Option<BodyLanes>,
     /// Everything that two peers must agree on, and nothing cosmetic.
     pub(crate) description: Vec<String>,
 }

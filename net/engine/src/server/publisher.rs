@@ -4,7 +4,7 @@ use super::{interest, resting::Resting, roster::Roster};
 use crate::{
     api::{NetId, PlayerId},
     protocol::{Down, encode},
-    schema::Schema,
+    schema::{BodyLanes, Schema},
     sim::{Clock, Mode, Object, Stage, lifecycle, rewind},
 };
 use fyrox::{
@@ -152,13 +152,13 @@ impl Publisher {
         let state = object.state();
         let layout = (!self.has_published(id)).then(|| self.layout(core, &schema, clock));
         let mut lanes = &state.lanes[..schema.layout.lanes.len()];
-        if let Some(body) = schema.flight {
+        if let Some(body) = schema.body_lanes.filter(BodyLanes::flies) {
             let seconds = clock.tick_seconds();
             let node = graph.try_get_node(object.nodes()[body.node]).ok();
             let free = node.filter(|_| !object.is_driven(body.node));
             let launch = free.and_then(|node| body.launch(graph, node, seconds));
             let flier = self.fliers.entry(id).or_default();
-            lanes = flier.lanes(&body.flight(seconds), tick, lanes, launch);
+            lanes = flier.lanes(&body.body(seconds), tick, lanes, launch);
         }
         if let Some(layout) = layout {
             let slots = state.slots[..sent_slots.len()].to_vec();
@@ -186,14 +186,16 @@ impl Publisher {
 
     fn layout(&mut self, core: &mut Server, schema: &Schema, clock: &Clock) -> LayoutId {
         // Whether an object is extrapolated, and so may fly, is no part of its description.
-        let layouts = &mut self.layouts[usize::from(schema.flight.is_some())];
+        let flies = schema.body_lanes.is_some_and(|it| it.flies());
+        let layouts = &mut self.layouts[usize::from(flies)];
         if let Some(layout) = layouts.get(&schema.description) {
             return *layout;
         }
-        let layout = core.add_layout(match schema.flight {
-            Some(body) => body.widen(schema.layout.clone(), clock.tick_seconds()),
-            None => schema.layout.clone(),
-        });
+        let mut layout = schema.layout.clone();
+        if let Some(body) = schema.body_lanes {
+            body.add_to(&mut layout, clock.tick_seconds());
+        }
+        let layout = core.add_layout(layout);
         layouts.insert(schema.description.clone(), layout);
         layout
     }

@@ -30,7 +30,7 @@ impl Mirrored {
             updated: false,
             despawned_at: None,
             sent: track(lanes),
-            flown: (shape.layout.flight).map(|_| track(&shape.lanes_at(lanes, tick)).into()),
+            flown: (shape.layout.flier()).map(|_| track(&shape.lanes_at(lanes, tick)).into()),
             shape,
         }
     }

@@ -5,7 +5,7 @@ use super::patch::{read_value, write_patch, write_value};
 use super::{Decoded, Fault};
 use crate::ids::{NetId, PlayerId, Tick};
 use crate::limits::Limits;
-use crate::state::{Flight, Lane, LaneKind, Layout, LayoutId, Message, ObjectInfo, Value};
+use crate::state::{Body, Lane, LaneKind, Layout, LayoutId, Message, ObjectInfo, Value};
 
 const TICK: u8 = 0;
 const LAYOUT: u8 = 1;
@@ -25,7 +25,7 @@ pub(crate) enum Event {
         advance: u32,
         events: u32,
     },
-    /// Of a layout, a client needs only the kinds of its lanes, and its flight.
+    /// Of a layout, a client needs only the kinds of its lanes, and its body.
     Layout(LayoutId, Layout),
     Spawn {
         id: NetId,
@@ -63,10 +63,11 @@ pub(crate) fn layout(id: LayoutId, layout: &Layout) -> Vec<u8> {
     let mut out = start(LAYOUT, id.0);
     out.count(layout.lanes.len());
     out.extend(layout.lanes.iter().map(|lane| lane.kind as u8));
-    if let Some(flight) = layout.flight {
-        let lanes = [flight.position, flight.velocity];
-        lanes.into_iter().for_each(|lane| out.count(lane));
-        out.varint(flight.stride.to_bits());
+    if let Some(body) = layout.body {
+        out.count(body.position);
+        out.count(body.velocity);
+        out.varint(body.stride.to_bits());
+        out.push(body.flies.into());
     }
     out
 }
@@ -170,14 +171,15 @@ fn read_lane(cursor: &mut Cursor) -> Decoded<Lane> {
     })
 }
 
-fn read_flight(cursor: &mut Cursor) -> Decoded<Option<Flight>> {
+fn read_body(cursor: &mut Cursor) -> Decoded<Option<Body>> {
     if cursor.0.is_empty() {
         return Ok(None);
     }
-    Ok(Some(Flight {
+    Ok(Some(Body {
         position: cursor.count()?,
         velocity: cursor.count()?,
         stride: f32::from_bits(cursor.u32()?),
+        flies: cursor.byte()? != 0,
     }))
 }
 
@@ -223,7 +225,7 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Decoded<Event> {
             Layout {
                 lanes: cursor.list(read_lane)?,
                 slots: Vec::new(),
-                flight: read_flight(cursor)?,
+                body: read_body(cursor)?,
             },
         ),
         SPAWN => Event::Spawn {

@@ -28,6 +28,22 @@ pub(crate) struct BaselineLanes<'a> {
     pub(crate) older: &'a [i32],
 }
 
+/// How far a record is from its baselines.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Reach {
+    /// In ticks from the newer one.
+    age: u32,
+    /// That over the ticks between the two, with 16 bits of fraction.
+    share: i64,
+}
+
+impl Reach {
+    pub(super) fn new(age: u32, span: u32) -> Self {
+        let share = (i64::from(age) << 16).checked_div(span.into()).unwrap_or(0);
+        Self { age, share }
+    }
+}
+
 /// Writes or reads one record's lanes.
 pub(super) trait Coding {
     type Fault;
@@ -98,13 +114,13 @@ impl LayoutModel {
         self.derived = Rice::default();
     }
 
-    /// Passes every lane to `coding`. `reach` is `age / span` with 16 bits of fraction.
+    /// Passes every lane to `coding`.
     #[inline(always)]
     pub(super) fn code<C: Coding>(
         &mut self,
         shape: &Shape,
         BaselineLanes { newer, older }: BaselineLanes,
-        reach: i64,
+        Reach { age, share }: Reach,
         coding: &mut C,
     ) -> Result<(), C::Fault> {
         // Equal lengths leave one bounds check for each lane.
@@ -118,8 +134,30 @@ impl LayoutModel {
             coding.still(lane, newer[lane]);
         }
         let context = &mut Context::default();
+        let straight = |lane: usize| {
+            let step = newer[lane].wrapping_sub(older[lane]);
+            let ahead = i64::from(step).wrapping_mul(share).wrapping_add(1 << 15) >> 16;
+            Line {
+                newer: newer[lane],
+                moved: step != 0,
+                ahead: ahead as i32,
+            }
+        };
+        // A body leaves the straight line by as much as its velocity has changed.
+        if let Some(body) = &shape.layout.body {
+            // IEEE 754 fixes these products, so all platforms agree.
+            let per_step = body.stride * age as f32 * 0.5;
+            for axis in 0..3 {
+                let (position, velocity) = (body.position + axis, body.velocity + axis);
+                let now = lanes[velocity].code(velocity, straight(velocity), context, coding)?;
+                let bend = now.wrapping_sub(older[velocity]) as f32 * per_step;
+                let mut line = straight(position);
+                line.ahead = line.ahead.wrapping_add(bend as i32);
+                lanes[position].code(position, line, context, coding)?;
+            }
+        }
         for &lane in &shape.smooth {
-            lanes[lane].code(lane, newer[lane], older[lane], reach, context, coding)?;
+            lanes[lane].code(lane, straight(lane), context, coding)?;
         }
         // The largest part of a turning quaternion is whatever keeps its length.
         for &first in &shape.rotations {
@@ -130,7 +168,7 @@ impl LayoutModel {
             for part in 0..3 {
                 let lane = first + part + usize::from(part >= largest);
                 let model = &mut lanes[lane];
-                let value = model.code(lane, newer[lane], older[lane], reach, context, coding)?;
+                let value = model.code(lane, straight(lane), context, coding)?;
                 squared = squared.wrapping_add(square(newer[lane]) - square(value));
                 turning |= model.is_moving();
             }
@@ -169,30 +207,35 @@ impl LaneModel {
         self.is_moving()
     }
 
-    /// Expects the lane to go on in a straight line. Returns its value, or its baseline if it is still.
+    /// Returns the lane's value, or its baseline if it is still.
     #[inline(always)]
     fn code<C: Coding>(
         &mut self,
         lane: usize,
-        newer: i32,
-        older: i32,
-        reach: i64,
+        line: Line,
         context: &mut Context,
         coding: &mut C,
     ) -> Result<i32, C::Fault> {
-        let step = newer.wrapping_sub(older);
-        if !self.observe(step != 0) {
-            coding.still(lane, newer);
-            return Ok(newer);
+        if !self.observe(line.moved) {
+            coding.still(lane, line.newer);
+            return Ok(line.newer);
         }
-        let ahead = i64::from(step).wrapping_mul(reach).wrapping_add(1 << 15) >> 16;
         coding.moving(
             lane,
-            newer.wrapping_add(ahead as i32),
+            line.newer.wrapping_add(line.ahead),
             &mut self.moving,
             context,
         )
     }
+}
+
+/// Where one lane is heading.
+struct Line {
+    newer: i32,
+    /// Whether its baselines differ.
+    moved: bool,
+    /// How far from `newer` it is expected to be.
+    ahead: i32,
 }
 
 #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::bits::{BitReader, BitWriter, unzigzag, zigzag};
 use super::cursor::{Cursor, Put, varint_bytes};
-use super::model::{BaselineLanes, Coding, LayoutModel, Models};
+use super::model::{BaselineLanes, Coding, LayoutModel, Models, Reach};
 use super::rice::{Context, Rice};
 use super::{Decoded, Fault};
 use crate::ids::{NetId, Tick};
@@ -91,8 +91,7 @@ pub(crate) struct RecordCoder {
     models: Models,
     next_id: u32,
     basis: Basis,
-    /// `age / span` with 16 bits of fraction.
-    reach: i64,
+    reach: Reach,
 }
 
 impl RecordCoder {
@@ -109,9 +108,7 @@ impl RecordCoder {
 
     fn set_basis(&mut self, basis: Basis) {
         self.basis = basis;
-        self.reach = (i64::from(basis.age) << 16)
-            .checked_div(basis.span.into())
-            .unwrap_or(0);
+        self.reach = Reach::new(basis.age, basis.span);
     }
 
     #[inline(always)]

@@ -263,7 +263,7 @@ impl ObjectStore {
                 private.set(lanes, self.ended)
             }
         };
-        if changed && shape.layout.flight.is_some() {
+        if changed && shape.layout.flier().is_some() {
             match shape.is_flying(lanes) {
                 true => self.flying.insert(place),
                 false => self.flying.remove(&place),

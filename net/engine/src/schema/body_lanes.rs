@@ -1,4 +1,5 @@
-//! The lanes of an object that is sent as its start alone while it flies freely, as a shell does.
+//! The lanes of an object's first body. The core foretells its position from its velocity, and can send
+//! it as its start alone while it flies freely, as a shell does.
 
 use super::{Schema, part::PartKind};
 use crate::physics::body;
@@ -6,63 +7,66 @@ use fyrox::{
     core::algebra::Vector3,
     scene::{graph::Graph, node::Node, rigidbody::RigidBodyType},
 };
-use fyrox_naia_core::state::{Flight, Lane, LaneKind, Launch, Layout, MAX_LANES};
+use fyrox_naia_core::state::{Body, Flier, Lane, LaneKind, Launch, Layout, MAX_LANES};
 
 #[derive(Clone, Copy)]
-pub(crate) struct FlightLanes {
-    /// The body, among the object's nodes.
+pub(crate) struct BodyLanes {
+    /// Among the object's nodes.
     pub(crate) node: usize,
     /// With a stride for a tick of one second.
-    flight: Flight,
+    body: Body,
     /// In metres per second.
     velocity_precision: f32,
 }
 
-impl FlightLanes {
-    /// Only for an object that is one extrapolated body. Others seldom fly for long.
+impl BodyLanes {
     pub(super) fn find(schema: &Schema) -> Option<Self> {
         let motion: Vec<_> = schema.parts.iter().filter(|it| it.is_motion()).collect();
-        let [first, second] = motion[..] else {
+        let [first, second, ref others @ ..] = motion[..] else {
             return None;
         };
         let (PartKind::Pose(pose), PartKind::Velocity(velocity)) = (&first.kind, &second.kind)
         else {
             return None;
         };
-        let has_room = schema.layout.lanes.len() + Flight::LANES <= MAX_LANES;
-        if !(pose.position && schema.is_extrapolated() && schema.has_track() && has_room) {
-            return None;
-        }
-        let flight = Flight {
+        let has_room = schema.layout.lanes.len() + Flier::LANES <= MAX_LANES;
+        let body = Body {
             // After the count of teleports.
             position: first.lanes.start + 1,
             velocity: second.lanes.start,
             stride: velocity.precision / pose.precision,
+            // Other objects seldom fly for long.
+            flies: schema.is_extrapolated() && others.is_empty() && has_room,
         };
-        Some(Self {
+        (pose.position && second.slot.is_none() && second.reaches(true)).then_some(Self {
             node: first.node,
-            flight,
+            body,
             velocity_precision: velocity.precision,
         })
     }
 
-    pub(crate) fn flight(&self, tick_seconds: f32) -> Flight {
-        let stride = self.flight.stride * tick_seconds;
-        Flight {
+    pub(crate) fn flies(&self) -> bool {
+        self.body.flies
+    }
+
+    pub(crate) fn body(&self, tick_seconds: f32) -> Body {
+        let stride = self.body.stride * tick_seconds;
+        Body {
             stride,
-            ..self.flight
+            ..self.body
         }
     }
 
-    /// The layout that the core gets in place of the schema's.
-    pub(crate) fn widen(&self, mut layout: Layout, tick_seconds: f32) -> Layout {
+    /// Makes the schema's layout the one that the core gets.
+    pub(crate) fn add_to(&self, layout: &mut Layout, tick_seconds: f32) {
         let lane = Lane {
             kind: LaneKind::Discrete,
             owner_only: false,
         };
-        layout.lanes.extend([lane; Flight::LANES]);
-        layout.flight = Some(self.flight(tick_seconds));
-        layout
+        if self.flies() {
+            layout.lanes.extend([lane; Flier::LANES]);
+        }
+        layout.body = Some(self.body(tick_seconds));
     }
 
     /// How physics would move the body on. `None` if it is still, or spins.
