@@ -138,7 +138,7 @@ fn another_version_is_named() {
     assert_eq!(
         ended,
         Some(Mismatch(
-            "network protocol 9 cannot play with protocol 5".into()
+            "network protocol 9 cannot play with protocol 6".into()
         ))
     );
 }
