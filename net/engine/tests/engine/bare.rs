@@ -7,7 +7,7 @@ use fyrox::scene::{
     collider::{ColliderBuilder, ColliderShape, GeometrySource},
     mesh::{Mesh, MeshBuilder},
     particle_system::{ParticleSystem, ParticleSystemBuilder},
-    sound::SoundBuilder,
+    sound::{Sound, SoundBuilder},
     transform::TransformBuilder,
 };
 use fyrox_naia::{NetworkIdentity, prelude::*, testkit::Kit};
@@ -93,5 +93,22 @@ fn what_hangs_under_a_sound_stays_enabled_on_a_server() {
     assert!(lab.start()[0].with(None, |ctx| {
         let (_, rope) = ctx.graph().find_by_name_from_root("Rope").unwrap();
         rope.is_globally_enabled()
+    }));
+}
+
+#[test]
+fn a_sound_that_plays_once_stays_a_sound() {
+    let lab = lab().edit("data/thing.rgs", |scene| {
+        let root = scene.graph.get_root();
+        dress(scene, root, true);
+        let bang = SoundBuilder::new(BaseBuilder::new().with_name("Bang"));
+        hang(scene, root, bang.with_play_once(true).build_node());
+    });
+    let mut kit = lab.start();
+    let id = spawn(&mut kit, "thing", at(0.0, 0.0, 0.0));
+    assert!(kit[0].with(id, |ctx| {
+        let root = ctx.root();
+        let (_, bang) = ctx.graph().find_by_name(root, "Bang").unwrap();
+        bang.cast::<Sound>().is_some()
     }));
 }

@@ -64,6 +64,20 @@ fn a_stop_a_push_and_a_landing_are_seen() {
     });
 }
 
+/// Throws a brick at 20 m/s, and edits its body on the server once everyone has it.
+fn throw_and_edit(kit: &mut Kit, edit: fn(&mut RigidBody)) -> NetId {
+    let id = share(
+        kit,
+        "brick",
+        at(5.0, 50.0, 5.0).velocity(Vector3::x() * 20.0),
+    );
+    kit[0].with(id, |ctx| {
+        let root = ctx.root();
+        edit(ctx.graph()[root].cast_mut().unwrap());
+    });
+    id
+}
+
 #[test]
 fn a_body_that_sticks_is_not_carried_on_by_its_last_velocity() {
     let sticks: [fn(&mut RigidBody); 3] = [
@@ -75,15 +89,7 @@ fn a_body_that_sticks_is_not_carried_on_by_its_last_velocity() {
         println!("way {index}");
         let lab = lab().edit("data/brick.rgs", extrapolated);
         let mut kit = lab.conditions(LAG).clients(1).start();
-        let id = share(
-            &mut kit,
-            "brick",
-            at(5.0, 50.0, 5.0).velocity(Vector3::x() * 20.0),
-        );
-        kit[0].with(id, |ctx| {
-            let root = ctx.root();
-            stick(ctx.graph()[root].cast_mut().unwrap());
-        });
+        let id = throw_and_edit(&mut kit, stick);
         kit.run(2.0);
         assert_near(kit[1].pose(id).position, kit[0].pose(id).position, 0.003);
     }
@@ -93,15 +99,8 @@ fn a_body_that_sticks_is_not_carried_on_by_its_last_velocity() {
 fn a_static_body_keeps_its_velocity_for_later_through_a_migration() {
     let lab = lab().edit("data/brick.rgs", extrapolated);
     let mut kit = lab.host().clients(2).start();
-    let id = share(
-        &mut kit,
-        "brick",
-        at(5.0, 50.0, 5.0).velocity(Vector3::x() * 20.0),
-    );
-    kit[0].with(id, |ctx| {
-        let root = ctx.root();
-        let body = ctx.graph()[root].cast_mut::<RigidBody>().unwrap();
-        body.set_body_type(RigidBodyType::Static);
+    let id = throw_and_edit(&mut kit, |body| {
+        _ = body.set_body_type(RigidBodyType::Static)
     });
     migrate(&mut kit);
     assert_eq!(kit[1].with(id, |ctx| ctx.velocity().x.round()), 20.0);
