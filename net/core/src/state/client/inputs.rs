@@ -160,8 +160,15 @@ impl InputSender {
 
     /// The ticks between two packets, beyond the usual one, that a large match asks for.
     pub(super) fn crowding(&self) -> f64 {
-        let ticks = (0.9 * f64::from(self.rates.tick) / CROWDED_RATE).ceil();
-        if self.is_crowded { ticks - 1.0 } else { 0.0 }
+        match self.is_crowded {
+            true => self.ticks_between(CROWDED_RATE) - 1.0,
+            false => 0.0,
+        }
+    }
+
+    /// The whole ticks from one packet to the next that keep to this many a second, or a tenth more.
+    fn ticks_between(&self, packets_per_second: f64) -> f64 {
+        (0.9 * f64::from(self.rates.tick) / packets_per_second).ceil()
     }
 
     /// Whether an input was given so lately that another is about to be.
@@ -188,15 +195,10 @@ impl InputSender {
         let waited = newest.tick.since(sent) as f64;
         let pause = self.rates.ticks(redundancy.pause).min(MOST_STEADY.into());
         // A link that cannot carry a packet in every tick gets several inputs in one.
-        let per_second = uplink.rate.map_or(f64::MAX, |rate| rate / PACKET_BYTES);
-        let per_second = per_second.min(if self.is_crowded {
-            CROWDED_RATE
-        } else {
-            f64::MAX
-        });
-        let packets_per_tick = (per_second / f64::from(self.rates.tick)).min(1.0);
+        let link_gap = (uplink.rate).map_or(1.0, |rate| self.ticks_between(rate / PACKET_BYTES));
+        let gap = link_gap.max(1.0 + self.crowding());
         let is_wanted = uplink.has_business || sent < self.last_change + redundancy.packets;
-        waited + 0.999 > pause || (is_wanted && waited * packets_per_tick >= 0.9)
+        waited + 0.999 > pause || (is_wanted && waited >= gap)
     }
 
     fn write(&self, newest: &Input, redundancy: &Redundancy) -> Vec<u8> {

@@ -223,7 +223,7 @@ impl Mirror {
             if progress.is_in_order {
                 self.confirmed.raise(header.tick);
             }
-            // A missing event can only be the end of one, and until it comes they should not stand still.
+            // Even so: a missing event can only despawn a flying object, which should move until then.
             self.fly_to(header.tick);
         }
         if self.frames.len() > OPEN_FRAMES {

@@ -44,12 +44,9 @@ impl Crowd {
 
     /// Whether the client should send its inputs in fewer packets. `loss` is the share of those that is lost.
     pub(super) fn spares_packets(&mut self, loss: f32) -> bool {
-        self.is_lossy = loss
-            > if self.is_lossy {
-                MUCH_LOSS / 2.0
-            } else {
-                MUCH_LOSS
-            };
+        // Lower on the way back, so that a link near the limit does not keep changing sides.
+        let share = if self.is_lossy { 0.5 } else { 1.0 };
+        self.is_lossy = loss > MUCH_LOSS * share;
         self.is_large_match && !self.is_lossy
     }
 
